@@ -1,0 +1,53 @@
+"""The keys that a compiled graph takes, returns and keeps to itself."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.channels import BinaryOperatorAggregate
+from langgraph.pregel import Pregel
+
+Graph = Pregel[Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class Interface:
+    """Empty for a graph with no state schema, such as an `@entrypoint`."""
+
+    keys: tuple[str, ...]
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    reducers: Mapping[str, Callable[[Any, Any], Any]]
+
+    @property
+    def private(self) -> tuple[str, ...]:
+        return tuple(key for key in self.keys if key not in self.inputs and key not in self.outputs)
+
+
+def interface(graph: Graph) -> Interface:
+    builder = getattr(graph, "builder", None)
+    if builder is None:
+        return Interface((), (), (), {})
+
+    def declared(schema: type) -> tuple[str, ...]:
+        return tuple(key for key in builder.schemas[schema] if key in builder.channels)
+
+    return Interface(
+        keys=tuple(builder.channels),
+        inputs=declared(builder.input_schema),
+        outputs=declared(builder.output_schema),
+        reducers={
+            key: channel.operator
+            for key, channel in builder.channels.items()
+            if isinstance(channel, BinaryOperatorAggregate)
+        },
+    )
+
+
+def mounted(graph: Graph, node: str) -> Graph | None:
+    """The compiled graph that was given to `add_node` as `node`, if it was one."""
+    spec = getattr(getattr(graph, "builder", None), "nodes", {}).get(node)
+    runnable = getattr(spec, "runnable", None)
+    while runnable is not None and not isinstance(runnable, Pregel):
+        runnable = getattr(runnable, "bound", None)  # as left by with_retry() and bind()
+    return runnable
