@@ -1,0 +1,5 @@
+"""The error that a user can put right."""
+
+
+class CourseError(Exception):
+    """Its message is one sentence for the user; the `course` command prints it and exits non-zero."""
