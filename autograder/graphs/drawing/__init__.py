@@ -1,0 +1,1 @@
+"""From an outline to Mermaid, a picture or text."""
