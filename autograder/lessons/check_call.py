@@ -1,0 +1,94 @@
+"""Finding and rewriting the call of `check` in a test cell."""
+
+import ast
+from dataclasses import dataclass
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+BEGIN_HIDDEN = "### BEGIN HIDDEN TESTS"
+END_HIDDEN = "### END HIDDEN TESTS"
+
+
+@dataclass(frozen=True)
+class CheckCall:
+    exercise: str | None
+    points: float | None
+    hidden: bool
+    node: ast.Call
+
+
+def parse_cell(source: str) -> ast.Module:
+    """A code cell's syntax tree, with magics read as the Python they stand for. Line numbers are kept."""
+    flags = ast.PyCF_ONLY_AST | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+    try:
+        tree: ast.Module = compile(source, "<cell>", "exec", flags)
+    except SyntaxError:
+        blank_lines = "\n" * (len(source) - len(source.lstrip("\n")))
+        python = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
+        tree = compile(blank_lines + python, "<cell>", "exec", flags)
+    return tree
+
+
+def find_check(source: str) -> CheckCall | None:
+    """The call that gives the cell its score: the last that students see, or else the last hidden one."""
+    calls = [
+        _describe(statement.value, source)
+        for statement in parse_cell(source).body
+        if isinstance(statement, ast.Expr)
+        and isinstance(statement.value, ast.Call)
+        and ast.unparse(statement.value.func) in ("check", "autograder.check")
+    ]
+    return max(calls, key=lambda call: (not call.hidden, call.node.lineno), default=None)
+
+
+def scoring(source: str, points: float) -> str:
+    """The cell with its check last and worth `points`, because nbgrader takes a cell's result as its score."""
+    call = find_check(source)
+    if call is None:
+        return source
+    before, text, after = _split(source, call.node)
+    if call.points != points:
+        text = _with_points(text, points)
+    if not after.strip() or (call.hidden and after.strip() == END_HIDDEN):
+        return before + text + after
+    rest = (before + after.lstrip("; \t").removeprefix("\n")).rstrip()
+    moved = [BEGIN_HIDDEN, text, END_HIDDEN] if call.hidden else [text]
+    return "\n".join([rest, *moved]).lstrip("\n")
+
+
+def _describe(node: ast.Call, source: str) -> CheckCall:
+    before, _, _ = _split(source, node)
+    exercise = node.args[0] if node.args else None
+    points = _points_argument(node)
+    name = exercise.value if isinstance(exercise, ast.Constant) else None
+    worth = points.value if isinstance(points, ast.Constant) else None
+    return CheckCall(
+        exercise=name if isinstance(name, str) else None,
+        points=worth if isinstance(worth, int | float) else None,
+        hidden=before.count("BEGIN HIDDEN TESTS") > before.count("END HIDDEN TESTS"),
+        node=node,
+    )
+
+
+def _points_argument(call: ast.Call) -> ast.expr | None:
+    return next((keyword.value for keyword in call.keywords if keyword.arg == "points"), None)
+
+
+def _with_points(text: str, points: float) -> str:
+    call = ast.parse(text, mode="eval").body
+    assert isinstance(call, ast.Call)
+    number = str(int(points) if points == int(points) else points)
+    if argument := _points_argument(call):
+        before, _, after = _split(text, argument)
+        return before + number + after
+    call.keywords.append(ast.keyword("points", ast.Name(number)))
+    return ast.unparse(call)
+
+
+def _split(source: str, node: ast.expr) -> tuple[str, str, str]:
+    """The text before a node, of it and after it. Columns in a syntax tree count UTF-8 bytes."""
+    data = source.encode()
+    lines = data.splitlines(keepends=True)
+    start = sum(map(len, lines[: node.lineno - 1])) + node.col_offset
+    end = sum(map(len, lines[: (node.end_lineno or 1) - 1])) + (node.end_col_offset or 0)
+    return data[:start].decode(), data[start:end].decode(), data[end:].decode()
