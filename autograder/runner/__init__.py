@@ -1,0 +1,37 @@
+"""Runs notebooks' cells, each notebook in a process of its own: warm start, limits and confinement.
+
+    with Runner(Settings(private=(class_folder,))) as runner:  # starts warming up at once
+        for result in runner.run(jobs):  # in the order in which they finish
+            ...
+
+A cell that loops, crashes or takes all the memory costs only itself: the later cells still run, on the
+state that the earlier ones built. Habits such as `input()`, `exit()` and `%pip install` cost nothing.
+"""
+
+from autograder.runner.data import (
+    CannotConfineError,
+    Cell,
+    CellResult,
+    Ending,
+    Guard,
+    Job,
+    Output,
+    Result,
+    RunnerError,
+    Settings,
+)
+from autograder.runner.pool import Runner
+
+__all__ = [
+    "CannotConfineError",
+    "Cell",
+    "CellResult",
+    "Ending",
+    "Guard",
+    "Job",
+    "Output",
+    "Result",
+    "Runner",
+    "RunnerError",
+    "Settings",
+]

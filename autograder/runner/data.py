@@ -1,0 +1,85 @@
+"""What the runner is given and what it gives back."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+Output = dict[str, Any]
+"""A cell's output, shaped as in nbformat 4. Its content is the student's: never trust it as HTML."""
+
+Ending = Literal["finished", "raised", "timed-out", "crashed", "out-of-memory", "skipped"]
+"""Only `finished` means that a cell ran to its end. After any other, its last output is an error."""
+
+Guard = Callable[[str, dict[str, Any]], Iterable[str]]
+"""Called before and after each cell with its source and the notebook's globals; names any tampering."""
+
+
+class RunnerError(Exception):
+    """Notebooks cannot be run at all. Nothing that a confined notebook does raises this."""
+
+
+class CannotConfineError(RunnerError):
+    """This system cannot keep a notebook away from the user's files and the network."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"Students' code cannot be confined here: {reason}. Grade on Linux 5.13 or later (WSL 2 or a "
+            "container will do), or pass --unconfined, which lets every submission read and change your "
+            "files, keys, solutions and grades, and use the network, as if you had run it yourself."
+        )
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to run a batch. NBGRADER_EXECUTION=autograde and COURSE_HEADLESS=1 are always set."""
+
+    jobs: int = field(default_factory=usable_cores)  # notebooks at a time
+    timeout: float | None = 30  # seconds a cell, not counting time spent waiting for a core
+    memory_mb: int = 2048  # a notebook
+    confine: bool = True
+    private: tuple[Path, ...] = ()  # unreadable even if inside a library folder: the class, the submissions
+    warm_up: str | None = None  # "package.module.function", called once before any notebook is seen
+    guard: str | None = None  # "package.module.function", called once after that; it returns a Guard
+    environment: Mapping[str, str] = field(default_factory=dict)  # the caller's own is not passed on
+    fork: bool = sys.platform == "linux"  # otherwise each notebook gets a new interpreter
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A code cell. One that a student added is `optional`: skipped once several cells had to be stopped."""
+
+    source: str
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """A notebook's code cells, run in a scratch folder that holds `files`, or else in `folder` itself."""
+
+    key: str
+    cells: Sequence[Cell]
+    files: Mapping[str, Path | bytes] = field(default_factory=dict)  # relative name -> file or content
+    folder: Path | None = None
+
+
+@dataclass(frozen=True)
+class CellResult:
+    """Warnings, from `warnings` or `logging`, are kept out of `outputs`, where stderr would cost marks."""
+
+    ending: Ending
+    outputs: tuple[Output, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    key: str
+    cells: tuple[CellResult, ...]  # one for each of the job's cells
+    tampering: tuple[str, ...] = ()  # what the guard saw, as sentences: a person should look
