@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from langgraph.channels import BinaryOperatorAggregate
+from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -51,3 +52,12 @@ def mounted(graph: Graph, node: str) -> Graph | None:
     while runnable is not None and not isinstance(runnable, Pregel):
         runnable = getattr(runnable, "bound", None)  # as left by with_retry() and bind()
     return runnable
+
+
+def compiled(graph: object, user: str) -> Graph:
+    """`graph` itself, or a clear error on behalf of the function named `user`."""
+    if isinstance(graph, StateGraph):
+        raise TypeError(f"{user} needs a compiled graph, and this is a builder: pass builder.compile().")
+    if not isinstance(graph, Pregel):
+        raise TypeError(f"{user} needs a compiled graph, not {type(graph).__name__}.")
+    return graph

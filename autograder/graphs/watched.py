@@ -1,0 +1,59 @@
+"""A dict that notes which keys are looked up in it, since LangGraph does not say."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass
+class Reads:
+    found: set[Any] = field(default_factory=set)
+    missed: dict[Any, None] = field(default_factory=dict)  # an ordered set: by brackets, `get` or `pop`
+    everything: bool = False  # it was copied, iterated or passed on whole
+
+
+class Watched(dict[Any, Any]):
+    """Compares, prints, copies and pickles as the plain dict that it was made from."""
+
+    __slots__ = ("_reads",)
+
+    def __init__(self, values: Any = (), reads: Reads | None = None) -> None:
+        super().__init__(values)
+        self._reads = reads or Reads()
+
+    def _note(self, key: Any) -> None:
+        if key in self:
+            self._reads.found.add(key)
+        else:
+            self._reads.missed[key] = None
+
+    def __getitem__(self, key: Any) -> Any:
+        self._note(key)
+        return super().__getitem__(key)
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        self._note(key)
+        return super().get(key, default)
+
+    def pop(self, key: Any, /, *default: Any) -> Any:
+        self._note(key)
+        return super().pop(key, *default)
+
+    def __iter__(self) -> Iterator[Any]:  # overriding it also routes `dict(d)` and `{**d}` through brackets
+        self._reads.everything = True
+        return super().__iter__()
+
+    def items(self) -> Any:
+        self._reads.everything = True
+        return super().items()
+
+    def values(self) -> Any:
+        self._reads.everything = True
+        return super().values()
+
+    def __repr__(self) -> str:
+        self._reads.everything = True
+        return super().__repr__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (list(self.items()),)
