@@ -42,7 +42,7 @@ def find_check(source: str) -> CheckCall | None:
 
 
 def scoring(source: str, points: float) -> str:
-    """The cell with its check last and worth `points`, because nbgrader takes a cell's result as its score."""
+    """The cell with its check last and worth `points`: nbgrader takes a cell's result as its score."""
     call = find_check(source)
     if call is None:
         return source
