@@ -6,7 +6,7 @@ python start.py test     run the tests
 """
 
 # Every Python must be able to read this file, to be told that it is too old: so no newer syntax.
-# ruff: noqa: UP, PTH, RUF005
+# ruff: noqa: UP031, PTH110, PTH112, PTH113, PTH118, PTH120, PTH123, RUF005
 
 import hashlib
 import os
