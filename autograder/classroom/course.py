@@ -1,0 +1,147 @@
+"""A class folder: its nbgrader_config.py, its folders and its gradebook.
+
+Importing nbgrader takes seconds, so it is put off until a folder or the gradebook is asked for.
+"""
+
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_config_path
+from traitlets import TraitError, Unicode
+from traitlets.config import Config, Configurable, PyFileConfigLoader
+
+from autograder.errors import CourseError
+
+if TYPE_CHECKING:
+    from nbgrader.api import Gradebook
+    from nbgrader.coursedir import CourseDirectory
+
+CONFIG_FILE = "nbgrader_config.py"
+NBGRADER_TIMEOUT = 30
+
+Step = Literal["source", "release", "submitted", "autograded", "feedback"]
+
+
+class NotAClass(CourseError):
+    """The folder is no nbgrader course, or its config cannot be used."""
+
+
+class ClassBusy(CourseError):
+    """Another command is writing to the class."""
+
+
+class CourseGrade(Configurable):
+    """Our own section of nbgrader_config.py, `c.CourseGrade`, which nbgrader passes over."""
+
+    warm_up = Unicode("", help="module:function, called once before any notebook runs").tag(config=True)
+    guard = Unicode("", help="module:function that notices a replaced check").tag(config=True)
+    timezone = Unicode("", help="zone of the times that name none, such as Europe/Paris").tag(config=True)
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    config: Config
+    settings: CourseGrade
+
+    @property
+    def timeout(self) -> float | None:
+        """The seconds that one cell may take, as nbgrader reads them; None for no limit."""
+        sections = (self.config[name] for name in ("Execute", "ExecutePreprocessor", "NotebookClient"))
+        seconds = next((each["timeout"] for each in sections if "timeout" in each), NBGRADER_TIMEOUT)
+        return float(seconds) if seconds and seconds > 0 else None
+
+    @cached_property
+    def directory(self) -> "CourseDirectory":
+        from nbgrader.coursedir import CourseDirectory
+
+        return CourseDirectory(config=self.config)
+
+    def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def students_in(self, step: Step, assignment: str) -> list[str]:
+        """The students who have a folder for the assignment at this step."""
+        pattern = self.folder(step, assignment, "\0").parts
+        at = next(index for index, part in enumerate(pattern) if "\0" in part)
+        before, after = pattern[at].split("\0")
+        names = (path.name.removeprefix(before).removesuffix(after) for path in Path(*pattern[:at]).glob("*"))
+        return sorted(name for name in names if self.folder(step, assignment, name).is_dir())
+
+    @contextmanager
+    def gradebook(self) -> Iterator["Gradebook"]:
+        from nbgrader.api import Gradebook
+        from sqlalchemy.exc import DatabaseError, SAWarning
+
+        url = self.directory.db_url
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own tables
+            try:
+                with Gradebook(url, self.directory.course_id) as gradebook:
+                    yield gradebook
+            except DatabaseError as error:
+                raise NotAClass(f"The gradebook {url} cannot be used: {error.orig}.") from error
+
+    @contextmanager
+    def locked(self, wait: bool = True) -> Iterator[None]:
+        """Keep other `course` commands from writing to the class. The lock dies with its process."""
+        lock = FileLock(self.root / ".course.lock")
+        try:
+            lock.acquire(blocking=wait)
+        except Timeout:
+            raise ClassBusy(f"Another command is at work in {self.root}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def open_course(folder: Path) -> Course:
+    """Read a class's config as nbgrader would if it were run in that folder."""
+    folder = folder.resolve()
+    if not (folder / CONFIG_FILE).is_file() and not (folder / "source").is_dir():
+        raise NotAClass(
+            f"{folder} is not a class folder: it has no {CONFIG_FILE} and no source folder. "
+            "Name the class with --class, or make one with `course init`."
+        )
+    config, own = Config(), _read_config(folder)
+    for shared in reversed(jupyter_config_path()):
+        config.merge(_read_config(Path(shared)))
+    config.merge(own)
+    root = (folder / own.CourseDirectory.get("root", ".")).resolve()
+    config.CourseDirectory.root = str(root)
+    url = config.CourseDirectory.get("db_url", "")
+    if url.startswith("sqlite:///"):
+        config.CourseDirectory.db_url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
+    try:
+        return Course(root, config, CourseGrade(config=config))
+    except TraitError as error:
+        raise NotAClass(f"{folder / CONFIG_FILE} has a wrong setting: {error}") from error
+
+
+def _read_config(folder: Path) -> Any:
+    if not (folder / CONFIG_FILE).is_file():
+        return Config()
+    try:
+        with chdir(folder), importing_from(folder):
+            return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()  # type: ignore[no-untyped-call]
+    except Exception as error:
+        raise NotAClass(f"{folder / CONFIG_FILE} cannot be read: {type(error).__name__}: {error}") from error
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """Let a config or plug-in import the modules in the class folder, as under nbgrader."""
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
