@@ -1,0 +1,111 @@
+"""Chooses between the fake model and a real one."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.language_models import BaseChatModel
+
+from autograder import mode
+from autograder.model.fake import FakeChatModel, stand_ins
+
+SETTING = "COURSE_MODEL"
+
+
+class ModelSetupError(Exception):
+    """The settings for a real model are wrong. IPython shows the sentence alone, with no traceback."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+def chat_model() -> BaseChatModel:
+    """The fake model; or the one that COURSE_MODEL names in `.env` or the environment, except in a check."""
+    if mode.grading() or stand_ins:
+        return FakeChatModel()
+    settings = _env_file()
+    name = os.environ.get(SETTING, settings.get(SETTING, "")).strip()
+    if name.casefold() in ("", "fake"):
+        return FakeChatModel()
+    with _in_environment(settings):
+        return _real_model(name)
+
+
+def _env_file() -> dict[str, str]:
+    """The settings in the nearest `.env`, from the current folder upward."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if os.path.isfile(path := folder / ".env"):  # noqa: PTH113 (a folder that we may not read is no error)
+            return _read(path)
+        if os.path.isfile(path := folder / ".env.txt") and SETTING in _read(path):  # noqa: PTH113
+            raise ModelSetupError(f"Rename {path} to .env: your editor added the .txt.")
+    return {}
+
+
+def _read(path: Path) -> dict[str, str]:
+    from dotenv import dotenv_values
+
+    try:
+        text = path.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise ModelSetupError(f"{path} cannot be read: {error.strerror}.") from None
+    if "\0" in text:
+        raise ModelSetupError(f"{path} is saved as UTF-16: save it again with the encoding UTF-8.")
+    return {name: value for name, value in dotenv_values(stream=io.StringIO(text)).items() if value}
+
+
+@contextmanager
+def _in_environment(settings: dict[str, str]) -> Iterator[None]:
+    """Lends the settings to the environment, so that an edit of `.env` counts without a restart."""
+    added = {name: value for name, value in settings.items() if not os.environ.get(name)}
+    os.environ.update(added)
+    try:
+        yield
+    finally:
+        for name in added:
+            os.environ.pop(name, None)
+
+
+def _real_model(name: str) -> BaseChatModel:
+    from langchain.chat_models import init_chat_model
+
+    setting = f"{SETTING} is {name!r}"
+    if name.endswith(":") or len(name.split()) > 1:
+        raise _misspelt(setting)
+    try:
+        model: BaseChatModel = init_chat_model(name, callbacks=[_Explainer(setting)])
+    except Exception as error:
+        reason = " ".join(str(error).split())
+        if "infer model provider" in reason or "Unsupported provider" in reason:
+            raise _misspelt(setting) from None
+        if "OPENAI_API_KEY" in reason:
+            raise _no_key(setting) from None
+        raise ModelSetupError(f"{setting}, which could not be set up: {reason}") from None
+    return model
+
+
+def _misspelt(setting: str) -> ModelSetupError:
+    return ModelSetupError(f"{setting}, but it must be a provider and a model, such as openai:gpt-4.1-mini.")
+
+
+def _no_key(setting: str) -> ModelSetupError:
+    return ModelSetupError(
+        f"{setting}, but OPENAI_API_KEY is not set: add it to .env, or remove {SETTING} to use the fake model."
+    )
+
+
+class _Explainer(BaseCallbackHandler):
+    """Only the provider knows that a key or a model's name is wrong. This gives its refusal one sentence."""
+
+    def __init__(self, setting: str) -> None:
+        self.setting = setting
+
+    def on_llm_error(self, error: BaseException, **details: Any) -> None:
+        why = {401: "refused the API key", 404: "has no such model"}.get(getattr(error, "status_code", 0))
+        if why:
+            sentence = f"{self.setting}, but the provider {why}: correct .env and run the set-up cell again."
+            error.add_note(sentence)
+            vars(error)["_render_traceback_"] = ModelSetupError(sentence)._render_traceback_
