@@ -84,7 +84,7 @@ def install():
             sys.exit("Could not make .venv; on Debian or Ubuntu, install python3-venv first (%s)." % error)
     record(UNFINISHED)
     step(2, "Installing the course; this needs the network, once, and takes a few minutes")
-    pip = "-m pip install --disable-pip-version-check --no-deps --no-compile -r requirements.txt"
+    pip = "-m pip install --disable-pip-version-check --no-compile -r requirements.txt"
     if subprocess.call([PYTHON] + pip.split(), cwd=HOME, stdout=sys.stderr) != 0:
         sys.exit("The install failed, for the reason that pip gives above; run this again to retry.")
     step(3, "Compiling, so that notebooks start quickly")

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from autograder.cli import author
+from autograder.cli import author, instructor, learner
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -23,6 +23,9 @@ def course() -> None:
     """A course on LangGraph subgraphs that checks your work."""
 
 
+app.command(context_settings={"ignore_unknown_options": True})(learner.lab)
+app.command()(instructor.init)
+app.command()(instructor.release)
 app.command()(author.build)
 
 
@@ -31,3 +34,7 @@ def main() -> None:
         app(prog_name="course")
     except CourseError as error:
         sys.exit(str(error))
+    except OSError as error:
+        if error.filename is None:
+            raise
+        sys.exit(f"{error.filename} cannot be used: {error.strerror}.")

@@ -61,8 +61,15 @@ def build(sources: Sequence[Path]) -> list[Path]:
         if not path.exists() or path.read_text(encoding="utf-8") != notebook_text(notebook)
     }
     for path in stale:
-        if path.exists() and worked_in(nbformat.read(path, as_version=4)):
+        if path.exists() and _holds_work(path):
             raise CourseError(f"Somebody has worked in {path}: move or delete it, then build again.")
     for path, notebook in stale.items():
         write_notebook(path, notebook)
     return list(stale)
+
+
+def _holds_work(path: Path) -> bool:
+    try:
+        return worked_in(nbformat.read(path, as_version=4))
+    except ValueError:  # not even a notebook now, so not as we left it
+        return True

@@ -1,9 +1,11 @@
-"""Reading and writing notebook files."""
+"""Writing notebook files."""
 
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+
+from autograder.classroom.files import write_whole
 
 
 def notebook_text(notebook: NotebookNode) -> str:
@@ -12,8 +14,4 @@ def notebook_text(notebook: NotebookNode) -> str:
 
 
 def write_notebook(path: Path, notebook: NotebookNode) -> None:
-    """Replaces the file in one step, so that an interruption leaves the old one whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.new")
-    draft.write_text(notebook_text(notebook), encoding="utf-8", newline="\n")
-    draft.replace(path)
+    write_whole(path, notebook_text(notebook).encode())
