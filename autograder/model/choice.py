@@ -93,7 +93,7 @@ def _misspelt(setting: str) -> ModelSetupError:
 
 def _no_key(setting: str) -> ModelSetupError:
     return ModelSetupError(
-        f"{setting}, but OPENAI_API_KEY is not set: add it to .env, or remove {SETTING} to use the fake model."
+        f"{setting}, but OPENAI_API_KEY is not set: add it to .env, or remove {SETTING} for the fake model."
     )
 
 

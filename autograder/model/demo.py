@@ -46,7 +46,7 @@ def intent(reading: Reading) -> set[str]:
         signs = {"+": "add", "*": "multiply", "/": "divide", "-": "subtract"}
         text += " calculator calculate math arithmetic "
         text += " ".join(word for sign, word in signs.items() if sign in reading.arithmetic)
-    elif reading._topic:
+    elif reading.in_library:
         text += " search research researcher"
     return keywords(text)
 

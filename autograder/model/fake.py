@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from langchain_core.caches import BaseCache
@@ -11,7 +12,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable, RunnableLambda
-from langchain_core.utils.function_calling import convert_to_openai_tool
+from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
 from pydantic import Field
 
 from autograder.model.history import check_history
@@ -21,6 +22,8 @@ from autograder.model.wire import json_schema, read_request
 
 stand_ins: list["FakeChatModel"] = []
 """The last of these answers in place of every model that has no script of its own."""
+
+_traced_schema = lru_cache(maxsize=256)(convert_to_json_schema)
 
 
 class FakeChatModel(BaseChatModel):
@@ -70,9 +73,10 @@ class FakeChatModel(BaseChatModel):
     ) -> Runnable[LanguageModelInput, Any]:
         """As with ChatOpenAI, a Pydantic class gives an instance and any other schema a dict."""
         described = json_schema(schema or {"type": "object"})
+        traced = _traced_schema(schema) if isinstance(schema, type) else described
         model = self.bind(
             response_format={"type": "json_schema", "json_schema": {"schema": described}},
-            ls_structured_output_format={"kwargs": {"method": "json_schema"}, "schema": described},
+            ls_structured_output_format={"kwargs": {"method": "json_schema"}, "schema": traced},
         )
         validate = getattr(schema, "model_validate_json", None) or getattr(schema, "parse_raw", json.loads)
 

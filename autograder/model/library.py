@@ -17,9 +17,9 @@ _COMMON = frozenset(
     re.findall(
         r"\w+",
         """a about after all also an and any are as at be because before between but by can could did do does
-        each for from had has have how i if in into is it its many me more most much my no not of on one only or
-        other our out over so some such than that the their them then there these they this those three to two
-        up us use was we were what when where which while who why will with work would you your""",
+        each for from had has have how i if in into is it its many me more most much my no not of on one only
+        or other our out over so some such than that the their them then there these they this those three to
+        two up us use was we were what when where which while who why will with work would you your""",
     )
 )
 

@@ -1,4 +1,4 @@
-"""What the fake model makes of a request. Each public property of `Reading` is a placeholder for rules."""
+"""What the fake model makes of a request. Rules use the properties of `Reading` as placeholders."""
 
 import re
 from functools import cached_property
@@ -43,7 +43,15 @@ class Reading:
 
     @cached_property
     def topic(self) -> str:
-        return self._topic.name if self._topic else f"“{_first_sentence(self.subject).rstrip('.?!')}”"
+        if self._topic:
+            return self._topic.name
+        if named_before := re.search("“[^”]+”", self.question):
+            return named_before[0]
+        return f"“{_first_sentence((self._statements or [self.subject])[0][:200]).rstrip('.?!')}”"
+
+    @property
+    def in_library(self) -> bool:
+        return self._topic is not None
 
     @cached_property
     def questions(self) -> str:
@@ -55,7 +63,9 @@ class Reading:
     def facts(self) -> str:
         """The main point of each source, one per line, with its id."""
         cited = [f"{_first_sentence(source.text).rstrip('.')} [{source.id}]." for source in self._sources]
-        return "\n".join(cited) or self.results or f"The library has nothing on {self.topic}."
+        if cited or self.results:
+            return "\n".join(cited) or self.results
+        return "\n".join(self._statements[:3]) or f"The library has nothing on {self.topic}."
 
     @property
     def bullets(self) -> str:
@@ -87,7 +97,9 @@ class Reading:
 
     @cached_property
     def language(self) -> str:
-        words = set(re.findall(r"\w+", self.material.casefold()))
+        """The language of the material; a sentence that speaks of language is part of the instruction."""
+        sentences = re.split(r"(?<=[.?!:])\s+|\n", self.material.casefold())
+        words = set(re.findall(r"\w+", " ".join(s for s in sentences if "language" not in s)))
         languages = rulebook().languages
         return max(languages, key=lambda name: len(words.intersection(languages[name].split())))
 
@@ -102,9 +114,18 @@ class Reading:
             for version in phrase.values()
             if target in phrase and _bare(version) in _bare(self.question)
         ]
-        if known and len(self.material.splitlines()[-1]) < 2 * max(known)[0]:
+        if known and len(self.material.rpartition("\n")[2]) < 2 * max(known)[0]:
             return max(known)[1]
         return f"[in {target}] {self.material}"
+
+    @property
+    def _statements(self) -> list[str]:
+        """The sentences of the material, if the request brings any, without this model's own framing."""
+        if self.material == self.question and not self.request.system:
+            return []
+        text = re.sub(rf"{re.escape(MARK)}([^:\n]*:)?", "", self.material)
+        sentences = (sentence.strip(" -*") for sentence in re.split(r"(?<=[.?!])\s+|\n", text))
+        return [sentence for sentence in sentences if " " in sentence and sentence[-1] not in "?:"]
 
     @cached_property
     def _topic(self) -> Topic | None:

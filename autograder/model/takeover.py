@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -47,27 +47,33 @@ def answering(script: AnyScript, search: Search | None = None) -> Iterator[Stand
         stand_in.searches.append(query)
         return list(find(query))
 
-    with ExitStack() as undo:
-        for owner, name, replacement in _PATCHES:
-            undo.callback(setattr, owner, name, vars(owner)[name])
-            setattr(owner, name, replacement)
-        if _KEY not in os.environ:  # without one, ChatOpenAI cannot even be built
-            os.environ[_KEY] = _NO_KEY
-            undo.callback(os.environ.pop, _KEY, None)
-        stand_ins.append(stand_in)
-        undo.callback(stand_ins.pop)
-        searchers.append(recorded)
-        undo.callback(searchers.pop)
+    keyless = _KEY not in os.environ
+    if keyless:  # without a key, ChatOpenAI cannot even be built
+        os.environ[_KEY] = _NO_KEY
+    stand_ins.append(stand_in)
+    searchers.append(recorded)
+    _apply(_PATCHES)
+    try:
         yield stand_in
+    finally:
+        searchers.remove(recorded)
+        stand_ins[:] = [other for other in stand_ins if other is not stand_in]
+        if not stand_ins:
+            _apply(_ORIGINALS)
+            if keyless:
+                os.environ.pop(_KEY, None)
 
 
 def forbid_real_models() -> None:
     """For the rest of the process, demo replies answer every real chat model, and LangSmith is off."""
     os.environ.update({_KEY: _NO_KEY, "LANGSMITH_TRACING": "false", "LANGSMITH_TRACING_V2": "false"})
-    for owner, name, replacement in _PATCHES:
-        setattr(owner, name, replacement)
-    if not stand_ins:
-        stand_ins.append(FakeChatModel())
+    stand_ins.insert(0, FakeChatModel())
+    _apply(_PATCHES)
+
+
+def _apply(attributes: list[tuple[Any, str, Any]]) -> None:
+    for owner, name, value in attributes:
+        setattr(owner, name, value)
 
 
 def _speaker(model: BaseChatModel) -> BaseChatModel:
@@ -104,3 +110,4 @@ _PATCHES: list[tuple[Any, str, Any]] = [
     (LangChainTracer, "_persist_run_single", _never),  # a tracer that was passed as a callback
     (LangChainTracer, "_update_run_single", _never),
 ]
+_ORIGINALS = [(owner, name, vars(owner)[name]) for owner, name, _ in _PATCHES]
