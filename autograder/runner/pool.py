@@ -1,9 +1,17 @@
 """Running many notebooks at once."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
+from queue import SimpleQueue
+from threading import Event
 from typing import Self
 
-from autograder.runner.data import Job, Result, Settings
+from autograder.runner.attempts import run_job
+from autograder.runner.data import CannotConfineError, Job, Result, Settings
+from autograder.runner.lanes import Lane, open_lanes
 
 
 class Runner:
@@ -11,13 +19,47 @@ class Runner:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self._free: SimpleQueue[Lane] = SimpleQueue()
+        self._threads = ThreadPoolExecutor(settings.jobs, "runner")
+        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
+        if self.settings.confine:
+            _require_confinement()
+        closing = Event()
+        for lane in self._cleanup.enter_context(open_lanes(self.settings, closing)):
+            self._free.put(lane)
+        self._cleanup.callback(self._threads.shutdown, cancel_futures=True)
+        self._cleanup.callback(closing.set)
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self._cleanup.close()
 
     def run(self, jobs: Iterable[Job]) -> Iterator[Result]:
         """Yield results as they finish. `jobs` is read in the caller's thread, only a few ahead."""
-        raise NotImplementedError
+        waiting = iter(jobs)
+        started: set[Future[Result]] = set()
+        while True:
+            room = 3 * self.settings.jobs - len(started)
+            started.update(self._threads.submit(self._run, job) for job in islice(waiting, room))
+            if not started:
+                return
+            finished = wait(started, return_when=FIRST_COMPLETED).done.pop()
+            started.remove(finished)
+            yield finished.result()
+
+    def _run(self, job: Job) -> Result:
+        lane = self._free.get()
+        try:
+            return run_job(job, lane, self.settings)
+        finally:
+            self._free.put(lane)
+
+
+def _require_confinement() -> None:
+    if sys.platform != "linux":
+        raise CannotConfineError("this is not Linux")
+    from autograder.runner.confinement import require_support
+
+    require_support()

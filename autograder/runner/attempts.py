@@ -1,0 +1,102 @@
+"""Getting a result for every cell of a job: after a cell brings its process down, start again without it."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path, PurePath
+
+from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
+from autograder.runner.desk import Desk, Order
+from autograder.runner.lanes import Lane
+from autograder.runner.report import Line, error_output, read_report
+
+REPLAY_SECONDS = 2.0  # for a cell known to run too long, run again only for what it defines first
+STOPS: tuple[Ending, ...] = ("timed-out", "crashed", "out-of-memory")
+
+
+def run_job(job: Job, lane: Lane, settings: Settings) -> Result:
+    results: list[CellResult] = []
+    tampering: list[str] = []
+    fatal: set[int] = set()
+    while len(results) < len(job.cells):
+        with lane.desk() as desk:
+            _lay_out(desk, job, results, fatal)
+            watched = lane.attempt(desk, _limits(job, results, settings.timeout))
+            if desk.running_cell() < 0:
+                raise RunnerError(f"A notebook's process did not start:\n{_failure(desk)}")
+            lines = read_report(desk.report)[: len(job.cells)]
+        if len(lines) < len(job.cells) and not (lines and lines[-1].fatal):
+            lines.append(
+                Line(CellResult("out-of-memory" if watched.out_of_memory else "crashed"), fatal=True)
+            )
+        for number, line in enumerate(lines):
+            tampering += line.tampering
+            if number == len(results):
+                ending = "timed-out" if number in watched.late else line.cell.ending
+                results.append(_explained(line.cell, ending, settings))
+        if (last := len(lines) - 1) in fatal:  # it fell in a cell that was left out: no restart will help
+            results += [_explained(CellResult("skipped"), "skipped", settings)] * len(
+                job.cells[len(results) :]
+            )
+        fatal.add(last)
+    return Result(job.key, tuple(results), tuple(dict.fromkeys(tampering)))
+
+
+def _lay_out(desk: Desk, job: Job, known: list[CellResult], fatal: set[int]) -> None:
+    left_out = fatal | {number for number, result in enumerate(known) if result.ending == "skipped"}
+    order = Order(
+        folder=str(job.folder.resolve() if job.folder else desk.work),
+        sources=["" if number in left_out else cell.source for number, cell in enumerate(job.cells)],
+        optional=[cell.optional and number >= len(known) for number, cell in enumerate(job.cells)],
+        stops=sum(known[number].ending in STOPS for number in fatal),
+    )
+    desk.order.write_text(json.dumps(asdict(order)), encoding="ascii")
+    desk.progress.touch()
+    (desk.scratch / ".env").touch()  # ends the search of load_dotenv() before it meets somebody's real one
+    for name, content in job.files.items():
+        _place(content, desk.work, PurePath(name))
+
+
+def _place(content: Path | bytes, folder: Path, name: PurePath) -> None:
+    if name.anchor or ".." in name.parts:
+        raise RunnerError(f"The file name {str(name)!r} leaves the notebook's folder.")
+    target = folder / name
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, bytes):
+        target.write_bytes(content)
+    else:
+        shutil.copy(content, target)
+        target.chmod(target.stat().st_mode & 0o700 | 0o600)
+
+
+def _limits(job: Job, known: list[CellResult], timeout: float | None) -> list[float | None]:
+    limits = [timeout] * len(job.cells)
+    for number, result in enumerate(known):
+        if timeout and result.ending == "timed-out":
+            limits[number] = min(timeout, REPLAY_SECONDS)
+    return limits
+
+
+def _failure(desk: Desk) -> str:
+    return desk.failure.read_text(encoding="utf-8") if desk.failure.exists() else "it gave no reason"
+
+
+def _explained(cell: CellResult, ending: Ending, settings: Settings) -> CellResult:
+    """The result, ending in an error output unless the cell ran to its end."""
+    others = tuple(output for output in cell.outputs if output["output_type"] != "error")
+    errors = tuple(output for output in cell.outputs if output["output_type"] == "error")
+    match ending:
+        case "finished":
+            return cell
+        case "raised":
+            errors = errors or (error_output("CellError", "This cell did not run to its end."),)
+        case "timed-out":
+            why = f"This cell was stopped after {settings.timeout:g} seconds. Does it hold an endless loop?"
+            errors = (error_output("CellTimeoutError", why),)
+        case "out-of-memory":
+            errors = (error_output("MemoryError", f"This cell asked for more than {settings.memory_mb} MB."),)
+        case "crashed":
+            errors = (error_output("CellCrashError", "Python ended or crashed while it ran this cell."),)
+        case "skipped":
+            errors = (error_output("CellSkipped", "Not run: too many earlier cells had to be stopped."),)
+    return CellResult(ending, others + errors, cell.warnings)

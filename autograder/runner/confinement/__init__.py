@@ -1,0 +1,60 @@
+"""Keeping a notebook to its scratch folder, on Linux: Landlock for files, seccomp for the rest."""
+
+import ctypes
+import os
+import platform
+import struct
+from collections.abc import Iterable
+from pathlib import Path
+
+import py_landlock as landlock
+
+from autograder.runner.confinement import files, semaphores, syscalls
+from autograder.runner.data import CannotConfineError
+from autograder.runner.processes import libc
+
+PR_GET_SECCOMP, PR_SET_NO_NEW_PRIVS = 21, 38
+CAPABILITY_VERSION = 0x20080522
+SCOPES_SINCE = 6  # the version of Landlock that can keep signals in
+
+
+def require_support() -> int:
+    """The kernel's version of Landlock."""
+    if platform.machine() not in syscalls.MACHINES:
+        raise CannotConfineError(f"only x86-64 and 64-bit Arm are supported, not {platform.machine()}")
+    if libc.prctl(PR_GET_SECCOMP, 0, 0, 0, 0) < 0:
+        raise CannotConfineError("this kernel has no seccomp")
+    try:
+        return int(landlock.get_abi_version())
+    except (landlock.LandlockError, OSError) as error:
+        raise CannotConfineError("this kernel has no Landlock, or it is switched off") from error
+
+
+class Confinement:
+    """Worked out once in the warm process, and entered for good by each worker."""
+
+    def __init__(self, private: Iterable[Path], also_readable: Path) -> None:
+        self._version = require_support()
+        self._rules = files.shared_rules(private, also_readable)
+        self._filter = syscalls.Filter(self._version)
+        self._rights = files.known_rights(self._version)
+        semaphores.keep_in_memory()
+
+    def enter(self, writable: Iterable[Path]) -> None:
+        _succeed(libc.prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        scopes = sum(landlock.Scope) if self._version >= SCOPES_SINCE else 0
+        ruleset = landlock.create_ruleset(landlock.RulesetAttr(self._rights, 0, scopes))
+        own = [("/proc/self", files.READ), *((str(folder), files.OWN) for folder in writable)]
+        for path, rights in self._rules + own:
+            descriptor = os.open(path, os.O_PATH)
+            landlock.add_rule(ruleset, landlock.PathBeneathAttr(rights & self._rights, descriptor))
+            os.close(descriptor)
+        _succeed(libc.capset(struct.pack("Ii", CAPABILITY_VERSION, 0), bytes(24)))  # root's powers
+        _succeed(self._filter.install())
+        landlock.restrict_self(ruleset, None)
+        os.close(ruleset)
+
+
+def _succeed(outcome: int) -> None:
+    if outcome != 0:
+        raise CannotConfineError(os.strerror(ctypes.get_errno()))

@@ -1,0 +1,102 @@
+"""The program behind a Runner: `python -m autograder.runner.launch SETTINGS FOLDER ROLE ...`.
+
+As `fork` it warms up once and forks a keeper for each pair of pipes. As `spawn` it is a single keeper,
+and starts this program again as a `worker` for each notebook.
+"""
+
+import gc
+import json
+import os
+import signal
+import sys
+import tempfile
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import autograder
+from autograder.runner.data import Settings
+from autograder.runner.desk import Desk, remove
+from autograder.runner.keeper import reply, serve
+from autograder.runner.processes import Forked, Spawned
+
+
+def main(told: str, place: str, role: str, *pipes: str) -> None:
+    fields = json.loads(told)
+    settings = Settings(**fields | {"private": tuple(map(Path, fields["private"]))})
+    if role == "worker":
+        from autograder.runner.worker import work_alone
+
+        work_alone(settings, Desk(Path(place)))
+        return
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    with _own_folder(Path(place)) as folder:
+        if role == "fork":
+            _fork_keepers(settings, folder, list(map(int, pipes)))
+        else:
+            command = [sys.executable, "-P", "-m", "autograder.runner.launch", told]
+            serve(sys.stdin.buffer, 1, folder, lambda d: Spawned([*command, str(d.root), "worker"]), settings)
+    os._exit(0)  # unloading the libraries one by one would keep the caller waiting
+
+
+@contextmanager
+def _own_folder(parent: Path) -> Iterator[Path]:
+    """A folder for all scratch files, which is also the home that libraries find while they load."""
+    folder = Path(tempfile.mkdtemp(prefix="course-run-", dir=parent)).resolve()
+    try:
+        os.chdir(folder)
+        os.environ.update(HOME=str(folder), USERPROFILE=str(folder))
+        if sys.platform == "linux":
+            _offer_package(folder / "lib")
+        yield folder
+    finally:
+        os.chdir(parent)
+        remove(folder)
+
+
+def _offer_package(library: Path) -> None:
+    """Let a confined notebook's subprocesses import the package without looking into its checkout."""
+    library.mkdir()
+    (library / autograder.__name__).symlink_to(Path(autograder.__file__).parent)
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(library), os.environ.get("PYTHONPATH")]))
+
+
+def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
+    lanes = list(zip(pipes[::2], pipes[1::2], strict=True))
+    gc.disable()  # what is loaded now stays, and a collection would only leave holes in shared pages
+    try:
+        from autograder.runner.worker import Workshop
+
+        workshop = Workshop(settings, folder)
+    except Exception:
+        for _, replies in lanes:
+            with suppress(BrokenPipeError):
+                reply(replies, {"failure": traceback.format_exc()})
+        return
+    gc.freeze()
+    gc.enable()
+
+    def work(desk: Desk, lane: tuple[int, int]) -> None:
+        for end in lane:
+            os.close(end)
+        workshop.work(desk)
+
+    for number, lane in enumerate(lanes):
+        if os.fork() == 0:
+            try:
+                for end in set(pipes) - set(lane):
+                    os.close(end)
+                requests, own = os.fdopen(lane[0], "rb", closefd=False), folder / f"lane-{number}"
+                serve(requests, lane[1], own, lambda d: Forked(partial(work, d, lane)), settings)  # noqa: B023
+            finally:
+                os._exit(0)
+    for end in pipes:
+        os.close(end)
+    for _ in lanes:
+        os.wait()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,172 @@
+"""A worker: the process in which one notebook's cells run."""
+
+import gc
+import json
+import os
+import pkgutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+import traceback
+from contextlib import suppress
+from os import getpid, write  # bound now, in case a notebook mocks them
+from pathlib import Path
+from time import monotonic
+
+import psutil
+
+from autograder.runner import habits, limits
+from autograder.runner.data import CellResult, Ending, Guard, Settings
+from autograder.runner.desk import Desk, Order
+from autograder.runner.meter import TICK
+from autograder.runner.outputs import Recorder, open_to_append
+from autograder.runner.processes import kill_descendants
+from autograder.runner.report import Line, encode
+from autograder.runner.shell import Shell
+
+MOST_STOPS = 5  # after so many stopped cells, or so long, optional cells are skipped
+MOST_SECONDS = 1800
+REHEARSAL = (
+    "import os\nprint(os.sep)",
+    "def f(x: int):\n    return [x]\nf(1)",
+    "%env COURSE_HEADLESS",
+    "f()",
+)
+
+
+class Workshop:
+    """All that can be made ready before any notebook is known."""
+
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self.settings = settings
+        self.recorder = Recorder()
+        self.shell = Shell.create(self.recorder)
+        habits.tolerate(self.shell)
+        if settings.warm_up:
+            pkgutil.resolve_name(settings.warm_up)()
+        self.shell.rehearse(REHEARSAL)
+        self.guard: Guard = pkgutil.resolve_name(settings.guard)() if settings.guard else lambda *_: ()
+        if settings.confine:
+            from autograder.runner.confinement import Confinement
+
+            self.confinement = Confinement(settings.private, also_readable=folder / "lib")
+
+    def work(self, desk: Desk, keeper: psutil.Process | None = None) -> None:
+        """Carry out the order on the desk. This process is good for nothing else afterwards."""
+        order = Order(**json.loads(desk.order.read_bytes()))
+        report, progress = open_to_append(desk.report), open_to_append(desk.progress)
+        desk.interrupt.touch()
+        alarm = _Alarm(os.open(desk.interrupt, os.O_RDONLY), self.shell)
+        try:
+            self._move_in(desk, Path(order.folder))
+        except Exception:
+            desk.failure.write_text(traceback.format_exc(), encoding="utf-8")
+            return
+        if keeper:
+            threading.Thread(target=alarm.listen, args=[keeper], daemon=True).start()
+        write(progress, b".")
+        pid, began, stops = getpid(), monotonic(), order.stops
+        for number, (source, optional) in enumerate(zip(order.sources, order.optional, strict=True)):
+            if optional and (stops >= MOST_STOPS or monotonic() - began > MOST_SECONDS):
+                line = Line(CellResult("skipped"))
+            else:
+                alarm.cell = number
+                line = self._run(source, alarm)
+            if getpid() != pid:  # the cell forked, and this is the copy
+                return
+            write(report, encode(line))
+            write(progress, b".")
+            stops += line.cell.ending == "timed-out"
+            if line.fatal:
+                return
+
+    def _move_in(self, desk: Desk, folder: Path) -> None:
+        os.chdir(folder)
+        scratch = tempfile.tempdir = str(desk.scratch)
+        os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], scratch))
+        sys.path.insert(_before_site_packages(), "")
+        sys.argv = ["ipykernel_launcher.py"]
+        sys.dont_write_bytecode = True
+        if "numpy.random" in sys.modules:  # `random` reseeds itself in a fork
+            sys.modules["numpy.random"].seed()
+        self.recorder.capture(desk.scratch)
+        limits.impose(self.settings.memory_mb)
+        if self.settings.confine:
+            self.confinement.enter(writable=[desk.scratch, folder])
+
+    def _run(self, source: str, alarm: "_Alarm") -> Line:
+        tampering = self._inspect(source)
+        threads = threading.active_count()
+        habits.before_cell(source)
+        signal.signal(signal.SIGINT, alarm.ring)
+        error = self.shell.execute(source)
+        ending: Ending = "finished" if error is None else "raised"
+        if isinstance(error, MemoryError) or limits.memory_is_spent():
+            return Line(CellResult("out-of-memory"), fatal=True)
+        if late := alarm.is_due():
+            ending = "timed-out"
+        tampering += self._inspect(source)
+        still_running = late and threading.active_count() > threads
+        return Line(CellResult(ending, *self.recorder.take()), tampering, fatal=still_running)
+
+    def _inspect(self, source: str) -> tuple[str, ...]:
+        try:
+            return tuple(self.guard(source, self.shell.user_ns))
+        except Exception as error:
+            return (f"The notebook broke the guard against tampering ({type(error).__name__}).",)
+
+
+class _Alarm:
+    """Interrupts the cell that the keeper names, and no later one."""
+
+    def __init__(self, interrupt: int, shell: Shell) -> None:
+        self._interrupt, self._shell = interrupt, shell
+        self._reading = threading.RLock()
+        self.cell = -1
+
+    def is_due(self) -> bool:
+        with self._reading:
+            os.lseek(self._interrupt, 0, os.SEEK_SET)
+            return os.read(self._interrupt, 20) == b"%d" % self.cell
+
+    def ring(self, *_: object) -> None:
+        if self._shell.executing and self.is_due():
+            raise KeyboardInterrupt
+
+    def listen(self, keeper: psutil.Process) -> None:
+        """For a spawned worker, which gets no signal when its time is up or its keeper dies."""
+        rung, parent = -1, os.getppid()
+        while keeper.is_running() if sys.platform == "win32" else os.getppid() == parent:
+            time.sleep(TICK)
+            if rung != self.cell and self.is_due():
+                rung = self.cell
+                if sys.platform == "win32":
+                    signal.raise_signal(signal.SIGINT)
+                else:
+                    signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+        os._exit(1)
+
+
+def _before_site_packages() -> int:
+    """Where IPython puts the notebook's folder: a file there hides a library, but no standard module."""
+    places = (n for n, path in enumerate(sys.path) if Path(path).name in ("site-packages", "dist-packages"))
+    return next(places, 0)
+
+
+def work_alone(settings: Settings, desk: Desk) -> None:
+    """Be a spawned worker, which has to warm up by itself."""
+    try:
+        workshop = Workshop(settings, desk.root.parent)
+    except Exception:
+        desk.failure.write_text(traceback.format_exc(), encoding="utf-8")
+        return
+    gc.freeze()
+    try:
+        workshop.work(desk, keeper=psutil.Process(os.getppid()))
+    finally:
+        if sys.platform != "linux":  # where the keeper cannot find orphans
+            with suppress(Exception):
+                kill_descendants()
+        os._exit(0)
