@@ -39,7 +39,7 @@ class FakeChatModel(BaseChatModel):
     model: str = "fake"
     cache: BaseCache | bool | None = Field(default=False, exclude=True)
     profile: ModelProfile | None = Field(
-        default={"tool_calling": True, "structured_output": True}, exclude=True
+        default=ModelProfile(tool_calling=True, structured_output=True), exclude=True
     )
 
     def __init__(self, script: AnyScript = None, **options: Any) -> None:
@@ -135,11 +135,11 @@ class FakeChatModel(BaseChatModel):
 def chunks(reply: AIMessage) -> Iterator[AIMessageChunk]:
     """The reply a word at a time, then its tool calls and usage."""
     for word in re.findall(r"\s*\S+|\s+", reply.text):
-        yield AIMessageChunk(word, id=reply.id, name=reply.name)
+        yield AIMessageChunk(content=word, id=reply.id, name=reply.name)
     calls = [(call["name"], json.dumps(call["args"]), call["id"]) for call in reply.tool_calls]
     calls += [(call["name"] or "", call["args"] or "", call["id"]) for call in reply.invalid_tool_calls]
     yield AIMessageChunk(
-        "",
+        content="",
         id=reply.id,
         tool_call_chunks=[
             tool_call_chunk(name=name, args=args, id=call_id, index=index)

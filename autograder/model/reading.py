@@ -10,7 +10,7 @@ from autograder.model.rulebook import rulebook
 MARK = "(fake model)"
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|“([^”]+)”)(?!\w)""")
 _RESULT = re.compile(r"\[([\w-]+)\] ([^:\n\[]{1,80}): ([^\n\[]+)")
-_SUM = re.compile(r"[(-]*\d[\d.]*(?:[ )]*(?:\*\*|[-+*/%])[ (-]*\d+(?:\.\d+)?\)*)+")
+_SUM = re.compile(r"[(-]{0,9}(?<![\d.])\d[\d.]*+(?:[ )]*+(?:\*\*|[-+*/%])[ (-]*\d+(?:\.\d+)?\)*)+")
 _OPERATORS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/", "×": "*"}
 _LONGEST = 4000  # characters of a message that are read for what it asks
 

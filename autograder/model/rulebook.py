@@ -35,7 +35,8 @@ class Rule:
         ):
             return None
         searches = [(pattern, request.text) for pattern in self.when]
-        position, groups = -1, {}
+        position = -1
+        groups: dict[str, str] = {}
         for pattern, text in [*searches, *([(self.asks, instruction)] if self.asks else [])]:
             if not (found := pattern.search(text)):
                 return None

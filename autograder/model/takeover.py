@@ -40,7 +40,7 @@ def answering(script: AnyScript, search: Search | None = None) -> Iterator[Stand
 
     It holds on every thread, and LangSmith is sent nothing meanwhile.
     """
-    stand_in = StandIn((lambda request: None) if script is None else script)
+    stand_in = StandIn(script=(lambda request: None) if script is None else script)
     find = search or (searchers[-1] if searchers else best_documents)
 
     def recorded(query: str) -> list[Document]:
