@@ -28,14 +28,17 @@ def trace(graph: Graph, input: Any, config: RunnableConfig | None = None, **opti
     output, error = None, None
     with recording() as recorded:
         try:
-            if needs_async(graph):
-                output = wait_for(graph.ainvoke(input, config, **options))
-            else:
-                output = graph.invoke(input, config, **options)
+            output = invoke(graph, input, config, **options)
         except Exception as raised:
             error = raised
     root = recorded.runs[0] if recorded.runs else GraphRun(graph, None, input, status="failed", error=error)
     return Trace(root, output, error)
+
+
+def invoke(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+    if needs_async(graph):
+        return wait_for(graph.ainvoke(input, config, **options))
+    return graph.invoke(input, config, **options)
 
 
 @contextmanager

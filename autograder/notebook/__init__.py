@@ -1,0 +1,1 @@
+"""What a notebook calls: `check`, `hint`, `solution`, `starter` and the IPython extension."""

@@ -1,0 +1,67 @@
+"""Find an exercise by its id: among the course's own, or in a `criteria.py` beside the notebook."""
+
+import runpy
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from autograder import exercises
+from autograder.checks import Exercise
+from autograder.errors import CourseError
+
+_ROOT = Path(exercises.__file__).parent
+_notebook_folder = Path()
+
+
+class Entry(NamedTuple):
+    exercise: Exercise
+    lesson: str | None  # without its number, as in "first_subgraph"; None for a class's own exercise
+
+
+class UnknownExercise(CourseError):
+    pass
+
+
+def remember_notebook_folder() -> None:
+    """Call while the current folder is the notebook's: a later cell may leave it."""
+    global _notebook_folder
+    _notebook_folder = Path.cwd()
+
+
+def find(id: str) -> Entry:
+    """The course's own come first, so that no file handed in beside a notebook can stand in for one."""
+    if entry := _stock(id):
+        return entry
+    if (own := _notebook_folder / "criteria.py").is_file():
+        for exercise in _exercises_in(runpy.run_path(str(own))):
+            if exercise.id == id:
+                return Entry(exercise, None)
+    raise UnknownExercise(f"There is no exercise {id!r}: its id is in its heading and in its check cell.")
+
+
+def stock_entries() -> Iterator[Entry]:
+    for path in _modules():
+        yield from _entries(path)
+
+
+@cache
+def _stock(id: str) -> Entry | None:
+    # Only a module that mentions the id is imported, which keeps the first check quick.
+    mentioning = (path for path in _modules() if f'"{id}"' in path.read_text(encoding="utf-8"))
+    return next((entry for path in mentioning for entry in _entries(path) if entry.exercise.id == id), None)
+
+
+def _modules() -> list[Path]:
+    return sorted(path for path in _ROOT.rglob("*.py") if path.name != "__init__.py")
+
+
+def _entries(path: Path) -> list[Entry]:
+    parts = path.relative_to(_ROOT).with_suffix("").parts
+    module = import_module(".".join([exercises.__name__, *parts]))
+    return [Entry(exercise, parts[0]) for exercise in _exercises_in(vars(module))]
+
+
+def _exercises_in(namespace: Mapping[str, Any]) -> list[Exercise]:
+    return [value for value in namespace.values() if isinstance(value, Exercise)]

@@ -1,0 +1,1 @@
+"""What the lessons claim about LangGraph. A failure here names the lesson to rewrite."""
