@@ -15,7 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 
 PLACEHOLDER = "not-a-real-key"
 REPLIES = ("1", "quit", "exit", "q", "", "bye", "stop", "n", "no", "done", "0", "end")
-MOST_PROMPTS = 2 * len(REPLIES)  # from one line of one cell
+MOST_PROMPTS = 2 * len(REPLIES)  # from one call in one cell
 NOT_INSTALLED = "Nothing is installed while a notebook is checked."
 INSTALLING = re.compile(
     r"""(^|[;&|\n]) [ \t]* (?:sudo\s+)? (?:\S*python\S*\s+-m\s+ | uv\s+)?
@@ -30,6 +30,16 @@ _prompts: Counter[tuple[CodeType, int]] = Counter()
 
 class NobodyIsTyping(BaseException):
     """Not an Exception, so that a chat loop which carries on after errors ends all the same."""
+
+
+class _Reply(str):
+    """Whatever the word, `int(input())` gets a number."""
+
+    def __int__(self) -> int:
+        return 1
+
+    def __float__(self) -> float:
+        return 1.0
 
 
 def tolerate(shell: InteractiveShell) -> None:
@@ -50,13 +60,13 @@ def before_cell(source: str) -> None:
 def _input(prompt: object = "", /) -> str:
     """A number first, since that suits most questions; then each of the words that end a chat."""
     caller = sys._getframe(1)
-    asked = _prompts[caller.f_code, caller.f_lineno]
-    _prompts[caller.f_code, caller.f_lineno] += 1
+    asked = _prompts[caller.f_code, caller.f_lasti]
+    _prompts[caller.f_code, caller.f_lasti] += 1
     if asked > 2 * MOST_PROMPTS:  # the loop swallows everything
         os._exit(1)
     if asked >= MOST_PROMPTS:
         raise NobodyIsTyping("Nobody can answer input() while a notebook is checked.")
-    return REPLIES[asked % len(REPLIES)]
+    return _Reply(REPLIES[asked % len(REPLIES)])
 
 
 def _without_installs(command: Any) -> Any:

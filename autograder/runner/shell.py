@@ -14,9 +14,11 @@ from types import TracebackType
 from typing import Any, Self
 
 import IPython
+from IPython.core.autocall import ZMQExitAutocall
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from traitlets import default
 from traitlets.config import Config
 
 from autograder.runner.outputs import Recorder
@@ -150,6 +152,10 @@ class Shell(InteractiveShell):
         command = self.var_expand(cmd, depth=1)
         ended = subprocess.run(command, shell=True, executable=BASH, stdout=1, stderr=1, check=False)
         self.user_ns["_exit_code"] = ended.returncode
+
+    @default("exiter")
+    def _exiter_default(self) -> ZMQExitAutocall:
+        return ZMQExitAutocall(self)
 
     def ask_exit(self) -> None:
         """`exit()` does not interrupt a cell in Jupyter, and here the notebook goes on too."""

@@ -61,7 +61,6 @@ IGNORED: dict[str, Numbers] = {
     "utime": (132, None),
     "utimes": (235, None),
     "futimesat": (261, None),
-    "utimensat": (280, 88),
     "setxattr": (188, 5),
     "lsetxattr": (189, 6),
     "fsetxattr": (190, 7),
@@ -79,7 +78,7 @@ SIGNALLING: dict[str, Numbers] = {
     "rt_sigqueueinfo": (129, 138),
     "rt_tgsigqueueinfo": (297, 240),
 }
-SOCKETPAIR, IOCTL, FCNTL = (53, 199), (16, 29), (72, 25)
+SOCKETPAIR, IOCTL, FCNTL, UTIMENSAT = (53, 199), (16, 29), (72, 25), (280, 88)
 TRUNCATE, OPEN, OPENAT, OPENAT2, PIDFD_SEND_SIGNAL = (76, 45), (2, None), (257, 56), (437, 437), (424, 424)
 NEWEST = 469  # later calls are unknown, as on an older kernel; so are those of the x32 interface
 
@@ -89,6 +88,7 @@ SET_OWNER_BY_IOCTL, SET_OWNER_BY_FCNTL = (0x8901, 0x8902), (8, 15)  # who gets a
 LOAD, AND, IF_EQUAL, IF_GREATER, RETURN = 0x20, 0x54, 0x15, 0x25, 0x06
 ALLOW, ERRNO = 0x7FFF0000, 0x00050000
 REFUSE, PRETEND, UNKNOWN = ERRNO | errno.EPERM, ERRNO, ERRNO | errno.ENOSYS
+ALL_BITS = 0xFFFFFFFF
 OWN_PID = 0x7EADBEEF  # stands in until the process is known
 PR_SET_SECCOMP, SECCOMP_MODE_FILTER = 22, 2
 
@@ -116,6 +116,8 @@ def _rules(landlock_version: int) -> Iterator[tuple[Numbers, list[bytes]]]:
     yield from ((numbers, [_step(RETURN, PRETEND)]) for numbers in IGNORED.values())
     yield from ((numbers, _only_if(0, (0, OWN_PID))) for numbers in ON_ITSELF.values())
     yield SOCKETPAIR, _only_if(1, (socket.SOCK_STREAM,), mask=0xF)  # a datagram can be sent to any name
+    # Success in setting a path's time to now would tell Path.touch() that it need not create the file.
+    yield UTIMENSAT, [*_on(1, (0,), PRETEND), *_on(2, (0,), REFUSE), _step(RETURN, PRETEND)]
     yield IOCTL, _unless(1, SET_FILE_FLAGS + SET_OWNER_BY_IOCTL)
     if landlock_version < 6:  # it does not yet keep signals in
         yield from ((numbers, _only_if(0, (OWN_PID,))) for numbers in SIGNALLING.values())
@@ -128,15 +130,15 @@ def _rules(landlock_version: int) -> Iterator[tuple[Numbers, list[bytes]]]:
             yield numbers, _unless(flags, (os.O_TRUNC, os.O_TRUNC | 3), mask=os.O_TRUNC | 3)
 
 
-def _only_if(argument: int, values: tuple[int, ...], mask: int = 0xFFFFFFFF) -> list[bytes]:
-    return [*_on(argument, mask, values, ALLOW), _step(RETURN, REFUSE)]
+def _only_if(argument: int, values: tuple[int, ...], mask: int = ALL_BITS) -> list[bytes]:
+    return [*_on(argument, values, ALLOW, mask), _step(RETURN, REFUSE)]
 
 
-def _unless(argument: int, values: tuple[int, ...], mask: int = 0xFFFFFFFF) -> list[bytes]:
-    return [*_on(argument, mask, values, REFUSE), _step(RETURN, ALLOW)]
+def _unless(argument: int, values: tuple[int, ...], mask: int = ALL_BITS) -> list[bytes]:
+    return [*_on(argument, values, REFUSE, mask), _step(RETURN, ALLOW)]
 
 
-def _on(argument: int, mask: int, values: tuple[int, ...], outcome: int) -> Iterator[bytes]:
+def _on(argument: int, values: tuple[int, ...], outcome: int, mask: int = ALL_BITS) -> Iterator[bytes]:
     yield from (_step(LOAD, 16 + 8 * argument), _step(AND, mask))
     for value in values:
         yield from (_step(IF_EQUAL, value, 0, 1), _step(RETURN, outcome))
