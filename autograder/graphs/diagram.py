@@ -1,29 +1,29 @@
 """`xray`: a diagram of a graph with its subgraphs opened, drawn without a network."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
-
-from langgraph.graph import StateGraph
-from langgraph.pregel import Pregel
 
 from autograder import mode
 from autograder.graphs.drawing import picture
 from autograder.graphs.drawing.mermaid import mermaid
-from autograder.graphs.drawing.text import text
-from autograder.graphs.interface import Graph
+from autograder.graphs.drawing.overlay import overlay, runs_of
+from autograder.graphs.interface import Graph, compiled
 from autograder.graphs.outline import Outline, folded, outline
+from autograder.graphs.trace import Trace
+
+_UNDRAWN = "<Diagram>"
 
 
 class Diagram:
-    """Displays inline in a notebook. Each format is drawn when it is first asked for."""
+    """Displays inline in a notebook, and prints as text. Each format is drawn when first asked for."""
 
-    def __init__(self, graph: Graph, run: Any, depth: int | None) -> None:
-        self._graph, self._run, self._depth = graph, run, depth
+    def __init__(self, make_outline: Callable[[], Outline]) -> None:
+        self._make_outline = make_outline
 
     @cached_property
     def outline(self) -> Outline:
-        whole = outline(self._graph)
-        return whole if self._depth is None else folded(whole, self._depth)
+        return self._make_outline()
 
     @cached_property
     def mermaid(self) -> str:
@@ -34,19 +34,43 @@ class Diagram:
         return picture.svg(self.mermaid)
 
     @cached_property
+    def png(self) -> bytes:
+        return picture.png(self.svg)
+
+    @cached_property
     def text(self) -> str:
+        from autograder.graphs.drawing.text import text  # loads grandalf, which a picture does not need
+
         return text(self.outline)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+    def __repr__(self) -> str:
+        return _UNDRAWN if mode.headless() else self.text
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str | bytes]:
+        """JupyterLab picks Mermaid, other viewers the SVG, and an untrusted Notebook 7 the PNG."""
         if mode.headless():
-            return {"text/plain": "<diagram>"}
-        return {"text/vnd.mermaid": self.mermaid, "image/svg+xml": self.svg, "text/plain": self.text}
+            return {"text/plain": _UNDRAWN}
+        pictures: dict[str, str | bytes] = {"image/svg+xml": self.svg, "image/png": self.png}
+        return {"text/vnd.mermaid": self.mermaid, **pictures, "text/plain": self.text}
 
 
-def xray(graph: Graph, run: Any = None, depth: int | None = None) -> Diagram:
-    """Draw a compiled graph, opening its subgraphs `depth` levels down, with the path of `run` on it."""
-    if isinstance(graph, StateGraph):
-        raise TypeError("xray needs a compiled graph, and this is a builder: pass builder.compile().")
-    if not isinstance(graph, Pregel):
-        raise TypeError(f"xray needs a compiled graph, not {type(graph).__name__}.")
-    return Diagram(graph, run, depth)
+def xray(graph: Graph, run: Trace | None = None, depth: int | None = None) -> Diagram:
+    """Draw a compiled graph with its subgraphs opened.
+
+    `run`, the result of `trace`, adds the path that it took. `depth` is how many levels of subgraphs
+    to open: all by default, and none at 0.
+    """
+    graph = compiled(graph, "xray")
+    if depth is not None and (type(depth) is not int or depth < 0):
+        raise ValueError(f"depth is how many levels of subgraphs to open: 0, 1, 2 and so on, not {depth!r}.")
+    if run is not None and not isinstance(run, Trace):
+        raise TypeError(f"run must be the result of trace(graph, input), not {type(run).__name__}.")
+    runs = runs_of(graph, run) if run else []
+    if run and not runs:
+        raise ValueError("This run is of another graph. Draw the graph that you traced, or trace this one.")
+
+    def make_outline() -> Outline:
+        whole = overlay(outline(graph), runs) if runs else outline(graph)
+        return whole if depth is None else folded(whole, depth)
+
+    return Diagram(make_outline)

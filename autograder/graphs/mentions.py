@@ -4,40 +4,44 @@ import dis
 import inspect
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 
 def mentions(runnable: Any) -> list[object]:
     """The constants, globals and closure values that the function behind `runnable` refers to."""
-    function = inspect.unwrap(getattr(runnable, "func", None) or getattr(runnable, "afunc", None) or runnable)
-    function = getattr(function, "__func__", function)
+    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
+    function = inspect.unwrap(getattr(function, "__func__", function))  # type: ignore[arg-type]
     if not inspect.isfunction(function):
         return []
-    found = list(_in_code(function.__code__, function.__globals__))
+    found: list[object] = []
+    for code in _with_inner(function.__code__):
+        found += code.co_consts
+        found += [function.__globals__.get(name) for name in _global_names(code)]
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # a variable that has no value yet
             found.append(cell.cell_contents)
     return found
 
 
-def names_among(values: list[object]) -> set[str]:
-    """The strings in `values`, and in the small tables that routers look their answer up in."""
-    names = set()
-    for value in values:
-        items = value.values() if isinstance(value, dict) else value
-        if isinstance(value, str):
-            names.add(value)
-        elif isinstance(value, dict | list | tuple | set | frozenset):
-            names.update(item for item in items if isinstance(item, str))  # type: ignore[attr-defined]
-    return names
+def words(runnable: Any) -> set[str]:
+    """The strings that it mentions, also as keyword names and in tables that it may look an answer up in."""
+    found = set()
+    for value in mentions(runnable):
+        table = tuple(value.values()) if isinstance(value, dict) else value
+        items = table if isinstance(table, list | tuple | set | frozenset) else [table]
+        found |= {item for item in items if isinstance(item, str)}
+    return found
 
 
-def _in_code(code: CodeType, namespace: dict[str, object]) -> Iterator[object]:
-    for instruction in dis.get_instructions(code):
-        if isinstance(instruction.argval, CodeType):
-            yield from _in_code(instruction.argval, namespace)
-        elif instruction.opcode in dis.hasconst:
-            yield instruction.argval
-        elif instruction.opname == "LOAD_GLOBAL" and instruction.argval in namespace:
-            yield namespace[instruction.argval]
+def _with_inner(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner(constant)
+
+
+@lru_cache(maxsize=1024)
+def _global_names(code: CodeType) -> list[str]:
+    return [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"]

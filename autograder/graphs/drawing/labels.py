@@ -4,53 +4,79 @@ import textwrap
 
 from langgraph.constants import END, START
 
-from autograder.graphs.outline import Edge, Keys, Node
+from autograder.graphs.edges import Edge
+from autograder.graphs.outline import Keys, Node
 
-_LONGEST_NAME = 60
-_KEY_COLUMNS = 22
+_LONGEST_NAME = 80
+_LONGEST_ASIDE = 56
+_NARROWEST_DOOR = 16
+_REMARKS = {
+    "failed": "failed",
+    "paused": "paused",
+    "stopped": "stopped here",
+    "handed-off": "handed off",
+    "resumed": "resumed",
+}
 
 
-def printable(name: str) -> str:
+def plain_name(name: str) -> str:
     """The name on one line, with what cannot be seen spelt out as Python would."""
+    if name in (START, END):
+        return name.strip("_").upper()
     text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
     text = text if text.strip() else repr(text)
-    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 1] + "…"
+    return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
 
 
-def node_label(node: Node) -> str:
-    words = [{START: "START", END: "END"}.get(node.name) or printable(node.name)]
-    if node.child and node.wrapped:
-        words.append("(wrapped)")
-    if node.visits > 1 and node.name not in (START, END):
-        words.append(f"×{node.visits}")
-    if node.mark in ("paused", "failed"):
-        words.append(f"· {node.mark}")
-    return " ".join(words)
+def node_label(node: Node, times: str = "×") -> str:
+    remarks = ["wrapped" if node.child and node.wrapped else "", _REMARKS.get(node.mark, "")]
+    words = [plain_name(node.name), f"{times}{node.visits}" if node.visits > 1 else ""]
+    if any(remarks):
+        words.append(f"({', '.join(filter(None, remarks))})")
+    return " ".join(filter(None, words))
 
 
-def edge_label(edge: Edge) -> str:
-    words = [printable(edge.label)] if edge.label else []
+def edge_label(edge: Edge, times: str = "×") -> str:
+    words = [plain_name(edge.label)] if edge.label else []
     if edge.kind == "possible" and not edge.visits:
         words.append("?")
     if edge.visits and edge.visits > 1 and edge.kind != "fixed":
-        words.append(f"×{edge.visits}")
+        words.append(f"{times}{edge.visits}")
     return " ".join(words)
 
 
-def key_lines(heading: str, keys: tuple[str, ...], columns: int = _KEY_COLUMNS) -> list[str]:
-    listed = ", ".join(map(printable, keys)) or "nothing"
-    lines = textwrap.wrap(f"{heading}:\0{listed}", columns, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
+def key_list(heading: str, keys: tuple[str, ...]) -> str:
+    return f"{heading}: {', '.join(map(plain_name, keys)) or '(nothing)'}"
 
 
 def node_lines(node: Node, keys: Keys | None) -> list[str]:
     """A subgraph's START and END are its doors: they list the keys that pass through them."""
     if keys and node.name == START:
-        return key_lines("in", keys.inputs)
+        return _wrapped(key_list("in", keys.inputs))
     if keys and node.name == END:
-        return key_lines("out", keys.outputs)
+        return _wrapped(key_list("out", keys.outputs))
     return [node_label(node)]
 
 
-def private_lines(keys: Keys | None) -> list[str]:
-    return key_lines("private", keys.private) if keys and keys.private else []
+def private_aside(keys: Keys | None) -> str:
+    """The private keys, if they are few enough to stand beside the box's name."""
+    listed = key_list("private", keys.private) if keys and keys.private else ""
+    return listed if len(listed) <= _LONGEST_ASIDE else ""
+
+
+def private_note(keys: Keys | None) -> list[str]:
+    """The private keys, if they are so many that they need a note inside the box."""
+    return (
+        _wrapped(key_list("private", keys.private))
+        if keys and keys.private and not private_aside(keys)
+        else []
+    )
+
+
+def _wrapped(listed: str) -> list[str]:
+    """Lines that make a block about four times as wide as high, the heading beside the first key."""
+    columns = max(_NARROWEST_DOOR, round(2.5 * len(listed) ** 0.5))
+    lines = textwrap.wrap(
+        listed.replace(" ", "\0", 1), columns, break_long_words=False, break_on_hyphens=False
+    )
+    return [line.replace("\0", " ") for line in lines]

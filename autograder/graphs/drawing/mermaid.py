@@ -1,33 +1,125 @@
-"""An outline as Mermaid text."""
+"""An outline as Mermaid text.
 
+Ids are made up and names are escaped, so any name is plain text. Edges end at a subgraph's box, as they do
+in the graph itself; that also lets Mermaid give each box a direction of its own.
+"""
+
+import json
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
 
-from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_lines
-from autograder.graphs.outline import Outline
+from langgraph.constants import END, START
+
+from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_aside, private_note
+from autograder.graphs.drawing.layout import FONT, NODE_GAP, PADDING, Layout, choose_layout, ranks
+from autograder.graphs.drawing.styles import CLASS_OF_MARK, CLASSES, line_style
+from autograder.graphs.edges import Edge
+from autograder.graphs.outline import Node, Outline
+
+# Mermaid has no arrow that points against the flow. A double arrow with this style is one.
+ONE_HEAD = ",marker-end:none"
 
 
 def mermaid(outline: Outline) -> str:
-    return "\n".join(["flowchart TB", *_body(outline, "n")])
+    layout = choose_layout(outline)
+    chart = _Flowchart(layout)
+    body = _indented([*chart.graph(outline, 0), *chart.styles()])
+    return "\n".join(["---", f"config: {_config(layout)}", "---", f"flowchart {layout.direction(0)}", *body])
 
 
-def _body(outline: Outline, prefix: str) -> list[str]:
-    ids = {node.name: f"{prefix}_{number}" for number, node in enumerate(outline.nodes)}
-    lines = []
-    for node in outline.nodes:
-        if node.child:
-            lines += [f"subgraph {ids[node.name]}[{_quoted([node_label(node)])}]", "direction LR"]
-            lines += [*_body(node.child, ids[node.name]), "end"]
-        else:
-            lines.append(f"{ids[node.name]}[{_quoted(node_lines(node, outline.keys))}]")
-    if private := private_lines(outline.keys):
-        lines.append(f"{prefix}_private[{_quoted(private)}]")
-    for edge in outline.edges:
-        label = f"|{_quoted([edge_label(edge)])}|" if edge_label(edge) else ""
-        lines.append(
-            f"{ids[edge.source]} {'-->' if edge.kind == 'fixed' else '-.->'}{label} {ids[edge.target]}"
-        )
-    return lines
+def _config(layout: Layout) -> str:
+    spacing = {
+        "nodeSpacing": NODE_GAP,
+        "rankSpacing": layout.rank_gap,
+        "padding": PADDING,
+        "wrappingWidth": 1200,
+        "minNodeWidth": 0,
+        "diagramPadding": 6,
+        "subGraphTitleMargin": {"top": 4, "bottom": 4},
+    }
+    font = {"fontSize": f"{FONT}px"}
+    return json.dumps({"look": "classic", "layout": "dagre", "themeVariables": font, "flowchart": spacing})
 
 
-def _quoted(lines: list[str]) -> str:
-    return '"' + "<br>".join(re.sub(r"[^\w ,]", lambda m: f"#{ord(m[0])};", line) for line in lines) + '"'
+class _Flowchart:
+    """Writes the statements, and gathers the styles that Mermaid wants after them."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._node_numbers, self._edge_numbers = count(), count()
+        self._classes: dict[str, list[str]] = defaultdict(list)
+        self._edge_styles: dict[str, list[str]] = defaultdict(list)
+
+    def graph(self, outline: Outline, level: int) -> Iterator[str]:
+        ids = {node.name: self._new_id() for node in outline.nodes}
+        for node in (
+            outline.nodes if outline.edges else reversed(outline.nodes)
+        ):  # or the last comes out first
+            if node.child:
+                yield from self._box(ids[node.name], node, node.child, level + 1)
+            else:
+                yield self._node(ids[node.name], node_lines(node, outline.keys), _class(node, outline))
+        if note := private_note(outline.keys):
+            yield self._node(self._new_id(), note, "private")
+        returning = _returning(outline, turns=self._layout.turns and not level)
+        for edge in outline.edges:
+            yield self._edge(edge, ids[edge.source], ids[edge.target], edge in returning)
+
+    def styles(self) -> Iterator[str]:
+        for name, ids in self._classes.items():
+            yield f"classDef {name} {CLASSES[name]}"
+            yield f"class {','.join(ids)} {name}"
+        for style, numbers in self._edge_styles.items():
+            yield f"linkStyle {','.join(numbers)} {style}"
+
+    def _new_id(self) -> str:
+        return f"n{next(self._node_numbers)}"
+
+    def _box(self, id: str, node: Node, child: Outline, level: int) -> Iterator[str]:
+        self._classes[f"{CLASS_OF_MARK[node.mark]}Box"].append(id)
+        if node.wrapped:
+            self._classes["wrapped"].append(id)
+        aside = private_aside(child.keys)
+        yield f'subgraph {id}["<b>{_escaped(node_label(node))}</b>{aside and " · "}{_escaped(aside)}"]'
+        yield from _indented([f"direction {self._layout.direction(level)}", *self.graph(child, level)])
+        yield "end"
+
+    def _node(self, id: str, lines: list[str], style: str) -> str:
+        self._classes[style].append(id)
+        return f'{id}["{"<br>".join(map(_escaped, lines))}"]'
+
+    def _edge(self, edge: Edge, source: str, target: str, returning: bool) -> str:
+        arrow, style = "-->" if edge.kind == "fixed" else "-.->", line_style(edge)
+        if returning:
+            source, target, arrow, style = target, source, f"<{arrow}", style + ONE_HEAD
+        self._edge_styles[style].append(str(next(self._edge_numbers)))
+        label = f'|"#160;{_escaped(edge_label(edge))}#160;"|' if edge_label(edge) else ""
+        return f"{source} {arrow}{label} {target}"
+
+
+def _returning(outline: Outline, turns: bool) -> set[Edge]:
+    """The edges that must point against the flow: those after a turn, and loops among boxes.
+
+    Mermaid finds loops by itself, but starts looking at a box, and so would put the last box first.
+    """
+    if not turns and not any(node.child for node in outline.nodes):
+        return set()
+    rank = ranks(outline, turns)
+    return {edge for edge in outline.edges if rank[edge.target] < rank[edge.source]}
+
+
+def _class(node: Node, outline: Outline) -> str:
+    if node.name in (START, END) and node.mark != "unvisited":
+        return "door" if outline.keys else "terminal"
+    return CLASS_OF_MARK[node.mark]
+
+
+def _escaped(text: str) -> str:
+    """Mermaid reads `direction TB` as a statement even inside quotes, so that space is escaped too."""
+    return re.sub(r"[^\w ,()×?]|(?<=direction) ", lambda found: f"#{ord(found[0])};", text)
+
+
+def _indented(lines: Iterable[str]) -> list[str]:
+    return [f"  {line}" for line in lines]

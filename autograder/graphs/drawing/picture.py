@@ -1,13 +1,60 @@
-"""Mermaid text as a picture, drawn on this machine."""
+"""Mermaid text as a picture, drawn on this machine. The renderers load on first use."""
+
+import re
+
+from autograder.graphs.drawing.mermaid import ONE_HEAD
+
+_VIEW_BOX = re.compile(r'viewBox="(\S+) (\S+) (\S+) (\S+?)"')
+# The renderer would decode a name such as `&lt;` once more. No label holds this unprintable stand-in.
+_AMPERSAND = "\ue000"
+_LARGEST_PNG = 2_000_000  # pixels
+
+# Every shape carries its own style, so the style sheet, which is most of the file, can go.
+_EDITS = [
+    (r"<style>.*?</style>|<defs><filter.*?</defs>", ""),
+    (r' (?:data-[\w-]+|class|alignment-baseline)="[^"]*"| id="merman-[^"]*"', ""),
+    (r'<g><g transform="[^"]*"></g></g>| !important', ""),
+    (r'<marker id="(?![^"]*__)[^"]*".*?</marker>', ""),  # only the arrowheads with a colour are used
+    (r'fill="hsl\(-120, 0%, 80%\)"', 'fill="#eef0f3" rx="4"'),  # behind an edge's label
+    (r"(?<=\.\d\d)\d+", ""),
+    (r'(marker-start="[^"]*") marker-end="[^"]*"', r"\1"),  # the renderer refuses ONE_HEAD as a style
+    (r'<rect style="([^"]*);rx:(\d+)px;ry:\d+px', r'<rect rx="\2" style="\1'),
+    (r"font-family:&quot;.*?sans-serif", "font-family:Arial,sans-serif"),
+]
 
 
 def svg(mermaid: str) -> str:
+    """A small SVG that needs no style sheet and brings its own white background."""
     import mmdr
 
-    return mmdr.render(mermaid).svg()
+    drawn = mmdr.render(mermaid.replace(ONE_HEAD, "").replace("#38;", _AMPERSAND)).svg()
+    left, top, width, height = _frame(drawn)
+    parts = re.split(r"(?<=>)([^<]+)(?=</text>)", drawn.partition(">")[2])
+    parts[::2] = _tidied("\0".join(parts[::2])).split("\0")  # the markup, and not the labels between it
+    body = "".join(parts).replace(_AMPERSAND, "&amp;")
+    extent = f'width="{width}" height="{height}"'
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" {extent} viewBox="{left} {top} {width} {height}">'
+        f'<rect x="{left}" y="{top}" {extent} fill="#fff"/>{body}'
+    )
 
 
-def png(mermaid: str) -> bytes:
-    import mmdr
+def png(svg: str) -> bytes:
+    import novasvg
 
-    return mmdr.render(mermaid).png(width=900, background="#ffffff")
+    _, _, width, height = _frame(svg)
+    scale = min(1, (_LARGEST_PNG / (width * height)) ** 0.5)
+    bitmap = novasvg.Document.load_from_data(svg).render_to_bitmap(
+        round(width * scale), round(height * scale)
+    )
+    return bytes(bitmap.to_png())
+
+
+def _frame(svg: str) -> list[int]:
+    return [round(float(number)) for number in _VIEW_BOX.findall(svg)[0]]
+
+
+def _tidied(markup: str) -> str:
+    for pattern, replacement in _EDITS:
+        markup = re.sub(pattern, replacement, markup)
+    return markup

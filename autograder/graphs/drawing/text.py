@@ -1,22 +1,80 @@
-"""An outline as ASCII art: the graph, then each subgraph under a heading that says where it is."""
+"""An outline as ASCII art: the graph, then each subgraph in a frame that says where it is."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from langchain_core.runnables.graph import Edge as Line
 from langchain_core.runnables.graph_ascii import draw_ascii
 
-from autograder.graphs.drawing.labels import node_label
-from autograder.graphs.outline import Outline
+from autograder.graphs.drawing.labels import edge_label, key_list, node_label, plain_name
+from autograder.graphs.drawing.layout import ranks
+from autograder.graphs.outline import Node, Outline
 
 
 def text(outline: Outline) -> str:
-    return "\n\n".join(_sections(outline))
+    return "\n".join(_graph(outline, ()))
 
 
-def _sections(outline: Outline) -> Iterator[str]:
-    lines = [Line(edge.source, edge.target) for edge in outline.edges if edge.source != edge.target]
-    yield draw_ascii({node.name: node_label(node) for node in outline.nodes}, lines)
+def _graph(outline: Outline, path: tuple[str, ...]) -> Iterator[str]:
+    if outline.edges or not path:
+        yield from _art(outline)
+    yield from _arrows(outline)
     for node in outline.nodes:
         if node.child:
-            yield node_label(node)
-            yield from _sections(node.child)
+            yield from _frame(node, node.child, path)
+
+
+def _frame(node: Node, child: Outline, path: tuple[str, ...]) -> Iterator[str]:
+    yield ""
+    yield f"+-- {' > '.join([*path, _label(node)])}"
+    if keys := child.keys:
+        for heading, names in (("in", keys.inputs), ("out", keys.outputs), ("private", keys.private)):
+            yield f"| {key_list(heading, names)}"
+    yield from (f"| {line}".rstrip() for line in _graph(child, (*path, plain_name(node.name))))
+    yield "+--"
+
+
+def _art(outline: Outline) -> Iterator[str]:
+    """Boxes and lines, flowing downwards. Grandalf lays out one connected part at a time."""
+    rank = ranks(outline)
+    labels = {node.name: f"[{_label(node)}]" if node.child else _label(node) for node in outline.nodes}
+    lines = {
+        frozenset(ends): Line(*sorted(ends, key=rank.__getitem__), conditional=edge.kind != "fixed")
+        for edge in reversed(outline.edges)
+        if len(ends := {edge.source, edge.target}) == 2
+    }
+    for part in _parts(outline):
+        inside = [line for line in reversed(lines.values()) if line.source in part]
+        art = draw_ascii({name: label for name, label in labels.items() if name in part}, inside)
+        yield from (line.rstrip() for line in art.splitlines())
+
+
+def _arrows(outline: Outline) -> Iterator[str]:
+    """The lines have no heads and no words, so the edges that need either are spelt out."""
+    rank = ranks(outline)
+    for edge in outline.edges:
+        if edge.kind != "fixed" or rank[edge.target] <= rank[edge.source]:
+            words = ", ".join(filter(None, [edge_label(edge, times="x"), "not taken" * (edge.visits == 0)]))
+            arrow = "-->" if edge.kind == "fixed" else "..>"
+            yield f"{plain_name(edge.source)} {arrow} {plain_name(edge.target)}{words and f'  ({words})'}"
+
+
+def _parts(outline: Outline) -> Iterator[set[str]]:
+    neighbours = defaultdict(set)
+    for edge in outline.edges:
+        neighbours[edge.source].add(edge.target)
+        neighbours[edge.target].add(edge.source)
+    placed: set[str] = set()
+    for node in outline.nodes:
+        part: set[str] = set()
+        frontier = {node.name} - placed
+        while frontier:
+            part |= frontier
+            frontier = {name for member in frontier for name in neighbours[member]} - part
+        if part:
+            placed |= part
+            yield part
+
+
+def _label(node: Node) -> str:
+    return node_label(node, times="x") + (" (not run)" if node.mark == "unvisited" else "")
