@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from autograder import markup
+from autograder.classroom.reading import Unreadable, parse
 from autograder.errors import CourseError
 from autograder.lessons.files import notebook_text, write_notebook
 from autograder.lessons.preprocessors import HIDING_STEPS, MASTER_STEPS
@@ -70,6 +70,6 @@ def build(sources: Sequence[Path]) -> list[Path]:
 
 def _holds_work(path: Path) -> bool:
     try:
-        return worked_in(nbformat.read(path, as_version=4))
-    except ValueError:  # not even a notebook now, so not as we left it
+        return worked_in(parse(path.read_bytes()))
+    except Unreadable:  # not even a notebook now, so not as we left it
         return True

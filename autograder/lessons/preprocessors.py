@@ -1,4 +1,4 @@
-"""The steps that turn an instructor's notebook into a student's: nbgrader's own, and two of ours.
+"""The steps that turn an instructor's notebook into a student's: nbgrader's own, and three of ours.
 
 A class's nbgrader_config.py names `RELEASE_STEPS`, so `nbgrader generate_assignment` takes them too.
 """
@@ -11,6 +11,7 @@ from nbgrader.utils import is_grade, is_solution
 
 from autograder import markup
 from autograder.lessons.check_call import scoring
+from autograder.lessons.stamps import stamp
 
 Resources = dict[str, Any]
 
@@ -38,6 +39,14 @@ class ClearToStarters(stock.ClearSolutions):
         return cell, resources
 
 
+class StampCells(stock.NbGraderPreprocessor):
+    """Records what was handed out, so that `course update` can tell it from a student's work."""
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        stamp(nb, resources["nbgrader"]["notebook"])
+        return nb, resources
+
+
 # Up to here a notebook keeps its hidden tests: this is the form that the gradebook stores.
 MASTER_STEPS: list[type[stock.NbGraderPreprocessor]] = [
     stock.LockCells,
@@ -59,4 +68,5 @@ RELEASE_STEPS = [
     *MASTER_STEPS,
     stock.SaveCells,
     *HIDING_STEPS,
+    StampCells,
 ]

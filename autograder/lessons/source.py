@@ -10,7 +10,7 @@ from nbformat import NotebookNode, from_dict
 
 from autograder import markup
 from autograder.lessons.check_call import find_check, parse_cell
-from autograder.lessons.stamps import prose_id
+from autograder.lessons.stamps import text_digest
 from autograder.markup import MarkupError
 
 SETUP = "setup"
@@ -95,8 +95,9 @@ def _name_plain_cells(cells: list[NotebookNode]) -> None:
     seen: Counter[str] = Counter()
     for cell in cells:
         if "nbgrader" not in cell.metadata:
-            cell.id = prose_id(cell.source, repeat=seen[cell.source])
-            seen[cell.source] += 1
+            name = f"lesson-{text_digest(cell.source)}"
+            cell.id = f"{name}-{seen[name]}" if seen[name] else name
+            seen[name] += 1
 
 
 def _require_whole_exercises(path: Path, cells: list[NotebookNode]) -> None:

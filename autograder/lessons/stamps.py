@@ -1,35 +1,51 @@
-"""Digests written into generated notebooks, by which we later tell our own text from somebody's work."""
+"""What a generated notebook records of itself, by which we later tell our own text from somebody's work."""
 
 import hashlib
-import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
-from nbformat import NotebookNode
-
-_PREFIX = "lesson-"
-
-
-def prose_id(source: str, repeat: int = 0) -> str:
-    """The id of a lesson's cell that nbgrader does not track: prose, or a demo."""
-    return _PREFIX + _digest(source) + (f"-{repeat}" if repeat else "")
+from autograder.classroom.reading import cells_of, comparable
 
 
-def is_untouched_prose(cell: NotebookNode) -> bool:
-    return str(cell.get("id", "")).startswith(prose_id(cell.source))
+@dataclass(frozen=True)
+class Stamp:
+    lesson: str
+    cells: tuple[str, ...]  # a digest of each
+    tests: tuple[str, ...]  # those of them that are test cells
+
+    def wrote(self, source: str) -> bool:
+        return text_digest(source) in self.cells
 
 
-def stamp(notebook: NotebookNode, lesson: str) -> None:
-    notebook.metadata["course"] = {"lesson": lesson, "digest": _text_digest(notebook)}
+def text_digest(source: str) -> str:
+    return hashlib.sha256(comparable(source).encode()).hexdigest()[:10]
 
 
-def worked_in(notebook: NotebookNode) -> bool:
+def stamp(notebook: dict[str, Any], lesson: str) -> None:
+    digests = _digests(notebook)
+    tests = [digest for digest, cell in zip(digests, notebook["cells"], strict=True) if _is_test(cell)]
+    notebook["metadata"]["course"] = {"lesson": lesson, "cells": " ".join(digests), "tests": " ".join(tests)}
+
+
+def stamp_of(notebook: Mapping[str, Any]) -> Stamp:
+    """An empty stamp if an editor has dropped or damaged it."""
+    match notebook:
+        case {"metadata": {"course": {"lesson": str(lesson), "cells": str(cells), "tests": str(tests)}}}:
+            return Stamp(lesson, tuple(cells.split()), tuple(tests.split()))
+    return Stamp("", (), ())
+
+
+def worked_in(notebook: dict[str, Any]) -> bool:
     """Whether a notebook was edited or run since it was stamped."""
-    edited = notebook.metadata.get("course", {}).get("digest") != _text_digest(notebook)
-    return edited or any(cell.get("outputs") for cell in notebook.cells)
+    edited = stamp_of(notebook).cells != _digests(notebook)
+    return edited or any(cell.get("outputs") for cell in notebook["cells"])
 
 
-def _text_digest(notebook: NotebookNode) -> str:
-    return _digest(json.dumps([cell.source for cell in notebook.cells]))
+def _is_test(cell: Mapping[str, Any]) -> bool:
+    marks = cell["metadata"].get("nbgrader", {})
+    return bool(marks.get("grade") and not marks.get("solution"))
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+def _digests(notebook: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(text_digest(cell.source) for cell in cells_of(notebook))
