@@ -27,7 +27,7 @@ class Interface:
 
 def interface(graph: Graph) -> Interface:
     builder = getattr(graph, "builder", None)
-    if builder is None:
+    if builder is None or "__root__" in builder.channels:  # the state is one bare value, such as a `dict`
         return Interface((), (), (), {})
 
     def declared(schema: type) -> tuple[str, ...]:

@@ -70,6 +70,7 @@ class GraphRecorder:
         if self.loop is None:
             return
         self._file_steps()
+        run.nested = self.loop.is_nested
         run.resumed = not self._started and bool(self._keys)
         run.state = {key: _copy(self._value(key)) for key in run.interface.keys if self._has(key)}
         run.output = snapshot(self.loop.output)
@@ -86,6 +87,7 @@ class GraphRecorder:
         if (limit := self.recording.max_steps) and self.recording.steps > limit:
             raise GraphRecursionError(f"Still running after {limit} steps.")
         step = Step(task.name, (*self.run.path, task.name), self.loop.step, snapshot(task.input))
+        step.sent = task.path[0] == "__pregel_push"
         self._steps[task.id] = step
         child = mounted(self.run.graph, task.name)
         watchable = child is None and self._keys and type(task.input) in (dict, Watched)

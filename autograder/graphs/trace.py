@@ -31,6 +31,7 @@ class Step:
     path: Path  # node names from the outermost graph down to this one
     tick: int  # steps of one graph run that share a tick ran in parallel
     input: Any = None  # what the node was given; a dict for any kind of state
+    sent: bool = False  # that input is a `Send`'s payload, not its graph's state
     reads: Reads = field(default_factory=Reads)  # its look-ups in that state, if it is a TypedDict
     returned: Any = None  # its return value before LangGraph filtered it
     wrote: dict[str, Any] = field(default_factory=dict)  # the part that its graph accepted
@@ -55,6 +56,7 @@ class GraphRun:
     input: Any  # as offered, before the input schema filtered it
     mounted: bool = False  # given to `add_node`, as opposed to invoked by a function
     resumed: bool = False
+    nested: bool = False  # it ran on its caller's thread and saver; false if a fresh config detached it
     entry: tuple[str, ...] = ()  # nodes that START triggered; empty after a resume
     steps: list[Step] = field(default_factory=list)
     state: dict[str, Any] = field(default_factory=dict)  # every key at the end, private ones too

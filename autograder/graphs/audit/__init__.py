@@ -1,0 +1,6 @@
+"""`audit`: the faults at the boundaries between a graph and its subgraphs."""
+
+from autograder.graphs.audit.auditor import audit, audit_trace
+from autograder.graphs.audit.findings import CODES, Audit, Code, Finding
+
+__all__ = ["CODES", "Audit", "Code", "Finding", "audit", "audit_trace"]

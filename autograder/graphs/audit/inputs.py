@@ -1,0 +1,201 @@
+"""Faults in what goes into a child."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import ValidationError
+
+from autograder.graphs.audit.contract import is_model, required
+from autograder.graphs.audit.findings import Finding, ticked
+from autograder.graphs.audit.hints import clash, spelled
+from autograder.graphs.audit.sites import Crossing, Mount
+from autograder.graphs.audit.values import empty
+from autograder.graphs.trace import GraphRun, Step
+
+
+def no_shared_keys(at: Mount) -> Iterator[Finding]:
+    crossing = dict.fromkeys(at.child.inputs + at.child.outputs)
+    if (
+        crossing
+        and at.parent.keys
+        and crossing.keys().isdisjoint(at.parent.keys)
+        and not at.child.may_hand_off
+    ):
+        yield at.finding(
+            "no-shared-keys",
+            f"Keys cross by name, and none is shared: the child has {ticked(crossing)}, "
+            f"the parent has {ticked(at.parent.keys)}.",
+            "Use the same names on both sides, or call the child from a wrapper node that translates them.",
+        )
+
+
+def needs_unknown_key(at: Mount) -> Iterator[Finding]:
+    offered = at.parent.graph.nodes[at.name].channels
+    keys = [key for key in at.child.needs if key not in offered] if at.parent.keys else []
+    if keys and at.name in at.parent.given_state:
+        yield at.finding(
+            "missing-input",
+            f"The child's schema requires {ticked(keys)}, which the parent's state does not have.",
+            f"Add {ticked(keys)} to the parent's state, or pass a value from a wrapper node. "
+            "If the child can do without, mark the key `NotRequired` or give it a default.",
+            keys,
+        )
+
+
+def missing_input(at: Crossing) -> Iterator[Finding]:
+    if not at.child.keys or not isinstance(at.run.input, dict):
+        return
+    keys = list(dict.fromkeys([*_crashed_on(at), *_looked_for_in_vain(at)])) or _nothing_arrived(at)
+    for key in keys:
+        why, fix = _why_absent(at, key)
+        readers = [step.name for step in at.run.steps if key in step.reads.missed]
+        who = f"The child's node `{readers[0]}` reads" if readers else "The child needs"
+        yield at.finding("missing-input", f"{who} `{key}`, {why}.", fix, [key])
+
+
+def _crashed_on(at: Crossing) -> list[str]:
+    run, error = at.run, at.run.error
+    failed = [step for step in run.steps if error and step.error is error]
+    if any(inner.error is error for step in failed for inner in step.children):
+        return []  # it came from further in
+    if (key := absent_key(error)) is not None and key not in run.state:
+        if any(key in inner.reads.missed for step in failed for inner in step.children if inner.reads):
+            return []  # a look-up in a result, not in the state
+        missed = any(key in step.reads.missed for step in failed)
+        return [key] if missed or key in at.child.keys or key in run.input else []
+    if isinstance(error, ValidationError | TypeError):
+        fields = [key for schema in at.child.builder.schemas if is_model(schema) for key in required(schema)]
+        held = run.state or run.went_in
+        return [key for key in fields if key not in held and key in str(error)]
+    return []
+
+
+def absent_key(error: BaseException | None) -> str | None:
+    """The key that a `KeyError` names."""
+    named = error.args[0] if isinstance(error, KeyError) and error.args else None
+    return named if isinstance(named, str) else None
+
+
+def _looked_for_in_vain(at: Crossing) -> list[str]:
+    """A `.get` is no fault, unless the key is declared as needed, or was offered and can never arrive."""
+    missed = [key for step in at.run.steps for key in step.reads.missed if key not in at.run.went_in]
+    return [
+        key for key in missed if key in at.child.needs or (key in at.run.input and key not in at.child.keys)
+    ]
+
+
+def _nothing_arrived(at: Crossing) -> list[str]:
+    """The child ran on no input at all, and read a key that something on offer could have filled."""
+    run = at.run
+    if run.resumed or not all(map(empty, run.went_in.values())):
+        return []
+    offers = [type(run.input[key]) for key in run.dropped_in if not empty(run.input[key])]
+    # A list with a reducer arrives as [], and the child may well add to it later.
+    lists = [key for step in run.steps[:1] for key in _read_empty(step) if key in at.child.reducers]
+    plain = [key for step in run.steps for key in step.reads.missed if key not in at.written]
+    return [
+        key
+        for key in dict.fromkeys(plain + [key for key in lists if _is_history(at, key)])
+        if key in at.child.inputs
+        and key in at.child.required
+        and key not in at.parent.keys
+        and any(not clash(offer, at.child.type_of(key)) for offer in offers)
+    ]
+
+
+def _read_empty(step: Step) -> list[str]:
+    return sorted(key for key in step.reads.found if empty(step.input[key]))
+
+
+def _is_history(at: Crossing, key: str) -> bool:
+    """Whether the parent keeps a list of the same kind under another name, or the child never adds to it."""
+    reducer = at.child.reducers[key]
+    return key not in at.written or any(at.parent.reducers.get(name) is reducer for name in at.run.dropped_in)
+
+
+def _why_absent(at: Crossing, key: str) -> tuple[str, str]:
+    if key not in at.child.inputs:
+        where = "input schema" if key in at.child.keys else "state"
+        fix = f"Add `{key}` to the child's {where}"
+        if key in at.run.input:
+            return f"which is on offer but is dropped, because the child's {where} lacks it", f"{fix}."
+        return f"which its {where} lacks, so no caller can supply it", f"{fix} and pass it, or set it first."
+    if not at.run.mounted or at.step.sent:
+        return (
+            f"but {at.caller} passes {ticked(at.run.input)}",
+            f"Pass `{key}` in {at.caller}, or have the child set it before reading it.",
+        )
+    if key in at.parent.keys:
+        return (
+            "which has no value yet in the parent",
+            f"Give `{key}` in the input, or write it in a node that runs before `{at.name}`.",
+        )
+    return (
+        f"which the parent's state does not have; it offers {ticked(at.run.input)}",
+        f"Keys cross by name. Add `{key}` to the parent's state and fill it, use one name on both sides, "
+        "or translate in a wrapper node.",
+    )
+
+
+def dropped_input(at: Crossing) -> Iterator[Finding]:
+    run = at.run
+    if (run.mounted and not at.step.sent) or not run.dropped_in:
+        return
+    in_bulk = _passed_in_bulk(at)
+    keys = [
+        key
+        for key in run.dropped_in
+        if key not in in_bulk and not (key in at.child.keys and empty(run.input[key]))
+    ]
+    if keys:
+        unfilled = [key for key in at.child.inputs if key not in run.input]
+        yield at.finding(
+            "dropped-input",
+            f"The child drops {ticked(keys)}, which {at.caller} passes: it takes {ticked(at.child.inputs)}.",
+            f"{suggestion(keys, unfilled)}Pass the child's own key names, or add {ticked(keys)} to its input schema.",
+            keys,
+        )
+
+
+def _passed_in_bulk(at: Crossing) -> set[str]:
+    """Keys that merely came along with a whole state, or with another child's whole result."""
+    offered, step = at.run.input.keys(), at.step
+    if at.run.mounted:
+        return set(at.parent.keys)
+    state = step.input if isinstance(step.input, dict) else {}
+    whole = step.reads.everything or (not step.reads.found and offered >= state.keys())
+    return set(state if whole else ()).union(*(_whole_result(other) for other in step.children))
+
+
+def _whole_result(run: GraphRun) -> Iterable[str]:
+    return run.came_back if run.reads and run.reads.everything else ()
+
+
+def suggestion(wrong: Iterable[Any], right: list[str]) -> str:
+    close = [match for key in wrong for match in get_close_matches(str(key), right, n=1, cutoff=0.7)]
+    return f"Did you mean {ticked(dict.fromkeys(close))}? " if close else ""
+
+
+def wrong_value_passed(at: Crossing) -> Iterator[Finding]:
+    """Where code chose the input, only the values show the caller's side of a key's type."""
+    if not at.child.keys or (at.run.mounted and not at.step.sent):
+        return
+    builder, error = at.child.builder, at.run.error
+    coerces = any(
+        hasattr(schema, "model_validate") for schema in (builder.state_schema, builder.input_schema)
+    )
+    refused = {problem["loc"][:1] for problem in error.errors()} if isinstance(error, ValidationError) else ()
+    for key, value in at.run.went_in.items():
+        wanted = at.child.type_of(key)
+        unused = key in at.written and not any(key in step.reads.found for step in at.run.steps)
+        if key in at.child.reducers or (coerces and (key,) not in refused) or (unused and not error):
+            continue
+        if clash(type(value), wanted):
+            yield at.finding(
+                "type-mismatch",
+                f"The child declares `{key}` as `{spelled(wanted)}`, "
+                f"but {at.caller} passes a value of type `{type(value).__name__}`.",
+                f"Convert the value in {at.caller}, or correct the child's schema.",
+                [key],
+            )

@@ -1,0 +1,204 @@
+"""Faults in what comes back from a child."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from langchain_core.messages import AIMessage
+
+from autograder.graphs.audit.findings import Finding, ticked
+from autograder.graphs.audit.inputs import absent_key, suggestion
+from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
+from autograder.graphs.audit.values import empty, same
+from autograder.graphs.recording import updates
+
+
+def missing_output(at: Crossing) -> Iterator[Finding]:
+    run, child, error = at.run, at.child, at.step.error
+    if run.mounted or run.status != "done" or not child.keys:
+        return
+    if run.output is None and isinstance(error, TypeError | AttributeError) and "NoneType" in str(error):
+        yield at.finding(
+            "missing-output",
+            f"The wrapper reads the child's result, which is None: no node wrote {ticked(child.outputs)}.",
+            "Return the result from one of the child's nodes, under a key of its output schema.",
+        )
+    for key in _missed(at):
+        if key in child.outputs:
+            why = "which no node of the child wrote in this run"
+            fix = f"Write `{key}` on every path through the child, or read it with `.get` if it is optional."
+        elif key in child.keys:
+            why = "which the child keeps private: its output schema lacks it"
+            fix = f"Add `{key}` to the child's output schema, or read {ticked(child.outputs)}."
+        else:
+            why = f"but the child has no such key: it returns {ticked(child.outputs)}"
+            fix = (
+                f"{suggestion([key], list(child.outputs))}Read the key by the child's name for it, "
+                "and with brackets, so that a rename fails loudly."
+            )
+        yield at.finding("missing-output", f"The wrapper reads `{key}` from the result, {why}.", fix, [key])
+
+
+def _missed(at: Crossing) -> list[Any]:
+    if (reads := at.run.reads) is None:
+        return []
+    # LangGraph itself asks a dict that is written to a reducer for its "type".
+    excused = {"__interrupt__", *at.child.outputs, *["type"] * reads.everything} - {absent_key(at.step.error)}
+    return [key for key in reads.missed if key not in excused]
+
+
+def result_has_no_place(at: Mount) -> Iterator[Finding]:
+    keys = [key for key in at.child.promised if key not in at.parent.keys] if at.parent.keys else []
+    if at.name not in at.parent.given_state:
+        keys = [key for key in keys if key not in at.child.inputs]  # a `Send`'s payload, coming back
+    if keys and not at.child.may_hand_off:
+        yield _no_place(at, keys)
+
+
+def _no_place(at: Site, keys: list[str]) -> Finding:
+    return at.finding(
+        "dropped-output",
+        f"The child returns {ticked(keys)}, which the parent discards: its state has {ticked(at.parent.keys)}.",
+        f"Add {ticked(keys)} to the parent's state, or store the result under one of the parent's keys "
+        "in a wrapper node.",
+        keys,
+    )
+
+
+def undeclared_write(at: Visit) -> Iterator[Finding]:
+    """A node names a key that its own graph does not have."""
+    step = at.step
+    if not step.ignored or at.parent.prebuilt:
+        return
+    passed_on = set(step.input if isinstance(step.input, dict) else ())
+    for run in step.children:
+        if run.status == "handed-off":
+            passed_on.update(run.state if updates(step.returned).keys() >= run.state.keys() else ())
+        elif run.mounted or run.reads is None or run.reads.everything:
+            passed_on.update(run.came_back)
+    if keys := [key for key in step.ignored if key not in passed_on]:
+        inner = at.above is not None and not step.children
+        whose = "the child's own" if inner else "the parent's" if step.children else "the graph's"
+        yield (at.above if inner and at.above else at).finding(
+            "dropped-output",
+            f"The node `{step.name}` returns {ticked(keys)}, which is discarded: "
+            f"{whose} state has {ticked(at.parent.keys)}.",
+            f"{suggestion(keys, list(at.parent.keys))}Add {ticked(keys)} to {whose} state, or use one of those.",
+            keys,
+        )
+
+
+def dropped_output(at: Crossing) -> Iterator[Finding]:
+    if at.step.status != "done" or not at.child.keys or not at.parent.keys:
+        return
+    if at.run.status == "handed-off":
+        yield from _lost_in_hand_off(at)
+    elif at.run.status != "done":
+        return
+    elif at.run.mounted or _returned_whole(at):
+        yield from _discarded_by_parent(at)
+        yield from _held_back(at)
+    elif at.run.reads and not (at.run.reads.found or at.run.reads.missed or at.run.reads.everything):
+        yield from _unread(at)
+
+
+def _returned_whole(at: Crossing) -> bool:
+    back = at.run.came_back
+    return (
+        bool(back and at.run.reads and at.run.reads.everything)
+        and back.keys() <= updates(at.step.returned).keys()
+    )
+
+
+def _discarded_by_parent(at: Crossing) -> Iterator[Finding]:
+    """A key that the parent lacks is private, unless something shows that it was meant as a result."""
+    if not (lost := [key for key in at.written if key in at.step.ignored]):
+        return
+    keys = [key for key in lost if key in at.child.results or _wanted_later(at, key)]
+    if not keys and _had_no_effect(at):
+        keys = [key for key in lost if at.written[key].tick == max(at.written[k].tick for k in lost)]
+    if keys:
+        yield _no_place(at, keys)
+
+
+def _wanted_later(at: Crossing, key: str) -> bool:
+    return absent_key(at.outer.error) == key or any(
+        key in step.reads.missed for step in at.later if not step.sent
+    )
+
+
+def _had_no_effect(at: Crossing) -> bool:
+    """Whether nothing that the child wrote reached the parent, nor seems able to on another run."""
+    if (
+        at.run.resumed
+        or at.written.keys() & at.step.wrote.keys()
+        or at.step.wrote.keys() - at.run.came_back.keys()
+    ):
+        return False
+    if any(step.ignored and not step.children for step in at.run.steps):
+        return False  # its result was lost earlier, and that is reported
+    ran = {step.name for step in at.run.steps}
+    shared = [key for key in at.child.outputs if key in at.parent.keys]
+    return not any(
+        at.child.may_write(node, key) and (node not in ran or empty(at.run.state.get(key)))
+        for node in at.child.nodes
+        for key in shared
+    )
+
+
+def _held_back(at: Crossing) -> Iterator[Finding]:
+    """An output schema rightly stops scratch values, but not one that the parent is left without."""
+    private = [key for key in at.written if key not in at.child.outputs and not empty(at.run.state.get(key))]
+    keys = [key for key in private if key in at.parent.keys and _never_filled(at, key)]
+    if not keys and private and not at.written.keys() & set(at.child.outputs) and _had_no_effect(at):
+        keys = private
+    if keys and not at.child.prebuilt:
+        yield at.finding(
+            "dropped-output",
+            f"The child writes {ticked(keys)}, but its output schema lets only {ticked(at.child.outputs)} out.",
+            f"Add {ticked(keys)} to the child's output schema, or write the result under a key that is in it.",
+            keys,
+        )
+
+
+def _never_filled(at: Crossing, key: str) -> bool:
+    if not empty(at.outer.state.get(key)) or any(key in step.wrote for step in at.outer.steps):
+        return False
+    unrun = at.parent.nodes.keys() - {step.name for step in at.outer.steps}
+    return not any(at.parent.may_write(node, key) for node in unrun)
+
+
+def _unread(at: Crossing) -> Iterator[Finding]:
+    keys = [key for key in at.written if key in at.run.came_back]
+    if keys and not at.step.wrote and not at.step.ignored:
+        yield at.finding(
+            "dropped-output",
+            f"The child returns {ticked(keys)}, but the wrapper reads none of it and updates nothing.",
+            "Keep what `invoke` returns, and return the part that the parent needs under one of its keys.",
+            keys,
+        )
+
+
+def _lost_in_hand_off(at: Crossing) -> Iterator[Finding]:
+    keys = [
+        key
+        for key, step in at.written.items()
+        if key in at.child.outputs
+        and key in at.parent.keys
+        and key not in at.step.wrote
+        and not same(at.run.state.get(key), at.run.went_in.get(key))
+        and not _asks_for_tool(step.wrote[key])
+    ]
+    if keys:
+        yield at.finding(
+            "dropped-output",
+            f"The child wrote {ticked(keys)} and then handed off. `Command.PARENT` delivers only its own "
+            "`update`, so the earlier write is lost.",
+            f"Put {ticked(keys)} in the command's `update`.",
+            keys,
+        )
+
+
+def _asks_for_tool(written: Any) -> bool:
+    """The model's request for the hand-off is no result."""
+    last = written[-1] if isinstance(written, list) and written else written
+    return isinstance(last, AIMessage) and bool(last.tool_calls)

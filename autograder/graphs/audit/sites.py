@@ -1,0 +1,113 @@
+"""The places where a fault can lie, as the rules see them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+from autograder.graphs.audit.findings import Code, Finding
+from autograder.graphs.audit.values import same
+from autograder.graphs.audit.wiring import Wiring, Wirings
+from autograder.graphs.trace import GraphRun, Path, Step
+
+
+@dataclass
+class Site:
+    """A node of the graph `parent`."""
+
+    path: Path
+    parent: Wiring
+
+    @property
+    def name(self) -> str:
+        return self.path[-1]
+
+    def finding(self, code: Code, cause: str, fix: str, keys: Iterable[Any] = ()) -> Finding:
+        return Finding(code, "/".join(self.path), cause, fix, tuple(map(str, keys)))
+
+
+@dataclass
+class Mount(Site):
+    """A child that was given to `add_node`."""
+
+    child: Wiring
+
+
+@dataclass
+class Visit(Site):
+    """One step of a run."""
+
+    step: Step
+    outer: GraphRun  # the run that the step belongs to
+    above: Visit | None  # the step that started that run
+
+    @property
+    def parallel(self) -> list[Step]:
+        """The steps of this tick, this one included."""
+        steps, tick = self.outer.steps, attrgetter("tick")
+        return steps[
+            bisect_left(steps, self.step.tick, key=tick) : bisect_right(steps, self.step.tick, key=tick)
+        ]
+
+    @property
+    def later(self) -> list[Step]:
+        return self.outer.steps[bisect_right(self.outer.steps, self.step.tick, key=attrgetter("tick")) :]
+
+
+@dataclass
+class Crossing(Visit):
+    """One run of a child, inside a step."""
+
+    run: GraphRun
+    child: Wiring
+
+    @cached_property
+    def written(self) -> dict[str, Step]:
+        """The keys that the child's nodes gave a value, each with the last step that did."""
+        return written(self.run)
+
+    @property
+    def caller(self) -> str:
+        """Who chose the child's input, in words."""
+        return "the `Send`" if self.step.sent and self.run.mounted else "the wrapper"
+
+
+def written(run: GraphRun) -> dict[str, Step]:
+    """A mounted child's mere echo of a key does not count."""
+    return {key: step for step in run.steps for key in step.wrote if not echoes(step, key)}
+
+
+def echoes(step: Step, key: str) -> bool:
+    """Whether the step wrote `key` only because a child returned it untouched."""
+    return bool(step.children) and all(
+        key in child.came_back
+        and not child.resumed
+        and same(child.came_back[key], step.wrote[key])
+        and not any(key in inner.wrote and not echoes(inner, key) for inner in child.steps)
+        for child in step.children
+    )
+
+
+def visits(root: GraphRun, wirings: Wirings) -> Iterator[Visit]:
+    """Every step at every depth, each before the steps inside it."""
+
+    def inside(run: GraphRun, above: Visit | None) -> list[Visit]:
+        parent = wirings[run.graph]
+        return [Visit(step.path, parent, step, run, above) for step in run.steps]
+
+    ahead = inside(root, None)[::-1]
+    while ahead:
+        yield (visit := ahead.pop())
+        for run in reversed(visit.step.children):
+            ahead += reversed(inside(run, visit))
+
+
+def crossings(visit: Visit, wirings: Wirings) -> list[Crossing]:
+    return [
+        Crossing(visit.path, visit.parent, visit.step, visit.outer, visit.above, run, wirings[run.graph])
+        for run in visit.step.children
+    ]

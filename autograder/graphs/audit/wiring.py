@@ -1,0 +1,91 @@
+"""What can be told of a graph's control flow without running it."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from langgraph.types import Command
+
+from autograder.graphs.audit.contract import Contract
+from autograder.graphs.interface import Graph, interface, mounted
+from autograder.graphs.mentions import mentions, words
+
+
+class Wiring(Contract):
+    """A graph's contract, with its edges and the clues in its nodes' code."""
+
+    @cached_property
+    def nodes(self) -> dict[str, Any]:
+        return dict(self.builder.nodes) if self.builder else {}
+
+    @cached_property
+    def fixed(self) -> dict[str, list[str]]:
+        """For each node, those that always run next."""
+        targets = defaultdict(list)
+        for source, target in sorted(self.builder.edges if self.builder else ()):
+            targets[source].append(target)
+        return dict(targets)
+
+    @cached_property
+    def given_state(self) -> frozenset[str]:
+        """The nodes that surely get the graph's state. Any other may only ever get a `Send`'s payload."""
+        routed = [
+            target
+            for branches in self.builder.branches.values()
+            for branch in branches.values()
+            if (values := mentions(branch.path)) and not any(map(callable, values))
+            for target in (branch.ends.values() if branch.ends else words(branch.path))
+        ]
+        return frozenset(target for _, target in self.builder.edges | self.builder.waiting_edges).union(
+            routed
+        )
+
+    @cached_property
+    def may_hand_off(self) -> bool:
+        """Whether it may end in a `Command.PARENT`, which goes round its output schema."""
+        runnables = [spec.runnable for spec in self.nodes.values()]
+        tools = [tool for runnable in runnables for tool in getattr(runnable, "tools_by_name", {}).values()]
+        return any(value is Command for part in runnables + tools for value in mentions(part))
+
+    def may_write(self, node: str, key: str) -> bool:
+        return key in self._named[node]
+
+    def may_be_filled_before(self, node: str, key: str) -> bool:
+        """Whether a node that can run before `node`, itself included in a loop, may write `key`."""
+        seen, ahead = set(), list(self._sources[node])
+        while ahead:
+            if (source := ahead.pop()) in self.nodes and source not in seen:
+                if self.may_write(source, key):
+                    return True
+                seen.add(source)
+                ahead += self._sources[source]
+        return False
+
+    @cached_property
+    def _sources(self) -> dict[str, list[str]]:
+        sources = defaultdict(list)
+        for source, target in self.builder.edges:
+            sources[target].append(source)
+        for joined, target in self.builder.waiting_edges:
+            sources[target] += joined
+        for source, branches in self.builder.branches.items():
+            for branch in branches.values():
+                for target in branch.ends.values() if branch.ends else words(branch.path):
+                    sources[target].append(source)
+        return sources
+
+    @cached_property
+    def _named(self) -> dict[str, set[str]]:
+        return {
+            name: set(interface(child).outputs)
+            if (child := mounted(self.graph, name))
+            else words(spec.runnable)
+            for name, spec in self.nodes.items()
+        }
+
+
+class Wirings(dict[Graph, Wiring]):
+    """Each graph is read once in an audit."""
+
+    def __missing__(self, graph: Graph) -> Wiring:
+        return self.setdefault(graph, Wiring(graph))
