@@ -1,6 +1,7 @@
 """`xray`: a diagram of a graph with its subgraphs opened, drawn without a network."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +14,7 @@ from autograder.graphs.outline import Outline, folded, outline
 from autograder.graphs.trace import Trace
 
 _UNDRAWN = "<Diagram>"
+_SCREENFUL = 500_000  # pixels
 
 
 class Diagram:
@@ -50,8 +52,10 @@ class Diagram:
         """JupyterLab picks Mermaid, other viewers the SVG, and an untrusted Notebook 7 the PNG."""
         if mode.headless():
             return {"text/plain": _UNDRAWN}
-        pictures: dict[str, str | bytes] = {"image/svg+xml": self.svg, "image/png": self.png}
-        return {"text/vnd.mermaid": self.mermaid, **pictures, "text/plain": self.text}
+        shown: dict[str, str | bytes] = {"text/vnd.mermaid": self.mermaid, "text/plain": self.text}
+        with suppress(picture.TooLargeError):
+            shown |= {"image/svg+xml": self.svg, "image/png": picture.png(self.svg, _SCREENFUL)}
+        return shown
 
 
 def xray(graph: Graph, run: Trace | None = None, depth: int | None = None) -> Diagram:

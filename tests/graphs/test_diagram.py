@@ -109,6 +109,13 @@ def test_a_depth_that_is_no_count_is_refused(depth):
         xray(first_subgraph(), depth=depth)
 
 
+def test_a_graph_too_large_for_a_picture_still_displays():
+    drawing = xray(chain(*(f"step_{number}" for number in range(300))))
+    assert set(DisplayFormatter().format(drawing)[0]) == {"text/vnd.mermaid", "text/plain"}
+    with pytest.raises(ValueError, match="too large to draw as a picture"):
+        _ = drawing.svg
+
+
 SYNTAX = [
     *"\"'`<>&#;%{}[]()\\*_$-=~ \n\t",
     *[

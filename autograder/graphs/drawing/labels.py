@@ -24,6 +24,7 @@ def plain_name(name: str) -> str:
     if name in (START, END):
         return name.strip("_").upper()
     text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
+    text = text.replace("ﬂ°", r"\ufb02°").replace("¶ß", r"\xb6ß")  # Mermaid's own placeholders
     text = text if text.strip() else repr(text)
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
 

@@ -7,7 +7,6 @@ from autograder.graphs.drawing.mermaid import ONE_HEAD
 _VIEW_BOX = re.compile(r'viewBox="(\S+) (\S+) (\S+) (\S+?)"')
 # The renderer would decode a name such as `&lt;` once more. No label holds this unprintable stand-in.
 _AMPERSAND = "\ue000"
-_LARGEST_PNG = 2_000_000  # pixels
 
 # Every shape carries its own style, so the style sheet, which is most of the file, can go.
 _EDITS = [
@@ -23,11 +22,13 @@ _EDITS = [
 ]
 
 
+class TooLargeError(ValueError):
+    """The renderer refuses a graph of more than about 150 nodes."""
+
+
 def svg(mermaid: str) -> str:
     """A small SVG that needs no style sheet and brings its own white background."""
-    import mmdr
-
-    drawn = mmdr.render(mermaid.replace(ONE_HEAD, "").replace("#38;", _AMPERSAND)).svg()
+    drawn = _rendered(mermaid.replace(ONE_HEAD, "").replace("#38;", _AMPERSAND))
     left, top, width, height = _frame(drawn)
     parts = re.split(r"(?<=>)([^<]+)(?=</text>)", drawn.partition(">")[2])
     parts[::2] = _tidied("\0".join(parts[::2])).split("\0")  # the markup, and not the labels between it
@@ -39,15 +40,25 @@ def svg(mermaid: str) -> str:
     )
 
 
-def png(svg: str) -> bytes:
+def png(svg: str, most_pixels: int = 8_000_000) -> bytes:
     import novasvg
 
     _, _, width, height = _frame(svg)
-    scale = min(1, (_LARGEST_PNG / (width * height)) ** 0.5)
-    bitmap = novasvg.Document.load_from_data(svg).render_to_bitmap(
-        round(width * scale), round(height * scale)
-    )
-    return bytes(bitmap.to_png())
+    scale = min(1, (most_pixels / (width * height)) ** 0.5)
+    document = novasvg.Document.load_from_data(svg)
+    return bytes(document.render_to_bitmap(round(width * scale), round(height * scale)).to_png())
+
+
+def _rendered(mermaid: str) -> str:
+    import mmdr
+
+    try:
+        return mmdr.render(mermaid).svg()
+    except ValueError as error:
+        if "resource limit" not in str(error):
+            raise
+        advice = "Open fewer subgraphs with xray(graph, depth=0), or use its .mermaid or .text."
+        raise TooLargeError(f"This graph is too large to draw as a picture. {advice}") from None
 
 
 def _frame(svg: str) -> list[int]:
