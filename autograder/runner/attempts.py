@@ -21,7 +21,7 @@ def run_job(job: Job, lane: Lane, settings: Settings) -> Result:
     while len(results) < len(job.cells):
         with lane.desk() as desk:
             _lay_out(desk, job, results, fatal)
-            watched = lane.attempt(desk, _limits(job, results, settings.timeout))
+            watched = lane.attempt(desk, job.cells, _limits(job, results, settings.timeout))
             if desk.running_cell() < 0:
                 raise RunnerError(f"A notebook's process did not start:\n{_failure(desk)}")
             lines = read_report(desk.report)[: len(job.cells)]

@@ -13,8 +13,20 @@ Output = dict[str, Any]
 Ending = Literal["finished", "raised", "timed-out", "crashed", "out-of-memory", "skipped"]
 """Only `finished` means that a cell ran to its end. After any other, its last output is an error."""
 
-Guard = Callable[[str, dict[str, Any]], Iterable[str]]
-"""Called before and after each cell with its source and the notebook's globals; names any tampering."""
+Preloads = Mapping[str, Callable[[], object]]
+"""What a warm-up may return: costly libraries to load once a notebook mentions the word that is their key."""
+
+
+class Guard:
+    """Looks for tampering from inside a notebook's process, and names it in sentences. This one sees none."""
+
+    def before(self, source: str, names: dict[str, Any]) -> Iterable[str]:
+        """A cell is about to run, with these globals."""
+        return ()
+
+    def after(self, outputs: Sequence[Output]) -> Iterable[str]:
+        """That cell has ended."""
+        return ()
 
 
 class RunnerError(Exception):

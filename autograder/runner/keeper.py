@@ -5,7 +5,7 @@ It never reads a notebook or its results, so that a worker forked from it inheri
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -21,17 +21,28 @@ START_SECONDS = 300.0
 HEADROOM_MB = 300  # for the libraries that were loaded before the notebook began
 
 
+Start = Callable[[Desk, list[str]], Worker]
+
+
 def serve(
-    requests: IO[bytes], replies: int, folder: Path, start: Callable[[Desk], Worker], settings: Settings
+    requests: IO[bytes],
+    replies: int,
+    folder: Path,
+    start: Start,
+    settings: Settings,
+    words: Sequence[str] = (),
 ) -> None:
-    """Carry out requests until the caller closes the lane or dies."""
+    """Carry out requests until the caller closes the lane or dies.
+
+    `start` is given a desk, and those of the `words` that its notebook mentions.
+    """
     adopt_orphans()
     with suppress(BrokenPipeError):
-        reply(replies, {"folder": str(folder)})
+        reply(replies, {"folder": str(folder), "words": words})
         for request in requests:
-            root, limits = json.loads(request)
+            root, limits, mentioned = json.loads(request)
             desk = Desk(Path(root))
-            worker = start(desk)
+            worker = start(desk, mentioned)
             try:
                 watched = _watch(worker, desk, limits, settings.memory_mb, replies)
             finally:

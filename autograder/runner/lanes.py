@@ -6,7 +6,7 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from itertools import count
@@ -15,7 +15,7 @@ from threading import Event
 from typing import IO, Any
 
 from autograder import mode
-from autograder.runner.data import RunnerError, Settings
+from autograder.runner.data import Cell, RunnerError, Settings
 from autograder.runner.desk import Desk, remove
 from autograder.runner.meter import Watched
 
@@ -37,13 +37,13 @@ class Lane:
 
     def __init__(self, requests: IO[bytes], replies: IO[bytes], closing: Event) -> None:
         self._requests, self._replies, self._closing = requests, replies, closing
-        self._folder: Path | None = None
+        self._greeting: dict[str, Any] = {}
         self._numbers = count()
 
     @contextmanager
     def desk(self) -> Iterator[Desk]:
-        self._folder = self._folder or Path(self._reply()["folder"])
-        desk = Desk(self._folder / str(next(self._numbers)))
+        self._greeting = self._greeting or self._reply()
+        desk = Desk(Path(self._greeting["folder"], str(next(self._numbers))))
         desk.work.mkdir(parents=True)
         try:
             yield desk
@@ -51,10 +51,11 @@ class Lane:
             if not self._closing.is_set():  # else its worker may still run, and the keeper clears up
                 remove(desk.root)
 
-    def attempt(self, desk: Desk, limits: list[float | None]) -> Watched:
+    def attempt(self, desk: Desk, cells: Sequence[Cell], limits: list[float | None]) -> Watched:
         """Have the order on the desk carried out, with a time limit for each cell."""
+        mentioned = [word for word in self._greeting["words"] if any(word in cell.source for cell in cells)]
         with suppress(BrokenPipeError):
-            self._requests.write(json.dumps([str(desk.root), limits]).encode() + b"\n")
+            self._requests.write(json.dumps([str(desk.root), limits, mentioned]).encode() + b"\n")
             self._requests.flush()
         return Watched(**self._reply())
 

@@ -36,8 +36,7 @@ def main(told: str, place: str, role: str, *pipes: str) -> None:
         if role == "fork":
             _fork_keepers(settings, folder, list(map(int, pipes)))
         else:
-            command = [sys.executable, "-P", "-m", "autograder.runner.launch", told]
-            serve(sys.stdin.buffer, 1, folder, lambda d: Spawned([*command, str(d.root), "worker"]), settings)
+            serve(sys.stdin.buffer, 1, folder, partial(_spawn_worker, told), settings)
     os._exit(0)  # unloading the libraries one by one would keep the caller waiting
 
 
@@ -63,6 +62,10 @@ def _offer_package(library: Path) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(library), os.environ.get("PYTHONPATH")]))
 
 
+def _spawn_worker(told: str, desk: Desk, _mentioned: list[str]) -> Spawned:
+    return Spawned([sys.executable, "-P", "-m", "autograder.runner.launch", told, str(desk.root), "worker"])
+
+
 def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
     lanes = list(zip(pipes[::2], pipes[1::2], strict=True))
     gc.disable()  # what is loaded now stays, and a collection would only leave holes in shared pages
@@ -78,10 +81,9 @@ def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
     gc.freeze()
     gc.enable()
 
-    def work(desk: Desk, lane: tuple[int, int]) -> None:
-        for end in lane:
-            os.close(end)
-        workshop.work(desk)
+    def fork_worker(lane: tuple[int, int], desk: Desk, mentioned: list[str]) -> Forked:
+        workshop.preload(mentioned)
+        return Forked(partial(workshop.work, desk), closing=lane)
 
     for number, lane in enumerate(lanes):
         if os.fork() == 0:
@@ -89,7 +91,7 @@ def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
                 for end in set(pipes) - set(lane):
                     os.close(end)
                 requests, own = os.fdopen(lane[0], "rb", closefd=False), folder / f"lane-{number}"
-                serve(requests, lane[1], own, lambda d: Forked(partial(work, d, lane)), settings)  # noqa: B023
+                serve(requests, lane[1], own, partial(fork_worker, lane), settings, list(workshop.preloads))
             finally:
                 os._exit(0)
     for end in pipes:

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import psutil
@@ -45,11 +45,13 @@ class Worker(ABC):
 
 
 class Forked(Worker):
-    def __init__(self, work: Callable[[], None]) -> None:
+    def __init__(self, work: Callable[[], None], closing: Iterable[int]) -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])
         self.pid = os.fork()
         if self.pid == 0:
             try:
+                for descriptor in closing:
+                    os.close(descriptor)
                 os.setsid()
                 signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 import traceback
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import getpid, write  # bound now, in case a notebook mocks them
 from pathlib import Path
@@ -44,14 +45,19 @@ class Workshop:
         self.recorder = Recorder()
         self.shell = Shell.create(self.recorder)
         habits.tolerate(self.shell)
-        if settings.warm_up:
-            pkgutil.resolve_name(settings.warm_up)()
+        self.preloads = dict((settings.warm_up and pkgutil.resolve_name(settings.warm_up)()) or {})
         self.shell.rehearse(REHEARSAL)
-        self.guard: Guard = pkgutil.resolve_name(settings.guard)() if settings.guard else lambda *_: ()
+        self.guard: Guard = pkgutil.resolve_name(settings.guard)() if settings.guard else Guard()
         if settings.confine:
             from autograder.runner.confinement import Confinement
 
             self.confinement = Confinement(settings.private, also_readable=folder / "lib")
+
+    def preload(self, words: list[str]) -> None:
+        for word in self.preloads.keys() & words:
+            with suppress(Exception):  # the notebook's own import will say what is wrong
+                self.preloads.pop(word)()
+            gc.freeze()
 
     def work(self, desk: Desk, keeper: psutil.Process | None = None) -> None:
         """Carry out the order on the desk. This process is good for nothing else afterwards."""
@@ -97,7 +103,7 @@ class Workshop:
             self.confinement.enter(writable=[desk.scratch, folder])
 
     def _run(self, source: str, alarm: "_Alarm") -> Line:
-        tampering = self._inspect(source)
+        tampering = _ask(self.guard.before, source, self.shell.user_ns)
         threads = threading.active_count()
         habits.before_cell(source)
         signal.signal(signal.SIGINT, alarm.ring)
@@ -107,15 +113,17 @@ class Workshop:
             return Line(CellResult("out-of-memory"), fatal=True)
         if late := alarm.is_due():
             ending = "timed-out"
-        tampering += self._inspect(source)
+        outputs, warnings = self.recorder.take()
+        tampering += _ask(self.guard.after, outputs)
         still_running = late and threading.active_count() > threads
-        return Line(CellResult(ending, *self.recorder.take()), tampering, fatal=still_running)
+        return Line(CellResult(ending, outputs, warnings), tampering, fatal=still_running)
 
-    def _inspect(self, source: str) -> tuple[str, ...]:
-        try:
-            return tuple(self.guard(source, self.shell.user_ns))
-        except Exception as error:
-            return (f"The notebook broke the guard against tampering ({type(error).__name__}).",)
+
+def _ask(guard: Callable[..., Iterable[str]], *evidence: object) -> tuple[str, ...]:
+    try:
+        return tuple(guard(*evidence))
+    except Exception as error:
+        return (f"The notebook broke the guard against tampering ({type(error).__name__}).",)
 
 
 class _Alarm:

@@ -4,17 +4,22 @@ import os
 
 import numpy.random  # noqa: F401  loaded before the fork, as a class's warm-up might
 
+from autograder.runner import Guard
+
 warmed_in = None
+preloaded = []
 
 
 def warm_up():
     global warmed_in
     warmed_in = os.getpid()
+    return {"costly": lambda: preloaded.append(os.getpid())}
 
 
 def broken():
     raise LookupError("no such exercise")
 
 
-def guard():
-    return lambda source, names: ["A cheat is defined."] if "cheat" in names else []
+class CheatGuard(Guard):
+    def before(self, source, names):
+        return ["A cheat is defined."] if "cheat" in source else []

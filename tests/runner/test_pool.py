@@ -68,7 +68,7 @@ def test_the_warm_up_the_guard_and_the_environment(fork, monkeypatch):
         fork=fork,
         confine=False,
         warm_up=f"{HOOKS}.warm_up",
-        guard=f"{HOOKS}.guard",
+        guard=f"{HOOKS}.CheatGuard",
         environment={"TERM_NAME": "spring"},
     )
     sources = [
@@ -84,6 +84,14 @@ def test_the_warm_up_the_guard_and_the_environment(fork, monkeypatch):
     assert value(honest.cells[1]) == "[None, 'spring', 'autograde']"
     assert all(value(honest.cells[n]) != value(cheat.cells[n]) for n in (2, 3))
     assert (cheat.tampering, honest.tampering) == (("A cheat is defined.",), ())
+
+
+@linux_only
+def test_a_costly_library_is_loaded_once_and_only_when_a_notebook_mentions_it():
+    look = f"import os, {HOOKS} as hooks\nhooks.preloaded.count(os.getppid())"
+    with Runner(Settings(jobs=1, warm_up=f"{HOOKS}.warm_up")) as runner:
+        loads = [value(run(runner, f"{look}  # {word}")[0]) for word in ("cheap", "costly", "costly")]
+    assert loads == ["0", "1", "1"]
 
 
 @BOTH_WAYS
