@@ -47,7 +47,7 @@ def milliseconds(work: Callable[[], object], repeats: int = 7) -> float:
 
 
 def display(graph: Graph) -> None:
-    shown, _ = DisplayFormatter().format(xray(graph))
+    shown, _ = DisplayFormatter().format(xray(graph))  # type: ignore[no-untyped-call]
     assert len(shown) == 4, "a format failed to draw"
 
 
@@ -74,7 +74,7 @@ def main() -> None:
         ("12 nodes, 3 subgraphs", nested(3, 3), "none"),
         ("60 nodes, flat", flat(60), f"{TARGET_MS} ms"),
         ("60 nodes, 10 subgraphs", nested(10, 5), f"{TARGET_MS} ms"),
-        ("300 nodes, 30 subgraphs", nested(30, 9), "none"),
+        ("100 nodes, 10 subgraphs", nested(10, 9), "none"),
     ]:
         ours, theirs = milliseconds(partial(display, graph)), milliseconds(partial(stock, graph))
         alone = milliseconds(partial(lambda graph: xray(graph).mermaid, graph))

@@ -73,7 +73,7 @@ def wrapper(name: str, children: Sequence[Node]) -> Node:
 
 
 def title(graph: Graph) -> str:
-    return "child" if graph.name == "LangGraph" else graph.name
+    return "child" if graph.name == "LangGraph" else graph.get_name()
 
 
 def folded(whole: Outline, depth: int) -> Outline:

@@ -80,9 +80,14 @@ def test_a_lessons_picture_is_light_and_fits_a_laptop(shape):
     svg = xray(shape()).svg
     root = ElementTree.fromstring(svg)
     shrink = min(1, 930 / int(root.get("width")))
-    assert 14 * shrink >= 12
+    assert min(map(int, re.findall(r"font-size:(\d+)px", svg))) * shrink >= 12
     assert int(root.get("height")) * shrink <= 520
     assert len(svg) < 20_000
+
+
+def test_a_graph_that_cannot_fit_grows_downwards_instead_of_shrinking():
+    svg = xray(chain(*(f"step_{number}" for number in range(60)))).svg
+    assert int(ElementTree.fromstring(svg).get("width")) < 930
 
 
 def test_every_edge_has_one_head_and_a_loop_points_back():

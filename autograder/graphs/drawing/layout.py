@@ -20,7 +20,9 @@ PADDING = 6
 NODE_GAP = 22
 _RANK_GAPS = (40, 34, 28, 22)
 _NESTED_RANK_GAP = 25  # what Mermaid adds at each level
-_SCREEN = (1000, 500)  # JupyterLab shrinks this width a little, and the text stays above 12 px
+_SCREEN = (1000, 500)
+# JupyterLab shrinks a wide diagram. Past this width its text is under 12 px, which is worse than scrolling.
+_WIDEST = 1120
 _LETTER, _LINE = 0.53 * FONT, 1.2 * FONT
 _LONG = 8  # ranks
 
@@ -38,9 +40,10 @@ class Layout:
 def choose_layout(outline: Outline) -> Layout:
     """The lowest arrangement that fits, without a turn if possible, or else the nearest; then the roomiest."""
 
-    def misfit(layout: Layout) -> tuple[float, bool, float]:
+    def misfit(layout: Layout) -> tuple[float, float, bool, float]:
         width, height = size(outline, layout)
-        return max(width / _SCREEN[0], height / _SCREEN[1], 1), layout.turns, height
+        overflow = max(width / _SCREEN[0], height / _SCREEN[1], 1)
+        return max(width, _WIDEST), overflow, layout.turns, height
 
     def roomy(layout: Layout) -> bool:
         width, height = size(outline, layout)

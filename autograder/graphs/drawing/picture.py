@@ -18,7 +18,8 @@ _EDITS = [
     (r"(?<=\.\d\d)\d+", ""),
     (r'(marker-start="[^"]*") marker-end="[^"]*"', r"\1"),  # the renderer refuses ONE_HEAD as a style
     (r'<rect style="([^"]*);rx:(\d+)px;ry:\d+px', r'<rect rx="\2" style="\1'),
-    (r"font-family:&quot;.*?sans-serif", "font-family:Arial,sans-serif"),
+    # Arial is wider than the font that the labels were measured in.
+    (r"font-size:\d+px;font-family:&quot;.*?sans-serif[^\"]*", "font-size:13px;font-family:Arial,sans-serif"),
 ]
 
 

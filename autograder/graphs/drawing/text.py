@@ -8,6 +8,7 @@ from langchain_core.runnables.graph_ascii import draw_ascii
 
 from autograder.graphs.drawing.labels import edge_label, key_list, node_label, plain_name
 from autograder.graphs.drawing.layout import ranks
+from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Node, Outline
 
 
@@ -39,7 +40,7 @@ def _art(outline: Outline) -> Iterator[str]:
     rank = ranks(outline)
     labels = {node.name: f"[{_label(node)}]" if node.child else _label(node) for node in outline.nodes}
     lines = {
-        frozenset(ends): Line(*sorted(ends, key=rank.__getitem__), conditional=edge.kind != "fixed")
+        frozenset(ends): _downwards(edge, rank)
         for edge in reversed(outline.edges)
         if len(ends := {edge.source, edge.target}) == 2
     }
@@ -47,6 +48,11 @@ def _art(outline: Outline) -> Iterator[str]:
         inside = [line for line in reversed(lines.values()) if line.source in part]
         art = draw_ascii({name: label for name, label in labels.items() if name in part}, inside)
         yield from (line.rstrip() for line in art.splitlines())
+
+
+def _downwards(edge: Edge, rank: dict[str, int]) -> Line:
+    upper, lower = sorted((edge.source, edge.target), key=rank.__getitem__)
+    return Line(upper, lower, conditional=edge.kind != "fixed")
 
 
 def _arrows(outline: Outline) -> Iterator[str]:
