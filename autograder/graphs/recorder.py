@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.pregel import Pregel
 
 from autograder.graphs.hooks import HERE, HOOKS
-from autograder.graphs.interface import Graph, compiled
+from autograder.graphs.interface import Graph, compiled, mounted
 from autograder.graphs.recording import Place, Recording
 from autograder.graphs.trace import GraphRun, Trace
 
@@ -67,9 +67,11 @@ def needs_async(graph: Graph) -> bool:
     parts: list[Any] = [branch.path for named in branches.values() for branch in named.values()]
     for node in graph.nodes.values():
         parts += [node.bound, *getattr(node.bound, "tools_by_name", {}).values()]
-    children = {id(child): child for node in graph.nodes.values() for child in node.subgraphs}
+    children = {
+        child for name, node in graph.nodes.items() for child in (*node.subgraphs, mounted(graph, name))
+    }
     return any(map(_async_only, parts)) or any(
-        needs_async(child) for child in children.values() if isinstance(child, Pregel)
+        needs_async(child) for child in children if isinstance(child, Pregel)
     )
 
 

@@ -111,6 +111,7 @@ class GraphRecorder:
         step.returned = snapshot(result)
         if self._keys and step.status == "done":
             step.ignored = tuple(key for key in updates(step.returned) if key not in self._keys)
+        _close_reads(step)
 
     @contextmanager
     def merging(self) -> Iterator[None]:
@@ -140,6 +141,16 @@ class GraphRecorder:
 
     def _value(self, key: str) -> Any:
         return self.loop.channels[key].get() if self._has(key) else None
+
+
+def _close_reads(step: Step) -> None:
+    """A result that a wrapper stores in a list is used whole, and later look-ups in it are not the wrapper's."""
+    for child in step.children:
+        if child.reads:
+            lists = [value for value in step.wrote.values() if isinstance(value, list)]
+            stored = any(Watched in map(type, value) for value in lists)
+            child.reads = child.reads.copy()
+            child.reads.everything |= stored
 
 
 def updates(returned: Any) -> dict[str, Any]:

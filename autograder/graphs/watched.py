@@ -8,8 +8,11 @@ from typing import Any
 @dataclass
 class Reads:
     found: set[Any] = field(default_factory=set)
-    missed: dict[Any, None] = field(default_factory=dict)  # an ordered set: by brackets, `get` or `pop`
+    missed: dict[Any, None] = field(default_factory=dict)  # an ordered set: by brackets, `get`, `pop` or `in`
     everything: bool = False  # it was copied, iterated or passed on whole
+
+    def copy(self) -> "Reads":
+        return Reads(set(self.found), dict(self.missed), self.everything)
 
 
 class Watched(dict[Any, Any]):
@@ -22,7 +25,7 @@ class Watched(dict[Any, Any]):
         self._reads = reads or Reads()
 
     def _note(self, key: Any) -> None:
-        if key in self:
+        if super().__contains__(key):
             self._reads.found.add(key)
         else:
             self._reads.missed[key] = None
@@ -30,6 +33,10 @@ class Watched(dict[Any, Any]):
     def __getitem__(self, key: Any) -> Any:
         self._note(key)
         return super().__getitem__(key)
+
+    def __contains__(self, key: Any) -> bool:
+        self._note(key)
+        return super().__contains__(key)
 
     def get(self, key: Any, default: Any = None, /) -> Any:
         self._note(key)
@@ -42,6 +49,10 @@ class Watched(dict[Any, Any]):
     def __iter__(self) -> Iterator[Any]:  # overriding it also routes `dict(d)` and `{**d}` through brackets
         self._reads.everything = True
         return super().__iter__()
+
+    def keys(self) -> Any:
+        self._reads.everything = True
+        return super().keys()
 
     def items(self) -> Any:
         self._reads.everything = True

@@ -32,7 +32,7 @@ def audit(graph: Graph, input: Any = None, config: RunnableConfig | None = None,
     if input is None:
         return Audit(_distinct(_in_schemas([((), graph)], Wirings(), graph.checkpointer, any_input=True)))
     settings = (config or {}).get("configurable") or {}
-    if not graph.checkpointer or "thread_id" in settings:
+    if not graph.checkpointer or "thread_id" in {**(config or {}), **settings}:
         return audit_trace(trace(graph, input, config, **options))
     stand_in = graph.copy({"checkpointer": InMemorySaver(serde=getattr(graph.checkpointer, "serde", None))})
     config = {**(config or {}), "configurable": {**settings, "thread_id": f"audit-{uuid4()}"}}
@@ -51,7 +51,7 @@ def _audit(run: Trace, saver: object) -> Audit:
     error = (
         None if isinstance(run.error, ParentCommand) else run.error
     )  # a child, audited alone, may hand off
-    return Audit(_distinct(placed), error, ran=True)
+    return Audit(_distinct(placed), error, ran=True, paused=run.root.status == "paused")
 
 
 def _in_schemas(

@@ -19,6 +19,11 @@ class Contract:
     def type_of(self, key: str) -> Any:
         return self.builder.channels[key].ValueType
 
+    def default_of(self, key: str) -> Any:
+        schema = self.builder.state_schema
+        field = getattr(schema, "model_fields", {}).get(key)
+        return field.default if field else getattr(schema, key, None)
+
     @cached_property
     def prebuilt(self) -> bool:
         """Whether `create_agent` derived the schemas, so that they say nothing of the author's intent."""

@@ -40,6 +40,8 @@ def as_html(audit: Audit) -> str:
 
 
 def _clean(audit: Audit) -> str:
+    if audit.paused:
+        return "no findings up to the point where the run paused"
     return "no findings" if audit.ran else "no findings in the schemas (give an input to audit a run too)"
 
 

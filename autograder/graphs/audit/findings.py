@@ -47,6 +47,7 @@ class Audit:
     findings: tuple[Finding, ...]
     error: Exception | None = None  # what the run raised
     ran: bool = False
+    paused: bool = False  # the run stopped at an interrupt, so the rest of it was not seen
 
     @property
     def codes(self) -> list[Code]:

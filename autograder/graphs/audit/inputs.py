@@ -10,7 +10,7 @@ from autograder.graphs.audit.contract import is_model, required
 from autograder.graphs.audit.findings import Finding, ticked
 from autograder.graphs.audit.hints import clash, spelled
 from autograder.graphs.audit.sites import Crossing, Mount
-from autograder.graphs.audit.values import empty
+from autograder.graphs.audit.values import empty, same
 from autograder.graphs.trace import GraphRun, Step
 
 
@@ -65,7 +65,12 @@ def _crashed_on(at: Crossing) -> list[str]:
         missed = any(key in step.reads.missed for step in failed)
         return [key] if missed or key in at.child.keys or key in run.input else []
     if isinstance(error, ValidationError | TypeError):
-        fields = [key for schema in at.child.builder.schemas if is_model(schema) for key in required(schema)]
+        refusing = [
+            schema
+            for schema in at.child.builder.schemas
+            if is_model(schema) and schema.__name__ in str(error)
+        ]
+        fields = [key for schema in refusing for key in required(schema)]
         held = run.state or run.went_in
         return [key for key in fields if key not in held and key in str(error)]
     return []
@@ -126,7 +131,7 @@ def _why_absent(at: Crossing, key: str) -> tuple[str, str]:
             f"but {at.caller} passes {ticked(at.run.input)}",
             f"Pass `{key}` in {at.caller}, or have the child set it before reading it.",
         )
-    if key in at.parent.keys:
+    if key in at.parent.graph.nodes[at.name].channels:
         return (
             "which has no value yet in the parent",
             f"Give `{key}` in the input, or write it in a node that runs before `{at.name}`.",
@@ -143,11 +148,7 @@ def dropped_input(at: Crossing) -> Iterator[Finding]:
     if (run.mounted and not at.step.sent) or not run.dropped_in:
         return
     in_bulk = _passed_in_bulk(at)
-    keys = [
-        key
-        for key in run.dropped_in
-        if key not in in_bulk and not (key in at.child.keys and empty(run.input[key]))
-    ]
+    keys = [key for key in run.dropped_in if key not in in_bulk and not _is_blank(at, key)]
     if keys:
         unfilled = [key for key in at.child.inputs if key not in run.input]
         yield at.finding(
@@ -156,6 +157,12 @@ def dropped_input(at: Crossing) -> Iterator[Finding]:
             f"{suggestion(keys, unfilled)}Pass the child's own key names, or add {ticked(keys)} to its input schema.",
             keys,
         )
+
+
+def _is_blank(at: Crossing, key: str) -> bool:
+    """A private key that is passed empty, or at its default, loses nothing by being dropped."""
+    value = at.run.input[key]
+    return key in at.child.keys and (empty(value) or same(value, at.child.default_of(key)))
 
 
 def _passed_in_bulk(at: Crossing) -> set[str]:

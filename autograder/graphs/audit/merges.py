@@ -67,7 +67,11 @@ def _adds(graph: Wiring, key: str) -> bool:
         return reducer is operator.add
     hint = graph.type_of(key)
     sample = _SAMPLES.get(outer(hint)) if item(hint) in (Any, str) else None
-    return reducer is not None and sample is not None and doubles(reducer, sample)
+    if reducer is None or sample is None:
+        return False
+    return doubles(
+        reducer, reduced(reducer, type(sample)(), sample)
+    )  # the first pass may give items their ids
 
 
 def _doubled(at: Site, keys: list[str], seen: str) -> Finding:
@@ -115,6 +119,8 @@ def _still_holds(at: Crossing, source: str, key: str) -> bool:
     given, end = at.run.went_in[source], at.run.state[source]
     reducer = at.child.reducers.get(source)
     if isinstance(given, list | tuple | str):
+        if reducer is operator.add:  # what a child remembers from earlier calls comes first
+            return any(same(given[0], kept) for kept in end)
         return starts_with(end, given) or (reducer is add_messages and len(end) >= len(given))
     if source not in at.written:
         return source == key

@@ -16,7 +16,8 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
     run, child, error = at.run, at.child, at.step.error
     if run.mounted or run.status != "done" or not child.keys:
         return
-    if run.output is None and isinstance(error, TypeError | AttributeError) and "NoneType" in str(error):
+    gave_none = at.written.keys().isdisjoint(child.outputs) and run.reads is None
+    if gave_none and isinstance(error, TypeError | AttributeError) and "NoneType" in str(error):
         yield at.finding(
             "missing-output",
             f"The wrapper reads the child's result, which is None: no node wrote {ticked(child.outputs)}.",
@@ -41,8 +42,10 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
 def _missed(at: Crossing) -> list[Any]:
     if (reads := at.run.reads) is None:
         return []
-    # LangGraph itself asks a dict that is written to a reducer for its "type".
-    excused = {"__interrupt__", *at.child.outputs, *["type"] * reads.everything} - {absent_key(at.step.error)}
+    probes = (
+        ("type", "__overwrite__") if reads.everything else ()
+    )  # LangGraph's, on a dict bound for a reducer
+    excused = {"__interrupt__", *at.child.outputs, *probes} - {absent_key(at.step.error)}
     return [key for key in reads.missed if key not in excused]
 
 
@@ -67,7 +70,7 @@ def _no_place(at: Site, keys: list[str]) -> Finding:
 def undeclared_write(at: Visit) -> Iterator[Finding]:
     """A node names a key that its own graph does not have."""
     step = at.step
-    if not step.ignored or at.parent.prebuilt:
+    if not step.ignored:
         return
     passed_on = set(step.input if isinstance(step.input, dict) else ())
     for run in step.children:
@@ -136,13 +139,8 @@ def _had_no_effect(at: Crossing) -> bool:
         return False
     if any(step.ignored and not step.children for step in at.run.steps):
         return False  # its result was lost earlier, and that is reported
-    ran = {step.name for step in at.run.steps}
     shared = [key for key in at.child.outputs if key in at.parent.keys]
-    return not any(
-        at.child.may_write(node, key) and (node not in ran or empty(at.run.state.get(key)))
-        for node in at.child.nodes
-        for key in shared
-    )
+    return not any(at.child.may_write(node, key) for node in at.child.nodes for key in shared)
 
 
 def _held_back(at: Crossing) -> Iterator[Finding]:

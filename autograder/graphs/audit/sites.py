@@ -77,13 +77,15 @@ class Crossing(Visit):
 
 
 def written(run: GraphRun) -> dict[str, Step]:
-    """A mounted child's mere echo of a key does not count."""
+    """A mere echo of a key does not count."""
     return {key: step for step in run.steps for key in step.wrote if not echoes(step, key)}
 
 
 def echoes(step: Step, key: str) -> bool:
-    """Whether the step wrote `key` only because a child returned it untouched."""
-    return bool(step.children) and all(
+    """Whether the step wrote `key` only because it, or a child, returned a whole state with that key untouched."""
+    if not step.children:
+        return step.reads.everything and key in step.input and same(step.input[key], step.wrote[key])
+    return all(
         key in child.came_back
         and not child.resumed
         and same(child.came_back[key], step.wrote[key])

@@ -7,7 +7,9 @@ from typing import Any
 from langgraph.types import Command
 
 from autograder.graphs.audit.contract import Contract
-from autograder.graphs.interface import Graph, interface, mounted
+from autograder.graphs.audit.writers import settable_by, settable_in
+from autograder.graphs.edges import edges_of
+from autograder.graphs.interface import Graph, mounted
 from autograder.graphs.mentions import mentions, words
 
 
@@ -48,7 +50,10 @@ class Wiring(Contract):
         return any(value is Command for part in runnables + tools for value in mentions(part))
 
     def may_write(self, node: str, key: str) -> bool:
-        return key in self._named[node]
+        if node not in self._settable:
+            child = mounted(self.graph, node)
+            self._settable[node] = settable_in(child) if child else settable_by(self.nodes[node].runnable)
+        return key in self._settable[node]
 
     def may_be_filled_before(self, node: str, key: str) -> bool:
         """Whether a node that can run before `node`, itself included in a loop, may write `key`."""
@@ -64,24 +69,13 @@ class Wiring(Contract):
     @cached_property
     def _sources(self) -> dict[str, list[str]]:
         sources = defaultdict(list)
-        for source, target in self.builder.edges:
-            sources[target].append(source)
-        for joined, target in self.builder.waiting_edges:
-            sources[target] += joined
-        for source, branches in self.builder.branches.items():
-            for branch in branches.values():
-                for target in branch.ends.values() if branch.ends else words(branch.path):
-                    sources[target].append(source)
+        for edge in edges_of(self.graph):
+            sources[edge.target].append(edge.source)
         return sources
 
     @cached_property
-    def _named(self) -> dict[str, set[str]]:
-        return {
-            name: set(interface(child).outputs)
-            if (child := mounted(self.graph, name))
-            else words(spec.runnable)
-            for name, spec in self.nodes.items()
-        }
+    def _settable(self) -> dict[str, set[str]]:
+        return {}
 
 
 class Wirings(dict[Graph, Wiring]):
