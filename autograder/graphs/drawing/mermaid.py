@@ -64,7 +64,8 @@ class _Flowchart:
         if note := private_note(outline.keys):
             yield self._node(self._new_id(), note, "private")
         returning = _returning(outline, turns=self._layout.turns and not level)
-        for edge in outline.edges:
+        onward = [edge for edge in outline.edges if edge not in returning]
+        for edge in [*onward, *(edge for edge in reversed(outline.edges) if edge in returning)]:
             yield self._edge(edge, ids[edge.source], ids[edge.target], edge in returning)
 
     def styles(self) -> Iterator[str]:

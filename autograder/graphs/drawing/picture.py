@@ -4,6 +4,7 @@ import re
 
 from autograder.graphs.drawing.mermaid import ONE_HEAD
 
+_MOST_STATEMENTS = 800  # past this the renderer takes seconds to refuse
 _VIEW_BOX = re.compile(r'viewBox="(\S+) (\S+) (\S+) (\S+?)"')
 # The renderer would decode a name such as `&lt;` once more. No label holds this unprintable stand-in.
 _AMPERSAND = "\ue000"
@@ -24,7 +25,10 @@ _EDITS = [
 
 
 class TooLargeError(ValueError):
-    """The renderer refuses a graph of more than about 150 nodes."""
+    """The renderer refuses a graph of more than 120 to 200 nodes, depending on its shape."""
+
+    def __str__(self) -> str:
+        return "This graph is too large to draw as a picture. Use its .mermaid or .text, or a smaller depth."
 
 
 def svg(mermaid: str) -> str:
@@ -53,13 +57,14 @@ def png(svg: str, most_pixels: int = 8_000_000) -> bytes:
 def _rendered(mermaid: str) -> str:
     import mmdr
 
+    if mermaid.count("\n") > _MOST_STATEMENTS:
+        raise TooLargeError
     try:
         return mmdr.render(mermaid).svg()
     except ValueError as error:
-        if "resource limit" not in str(error):
-            raise
-        advice = "Open fewer subgraphs with xray(graph, depth=0), or use its .mermaid or .text."
-        raise TooLargeError(f"This graph is too large to draw as a picture. {advice}") from None
+        if "resource limit" in str(error):
+            raise TooLargeError from None
+        raise
 
 
 def _frame(svg: str) -> list[int]:
