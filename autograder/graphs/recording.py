@@ -67,7 +67,7 @@ class GraphRecorder:
         run = self.run
         run.status = _status(error)
         run.error = error if run.status == "failed" else None
-        if self.loop is None:
+        if not hasattr(self.loop, "tasks"):  # it failed before its first tick was planned
             return
         self._file_steps()
         run.nested = self.loop.is_nested

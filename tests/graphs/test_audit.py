@@ -3,9 +3,13 @@
 import re
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from typing import Annotated
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
@@ -134,6 +138,44 @@ def test_a_plain_assert_fails_readably_without_ipython(tmp_path):
     said = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", errors="replace").stdout
     assert "1 failed, 1 passed" in said
     assert "assert not 1 finding: doubled-values at sub" in said
+
+
+def test_values_that_cannot_be_compared_or_copied_are_borne():
+    class Array:
+        def __eq__(self, other):
+            raise ValueError("ambiguous")
+
+        def __len__(self):
+            raise TypeError("unsized")
+
+    state = keys(array=Annotated[object, lambda held, new: new], lock=object)
+    child = line(state, write=lambda s: {**s, "array": Array()})
+    graph = line(state, mounted=child, wrapped=lambda s: child.invoke(s))
+    assert not audit(graph, {"array": Array(), "lock": threading.Lock()})
+
+
+def appender(token, narrow, adds, call):
+    """A child, or a wrapper around it, that puts `token` in the log."""
+    state = Logged if adds else keys(question=str, log=list)
+    child = line(state, keys(question=str) if narrow else None, note=lambda s: {"log": [token]})
+    wrappers = {"whole": lambda s: child.invoke(s), "last": lambda s: {"log": child.invoke(s)["log"][-1:]}}
+    return wrappers.get(call, child)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60, database=None)
+@given(
+    st.lists(
+        st.tuples(st.booleans(), st.booleans(), st.sampled_from(["mount", "whole", "last"])),
+        min_size=1,
+        max_size=3,
+    ),
+    st.sampled_from([[], ["p"]]),
+)
+def test_doubling_is_reported_exactly_when_the_output_has_it(children, held):
+    nodes = {f"n{number}": appender(str(number), *child) for number, child in enumerate(children)}
+    run = trace(line(Logged, **nodes), {"question": "why?", "log": held})
+    log = run.output["log"]
+    assert set(audit_trace(run).codes) == ({"doubled-values"} if len(set(log)) < len(log) else set())
 
 
 def examples(text):

@@ -7,6 +7,7 @@ from typing import Annotated
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, RemoveMessage
+from langgraph.channels import DeltaChannel, Topic
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
@@ -244,6 +245,9 @@ fault(
     proved=True,
 )
 fault("a custom reducer", DOUBLED, under(writes(Custom, log=["c"]), Custom), HELD, proved=True)
+for channel in (Topic(str, accumulate=True), DeltaChannel(lambda held, batch: sum(batch, held))):
+    state = keys(log=Annotated[list, channel])
+    fault(type(channel).__name__, DOUBLED, under(writes(state, log=["c"]), state), HELD, proved=True)
 fault("a plain echo", DOUBLED, under(writes(keys(question=str, log=list), question="q"), Logged), HELD)
 fault(
     "extended by hand",

@@ -15,7 +15,7 @@ from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.pregel import Pregel
 from langgraph.types import Command, RetryPolicy, Send, interrupt
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from autograder import trace
 from autograder.graphs.brief import brief
@@ -145,6 +145,15 @@ def test_a_failure_keeps_the_steps_before_it():
     assert [step.status for step in run.steps] == ["failed", "done", "failed"]
     assert list(run.visits("sub", "boom")[0].reads.missed) == ["nope"]
     assert "boom  KeyError: 'nope'" in repr(run)
+
+
+def test_a_failure_before_the_first_step_is_kept_as_it_is():
+    class Strict(BaseModel):
+        topic: str
+
+    graph = line(Strict, InMemorySaver(), spoil=lambda state: {"topic": 7}, read=lambda state: None)
+    assert isinstance(trace(graph, {"topic": "t"}, THREAD).error, ValidationError)
+    assert isinstance(trace(graph, None, THREAD).error, ValidationError)
 
 
 def test_a_collision_keeps_what_each_side_wrote():

@@ -1,11 +1,14 @@
 """What a graph's schemas promise: which keys are needed, which are results, and their types."""
 
 import dataclasses
+import operator
 from functools import cached_property
 from typing import Any, NotRequired, Required, get_origin, get_type_hints
 
+from langgraph.channels import DeltaChannel, Topic
 from pydantic import BaseModel
 
+from autograder.graphs.audit.values import Reducer
 from autograder.graphs.interface import Graph, interface
 
 
@@ -14,7 +17,9 @@ class Contract:
         self.graph = graph
         self.builder: Any = getattr(graph, "builder", None)
         own = interface(graph)
-        self.keys, self.inputs, self.outputs, self.reducers = own.keys, own.inputs, own.outputs, own.reducers
+        self.keys, self.inputs, self.outputs = own.keys, own.inputs, own.outputs
+        others = {key: reducer for key in own.keys if (reducer := _as_reducer(self.builder.channels[key]))}
+        self.reducers = {**own.reducers, **others}
 
     def type_of(self, key: str) -> Any:
         return self.builder.channels[key].ValueType
@@ -66,6 +71,13 @@ class Contract:
 
     def _narrowed(self, schema: type) -> bool:
         return schema is not self.builder.state_schema
+
+
+def _as_reducer(channel: object) -> Reducer | None:
+    """The reducer that a special kind of channel amounts to."""
+    if isinstance(channel, DeltaChannel):
+        return lambda held, written: channel.reducer(held, [written])
+    return operator.add if isinstance(channel, Topic) and channel.accumulate else None
 
 
 def is_model(schema: type) -> bool:

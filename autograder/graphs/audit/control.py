@@ -6,8 +6,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from autograder.graphs.audit.findings import Finding, ticked
-from autograder.graphs.audit.inputs import suggestion
+from autograder.graphs.audit.findings import Finding, guessing, ticked
 from autograder.graphs.audit.sites import Crossing, Mount, Visit
 
 
@@ -40,9 +39,11 @@ def unknown_goto(at: Visit) -> Iterator[Finding]:
     else:
         cause = f"This node leads to {ticked(names)}, which is no node of its graph"
     if at.above and set(names) <= at.above.parent.nodes.keys():
-        fix = "That node is one level further up: go there with `Command(goto=..., graph=Command.PARENT)` from here."
+        fix = (
+            "That node is one level up. Only a node of this graph can go there, with `graph=Command.PARENT`."
+        )
     else:
-        fix = f"{suggestion(names, nodes)}Name one of {ticked(nodes)}."
+        fix = guessing(names, nodes, f"Name one of {ticked(nodes)}.")
     yield at.finding("unknown-goto", f"{cause}, so nothing runs in its place.", fix)
 
 

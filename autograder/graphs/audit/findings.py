@@ -1,7 +1,8 @@
 """What an audit returns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Literal, get_args
 
 from autograder import mode
@@ -88,3 +89,9 @@ def ticked(names: Iterable[object]) -> str:
     if len(words) > _NAMES_SHOWN + 1:
         words[_NAMES_SHOWN:] = [f"{len(words) - _NAMES_SHOWN} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"
+
+
+def guessing(wrong: Iterable[object], right: Collection[str], fix: str) -> str:
+    """`fix`, after the names that the wrong ones may be misspellings of."""
+    close = [match for name in wrong for match in get_close_matches(str(name), right, n=1, cutoff=0.7)]
+    return f"Did you mean {ticked(dict.fromkeys(close))}? If not, {fix[0].lower()}{fix[1:]}" if close else fix

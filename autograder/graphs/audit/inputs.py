@@ -1,13 +1,11 @@
 """Faults in what goes into a child."""
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
-from typing import Any
 
 from pydantic import ValidationError
 
 from autograder.graphs.audit.contract import is_model, required
-from autograder.graphs.audit.findings import Finding, ticked
+from autograder.graphs.audit.findings import Finding, guessing, ticked
 from autograder.graphs.audit.hints import clash, spelled
 from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.values import empty, same
@@ -99,6 +97,7 @@ def _nothing_arrived(at: Crossing) -> list[str]:
     # A list with a reducer arrives as [], and the child may well add to it later.
     lists = [key for step in run.steps[:1] for key in _read_empty(step) if key in at.child.reducers]
     plain = [key for step in run.steps for key in step.reads.missed if key not in at.written]
+    plain = [key for key in plain if not at.child.may_set(key)]
     return [
         key
         for key in dict.fromkeys(plain + [key for key in lists if _is_history(at, key)])
@@ -129,7 +128,7 @@ def _why_absent(at: Crossing, key: str) -> tuple[str, str]:
     if not at.run.mounted or at.step.sent:
         return (
             f"but {at.caller} passes {ticked(at.run.input)}",
-            f"Pass `{key}` in {at.caller}, or have the child set it before reading it.",
+            f"Pass `{key}` in {at.caller}, or give it a default in the child.",
         )
     if key in at.parent.graph.nodes[at.name].channels:
         return (
@@ -154,7 +153,9 @@ def dropped_input(at: Crossing) -> Iterator[Finding]:
         yield at.finding(
             "dropped-input",
             f"The child drops {ticked(keys)}, which {at.caller} passes: it takes {ticked(at.child.inputs)}.",
-            f"{suggestion(keys, unfilled)}Pass the child's own key names, or add {ticked(keys)} to its input schema.",
+            guessing(
+                keys, unfilled, f"Pass the child's own key names, or add {ticked(keys)} to its input schema."
+            ),
             keys,
         )
 
@@ -177,11 +178,6 @@ def _passed_in_bulk(at: Crossing) -> set[str]:
 
 def _whole_result(run: GraphRun) -> Iterable[str]:
     return run.came_back if run.reads and run.reads.everything else ()
-
-
-def suggestion(wrong: Iterable[Any], right: list[str]) -> str:
-    close = [match for key in wrong for match in get_close_matches(str(key), right, n=1, cutoff=0.7)]
-    return f"Did you mean {ticked(dict.fromkeys(close))}? " if close else ""
 
 
 def wrong_value_passed(at: Crossing) -> Iterator[Finding]:

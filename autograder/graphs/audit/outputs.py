@@ -5,8 +5,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
-from autograder.graphs.audit.findings import Finding, ticked
-from autograder.graphs.audit.inputs import absent_key, suggestion
+from autograder.graphs.audit.findings import Finding, guessing, ticked
+from autograder.graphs.audit.inputs import absent_key
 from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
 from autograder.graphs.audit.values import empty, same
 from autograder.graphs.recording import updates
@@ -32,9 +32,8 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
             fix = f"Add `{key}` to the child's output schema, or read {ticked(child.outputs)}."
         else:
             why = f"but the child has no such key: it returns {ticked(child.outputs)}"
-            fix = (
-                f"{suggestion([key], list(child.outputs))}Read the key by the child's name for it, "
-                "and with brackets, so that a rename fails loudly."
+            fix = guessing(
+                [key], child.outputs, "Use the child's name for it, in brackets so that a rename raises."
             )
         yield at.finding("missing-output", f"The wrapper reads `{key}` from the result, {why}.", fix, [key])
 
@@ -85,7 +84,9 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
             "dropped-output",
             f"The node `{step.name}` returns {ticked(keys)}, which is discarded: "
             f"{whose} state has {ticked(at.parent.keys)}.",
-            f"{suggestion(keys, list(at.parent.keys))}Add {ticked(keys)} to {whose} state, or use one of those.",
+            guessing(
+                keys, at.parent.keys, f"Add {ticked(keys)} to {whose} state, or return a key that it has."
+            ),
             keys,
         )
 
@@ -124,9 +125,7 @@ def _discarded_by_parent(at: Crossing) -> Iterator[Finding]:
 
 
 def _wanted_later(at: Crossing, key: str) -> bool:
-    return absent_key(at.outer.error) == key or any(
-        key in step.reads.missed for step in at.later if not step.sent
-    )
+    return absent_key(at.outer.error) == key or at.last_missed.get(key, -1) > at.step.tick
 
 
 def _had_no_effect(at: Crossing) -> bool:
@@ -140,7 +139,7 @@ def _had_no_effect(at: Crossing) -> bool:
     if any(step.ignored and not step.children for step in at.run.steps):
         return False  # its result was lost earlier, and that is reported
     shared = [key for key in at.child.outputs if key in at.parent.keys]
-    return not any(at.child.may_write(node, key) for node in at.child.nodes for key in shared)
+    return not any(map(at.child.may_set, shared))
 
 
 def _held_back(at: Crossing) -> Iterator[Finding]:

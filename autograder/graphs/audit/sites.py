@@ -44,6 +44,7 @@ class Visit(Site):
     step: Step
     outer: GraphRun  # the run that the step belongs to
     above: Visit | None  # the step that started that run
+    last_missed: dict[Any, int]  # for each key that a step of that run looked for in vain, the latest tick
 
     @property
     def parallel(self) -> list[Step]:
@@ -99,7 +100,8 @@ def visits(root: GraphRun, wirings: Wirings) -> Iterator[Visit]:
 
     def inside(run: GraphRun, above: Visit | None) -> list[Visit]:
         parent = wirings[run.graph]
-        return [Visit(step.path, parent, step, run, above) for step in run.steps]
+        missed = {key: step.tick for step in run.steps if not step.sent for key in step.reads.missed}
+        return [Visit(step.path, parent, step, run, above, missed) for step in run.steps]
 
     ahead = inside(root, None)[::-1]
     while ahead:
@@ -109,7 +111,4 @@ def visits(root: GraphRun, wirings: Wirings) -> Iterator[Visit]:
 
 
 def crossings(visit: Visit, wirings: Wirings) -> list[Crossing]:
-    return [
-        Crossing(visit.path, visit.parent, visit.step, visit.outer, visit.above, run, wirings[run.graph])
-        for run in visit.step.children
-    ]
+    return [Crossing(**vars(visit), run=run, child=wirings[run.graph]) for run in visit.step.children]

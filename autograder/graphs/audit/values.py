@@ -15,7 +15,7 @@ def same(one: Any, other: Any) -> bool:
 
 
 def empty(value: Any) -> bool:
-    return value is None or (len(value) == 0 if isinstance(value, Sized) else same(value, 0))
+    return value is None or (isinstance(value, str | int | float | list | tuple | set | dict) and not value)
 
 
 def starts_with(value: Any, start: Any) -> bool:

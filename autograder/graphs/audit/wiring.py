@@ -55,6 +55,9 @@ class Wiring(Contract):
             self._settable[node] = settable_in(child) if child else settable_by(self.nodes[node].runnable)
         return key in self._settable[node]
 
+    def may_set(self, key: str) -> bool:
+        return any(self.may_write(node, key) for node in self.nodes)
+
     def may_be_filled_before(self, node: str, key: str) -> bool:
         """Whether a node that can run before `node`, itself included in a loop, may write `key`."""
         seen, ahead = set(), list(self._sources[node])

@@ -35,7 +35,8 @@ def settable_in(graph: Graph) -> set[str]:
 def _only_looked_up(code: CodeType) -> set[str]:
     """The constants that appear as `x["key"]` or `x.get("key")`, and in no other way."""
     steps = list(dis.get_instructions(code))
-    looked_up, used = set(), set()
+    looked_up: set[str] = set()
+    used: set[str] = set()
     for before, step, after in zip(steps, steps[1:], steps[2:], strict=False):
         if step.opname != "LOAD_CONST":
             continue
