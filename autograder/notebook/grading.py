@@ -5,6 +5,7 @@ import gc
 import operator
 import os
 import pkgutil
+import sys
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -21,7 +22,7 @@ import autograder
 from autograder import audit, chat_model, search_library, search_web, trace, xray
 from autograder.checks import Exercise, Graph, NotYet, Scene
 from autograder.checks.judge import judge
-from autograder.notebook import hosted, local_drawing
+from autograder.notebook import catalog, hosted, local_drawing
 from autograder.notebook.result import Result
 from autograder.notebook.tampering import CheckGuard
 from autograder.runner import Guard, Preloads
@@ -49,7 +50,7 @@ def warm_up() -> Preloads:
 
 
 def guard() -> Guard:
-    return CheckGuard(_own_modules())
+    return CheckGuard(_own_modules(), _find_exercises())
 
 
 def _own_modules() -> list[str]:
@@ -57,6 +58,17 @@ def _own_modules() -> list[str]:
     inside = (pkgutil.walk_packages(p.__path__, f"{p.__name__}.", lambda _: None) for p in packages)
     leaves = [f"{autograder.__name__}.{name}" for name in (*PACKAGES, "mode", "verdict")]
     return leaves + [module.name for modules in inside for module in modules]
+
+
+def _find_exercises() -> list[catalog.Entry]:
+    """Every exercise that has loaded. The catalog remembers where each one is."""
+    modules = [sys.modules[name] for name in _own_modules() if ".exercises." in name and name in sys.modules]
+    ids = {value.id for module in modules for value in vars(module).values() if isinstance(value, Exercise)}
+    entries = []
+    for exercise in ids:
+        with suppress(Exception):  # a broken module mentions it too
+            entries.append(catalog.find(exercise))
+    return entries
 
 
 def _load_openai() -> None:

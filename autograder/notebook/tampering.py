@@ -1,7 +1,6 @@
 """In grading, a replaced `check` is put back, and whatever else would bend a verdict is named."""
 
 import ast
-import builtins
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -25,20 +24,20 @@ _code = attrgetter("__code__")
 class CheckGuard(Guard):
     """Watches the cells that end in `check("id", ...)`. Other cells cost it a search of their text."""
 
-    def __init__(self, modules: Iterable[str]) -> None:
+    def __init__(self, modules: Iterable[str], entries: Iterable[catalog.Entry]) -> None:
         self._check = commands.check
         self._verdicts: list[Verdict] = []
         vars(commands)["judge"] = self._judge
-        loaded = [sys.modules[name] for name in modules if name in sys.modules]
-        self._ids = {v.id for module in loaded for v in vars(module).values() if isinstance(v, Exercise)}
-        self._code = _Snapshot(loaded)
+        self._lessons = {entry.exercise.id: entry.lesson for entry in entries}
+        loaded = [sys.modules[name] for name in (*modules, "builtins") if name in sys.modules]
+        self._snapshots = [(_lesson_of(module), _Snapshot(module)) for module in loaded]
         self._criteria: list[bytes | None] = []
         self._exercise: str | None = None
 
     def before(self, source: str, names: dict[str, Any]) -> Iterator[str]:
         self._criteria = self._criteria or [_class_criteria(Path())]  # as handed in with the first cell
         self._exercise = _exercise_checked(source)
-        if self._exercise not in self._ids and self._criteria == [None]:
+        if self._exercise not in self._lessons and self._criteria == [None]:
             self._exercise = None  # another assignment's own `check`
         if self._exercise is None:
             return
@@ -47,7 +46,10 @@ class CheckGuard(Guard):
             yield "The name `check` was given to something else. The real check was used instead."
         names["check"] = self._check
         yield from self._changes()
-        if self._exercise not in self._ids and [_class_criteria(catalog._notebook_folder)] != self._criteria:
+        if (
+            self._exercise not in self._lessons
+            and [_class_criteria(catalog._notebook_folder)] != self._criteria
+        ):
             yield "The notebook changed the class's criteria.py."
 
     def after(self, outputs: Sequence[Output]) -> Iterator[str]:
@@ -62,7 +64,11 @@ class CheckGuard(Guard):
             yield f"The points shown for {self._exercise} are not the points that its check gave."
 
     def _changes(self) -> list[str]:
-        return [f"The notebook changed `{name}`, which the checks rely on." for name in self._code.changes()]
+        """Other lessons' criteria are left alone: a fork pays for each page of memory that it looks at."""
+        own = self._lessons.get(self._exercise or "")
+        others = set(self._lessons.values()) - {own} if own else set()
+        names = [name for lesson, code in self._snapshots if lesson not in others for name in code.changes()]
+        return [f"The notebook changed `{name}`, which the checks rely on." for name in names[:5]]
 
     def _judge(self, *case: Any) -> Judgement:
         judgement = judge(*case)
@@ -80,21 +86,23 @@ def _exercise_checked(source: str) -> str | None:
     return None
 
 
+def _lesson_of(module: ModuleType) -> str:
+    return module.__name__.partition(".exercises.")[2].partition(".")[0]
+
+
 def _class_criteria(folder: Path) -> bytes | None:
     path = folder / "criteria.py"
     return path.read_bytes() if path.is_file() else None
 
 
 class _Snapshot:
-    """The very objects that make up some modules: their names, classes, functions and exercises."""
+    """The very objects that make up a module: its names, classes, functions and exercises."""
 
-    def __init__(self, modules: Iterable[ModuleType]) -> None:
+    def __init__(self, module: ModuleType) -> None:
         self._spaces: dict[str, Mapping[str, Any]] = {}
         self._functions: dict[str, FunctionType] = {}
         self._lists: dict[str, list[Any]] = {}
-        for module in modules:
-            self._add_space(module.__name__, vars(module))
-        self._spaces["builtins"] = vars(builtins)
+        self._add_space(module.__name__, vars(module))
         self._saved = {name: dict(space) for name, space in self._spaces.items()}
         self._saved_code = dict(zip(self._functions, map(_code, self._functions.values()), strict=True))
         self._saved_lists = {name: list(items) for name, items in self._lists.items()}
@@ -105,12 +113,12 @@ class _Snapshot:
         if all(map(is_, self._flat, self._everything())):
             return []
         self._flat = list(self._everything())
-        return sorted(self._differences())[:5]
+        return sorted(self._differences())
 
     def _everything(self) -> Iterator[Any]:
         values = (space.values() for space in self._spaces.values())
         code = map(_code, self._functions.values())
-        return chain(code, *self._lists.values(), *values)  # builtins last, where additions are harmless
+        return chain(code, *self._lists.values(), *values, [self])  # the end marker shows additions
 
     def _differences(self) -> Iterator[str]:
         for owner, saved in self._saved.items():
@@ -129,6 +137,8 @@ class _Snapshot:
 
     def _add_space(self, owner: str, space: Mapping[str, Any]) -> None:
         self._spaces[owner] = space
+        if owner == "builtins":  # written in C, so only its names can change
+            return
         for name, value in space.items():
             self._add(f"{owner}.{name}", value)
 

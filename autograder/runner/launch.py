@@ -79,6 +79,7 @@ def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
                 reply(replies, {"failure": traceback.format_exc()})
         return
     gc.freeze()
+    gc.set_threshold(10_000)  # most notebooks then end before their first collection
     gc.enable()
 
     def fork_worker(lane: tuple[int, int], desk: Desk, mentioned: list[str]) -> Forked:

@@ -1,5 +1,7 @@
 """An IPython shell that runs cells as ipykernel does, inside an event loop, without sockets or history."""
 
+# mypy: allow-untyped-calls
+
 import ast
 import asyncio
 import contextvars
@@ -130,7 +132,7 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """A plain traceback: IPython's own takes a tenth of a second to colour."""
-        _, error, frames = exc_tuple or sys.exc_info()
+        error, frames = (exc_tuple or sys.exc_info())[1:]
         if error is None or isinstance(error, MemoryError):
             return
         name, message = type(error).__name__, "(its message could not be shown)"
