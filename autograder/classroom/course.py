@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from traitlets import TraitError, Unicode
-from traitlets.config import Config, Configurable, PyFileConfigLoader
+from traitlets import Integer, TraitError, Unicode
+from traitlets.config import Config, Configurable
+from traitlets.config.loader import PyFileConfigLoader
 
 from autograder.errors import CourseError
 
@@ -43,6 +44,7 @@ class CourseGrade(Configurable):
     warm_up = Unicode("", help="module:function, called once before any notebook runs").tag(config=True)
     guard = Unicode("", help="module:function that notices a replaced check").tag(config=True)
     timezone = Unicode("", help="zone of the times that name none, such as Europe/Paris").tag(config=True)
+    memory_mb = Integer(2048, min=64, help="the memory that one notebook may take").tag(config=True)
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def _read_config(folder: Path) -> Any:
         return Config()
     try:
         with chdir(folder), importing_from(folder):
-            return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()  # type: ignore[no-untyped-call]
+            return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()
     except Exception as error:
         raise NotAClass(f"{folder / CONFIG_FILE} cannot be read: {type(error).__name__}: {error}") from error
 

@@ -11,10 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 from autograder.classroom.files import digest, write_whole
 from autograder.verdict import Verdict
 
+TIMESTAMP_FILE = "timestamp.txt"
 ORIGINS_FILE = ".origins.json"  # in submitted/<student>/<assignment>/
 RECORD_FILE = ".record.json"  # in autograded/<student>/<assignment>/
 
 Lms = Literal["canvas", "moodle", "blackboard", ""]
+NoteKind = Literal["remark", "repair", "doubt"]
 Status = Literal["graded", "repaired", "review", "unreadable", "missing"]
 Role = Literal["answer", "manual", "test", "task", "locked", "plain"]
 """What a cell is for. A `manual` answer and a `task` are marked by hand."""
@@ -24,7 +26,7 @@ Role = Literal["answer", "manual", "test", "task", "locked", "plain"]
 class Note:
     """One sentence for the instructor. A `doubt` asks for a person to look."""
 
-    kind: Literal["remark", "repair", "doubt"]
+    kind: NoteKind
     text: str
 
 
@@ -41,6 +43,12 @@ class Origin:
     time: datetime | None = None  # as written: Blackboard's has no zone
     digest: str = ""  # of the file that `notes` speak of
     notes: tuple[Note, ...] = ()
+    stray: bool = False  # it is none of the assignment's notebooks, and the next attempt displaces it
+
+    @property
+    def full_name(self) -> str:
+        """The name, unless it is Canvas's run-together one."""
+        return "" if self.lms == "canvas" else self.name
 
 
 @dataclass(frozen=True)
@@ -132,6 +140,10 @@ def read_origins(folder: Path) -> dict[str, Origin]:
         return _ORIGINS.validate_json((folder / ORIGINS_FILE).read_bytes())
     except (FileNotFoundError, ValidationError):
         return {}
+
+
+def latest_origin(folder: Path) -> Origin | None:
+    return next(reversed(read_origins(folder).values()), None)
 
 
 def write_origins(folder: Path, origins: dict[str, Origin]) -> None:

@@ -16,7 +16,7 @@ from autograder.classroom.records import (
     Record,
     Role,
     Status,
-    read_origins,
+    latest_origin,
     read_record,
     status_of,
 )
@@ -108,12 +108,7 @@ class _Sheet:
         self.course, self.assignment, self.rows, self.details = course, assignment, found, details
         self.name: str = assignment.name
         self.max_score = float(assignment.max_score)
-        self.graded = {
-            nb.id: {c.name: c for c in nb.grade_cells + nb.task_cells} for nb in assignment.notebooks
-        }
-        self.answers = {
-            nb.id: {c.name: c for c in nb.solution_cells + nb.task_cells} for nb in assignment.notebooks
-        }
+        self.graded, self.answers = rows.cells_by_notebook(assignment)
 
     def has_begun(self) -> bool:
         due = self.assignment.duedate
@@ -123,7 +118,7 @@ class _Sheet:
     def result(self, student: rows.Row) -> Result:
         record = read_record(self.course.folder("autograded", self.name, student.id))
         handed_in = self.course.folder("submitted", self.name, student.id)
-        origin = next(reversed(read_origins(handed_in).values()), None)
+        origin = latest_origin(handed_in)
         name = rows.full_name(student) or (origin.name if origin else "")
         result = Result(student.id, name, self.name, "missing", self.max_score, origin=origin)
         submission = self.rows.submissions.get(student.id)

@@ -8,6 +8,7 @@ from nbgrader import api
 from sqlalchemy import select
 
 Row = Any  # a named tuple of a table's columns
+Cells = dict[str, dict[str, api.BaseCell]]  # by notebook id, then name
 
 STUDENTS = api.Student.__table__
 SUBMISSIONS = api.SubmittedAssignment.__table__
@@ -62,3 +63,12 @@ def seconds_late(assignment: api.Assignment, timestamp: Any, extension: Any) -> 
         return 0.0
     due = assignment.duedate + extension if extension else assignment.duedate
     return float(max(0.0, (timestamp - due).total_seconds()))
+
+
+def cells_by_notebook(assignment: api.Assignment) -> tuple[Cells, Cells]:
+    """The cells that get a grade, and those that get a comment."""
+    notebooks = assignment.notebooks
+    return (
+        {nb.id: {cell.name: cell for cell in nb.grade_cells + nb.task_cells} for nb in notebooks},
+        {nb.id: {cell.name: cell for cell in nb.solution_cells + nb.task_cells} for nb in notebooks},
+    )

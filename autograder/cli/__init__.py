@@ -3,11 +3,12 @@
 Each command imports what it needs when it runs, so that `course --help` is quick.
 """
 
+import io
 import sys
 
 import typer
 
-from autograder.cli import author, instructor, learner
+from autograder.cli import author, grade, instructor, learner
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -24,12 +25,17 @@ def course() -> None:
 
 
 app.command(context_settings={"ignore_unknown_options": True})(learner.lab)
+app.command()(learner.check)
+app.command()(learner.update)
 app.command()(instructor.init)
 app.command()(instructor.release)
+app.command()(grade.grade)
 app.command()(author.build)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:
         app(prog_name="course")
     except CourseError as error:
