@@ -1,0 +1,434 @@
+# %% [markdown]
+# # 00 · Start here
+#
+# In this course you build a research assistant with LangGraph, watch it outgrow a single graph, and split it
+# into **subgraphs** that you can test, reuse and debug. You need Python, but no API key and no network.
+#
+# This lesson covers the LangGraph that the others rely on, and the tools that draw and check your work. By the
+# end you can build a graph that loops and one that calls a model. Allow about 30 minutes.
+#
+# Click the cell below and press **Shift+Enter**, which runs a cell and moves to the next. Every lesson begins
+# with a set-up cell like this one.
+
+# %% role="setup"
+# %load_ext autograder
+import operator
+from typing import Annotated, Literal, TypedDict
+
+from langchain_core.messages import HumanMessage, SystemMessage
+from langgraph.graph import END, START, MessagesState, StateGraph
+
+from autograder import chat_model, check, hint, search_library, solution, starter, trace, xray
+
+model = chat_model()
+
+# %% [markdown]
+# ## State, nodes and edges
+#
+# The assistant looks things up with `search_library`, in a small library on five topics: tidal power,
+# honeybees, sleep and memory, sourdough, and urban heat. Here is its first version, in the three parts that
+# every graph has.
+#
+# - The **state** is a dict that the steps share. A class lists its keys.
+# - A **node** is a step: a function that takes the state and returns the keys that it wants to change.
+# - An **edge** says which node runs next.
+
+
+# %%
+class AskState(TypedDict):
+    question: str
+    fact: str
+    reply: str
+
+
+def look_up(state):
+    documents = search_library(state["question"])
+    return {"fact": documents[0].text if documents else "Nothing found."}
+
+
+def respond(state):
+    return {"reply": "The library says: " + state["fact"]}
+
+
+ask_builder = StateGraph(AskState)
+ask_builder.add_node("look_up", look_up)
+ask_builder.add_node("respond", respond)
+ask_builder.add_edge(START, "look_up")
+ask_builder.add_edge("look_up", "respond")
+ask_builder.add_edge("respond", END)
+asker = ask_builder.compile()
+
+# %% [markdown]
+# `compile()` turns the builder into a graph that can run. The course's `xray` draws it:
+
+# %% tags=["display-only"]
+xray(asker)
+
+# %% [markdown]
+# `invoke` runs it from `START` to `END`. Lessons often ask you to guess before you run a cell. Do guess: the
+# times that you are wrong are the ones you will remember.
+#
+# **Predict:** `respond` runs last, and returns only `reply`. Which keys does the result have?
+
+# %% tags=["display-only"]
+asker.invoke({"question": "What makes sourdough rise?"})
+
+# %% [markdown]
+# All three. What a node returns is an **update**: LangGraph merges it into the state and leaves the other
+# keys alone. To watch that happen, use the course's `trace`, which runs a graph as `invoke` does and shows
+# what each step wrote.
+
+# %% tags=["display-only"]
+trace(asker, {"question": "Do naps help memory?"})
+
+# %% [markdown]
+# ## Reducers
+#
+# Two nodes may write the same key. These two each put one topic on two lists, which differ only in how the
+# state declares them.
+#
+# **Predict:** what is on each list at the end?
+
+
+# %%
+class ReadingState(TypedDict):
+    plain: list[str]
+    reduced: Annotated[list[str], operator.add]
+
+
+def read_tides(state):
+    return {"plain": ["tides"], "reduced": ["tides"]}
+
+
+def read_bees(state):
+    return {"plain": ["bees"], "reduced": ["bees"]}
+
+
+reading_builder = StateGraph(ReadingState)
+reading_builder.add_node("read_tides", read_tides)
+reading_builder.add_node("read_bees", read_bees)
+reading_builder.add_edge(START, "read_tides")
+reading_builder.add_edge("read_tides", "read_bees")
+reading_builder.add_edge("read_bees", END)
+reader = reading_builder.compile()
+
+# %% tags=["display-only"]
+reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
+
+# %% [markdown]
+# A write to a plain key replaces its value, list or not. `Annotated` gives a key a **reducer**: a function
+# that combines the old value with the write. Here it is `operator.add`, so the new value is `old + write`, and
+# a node returns only what it adds.
+#
+# Your turn. An exercise has three cells: the task, your answer and a check. Run the check once before you
+# write anything, to see what it looks for.
+
+# %% [markdown] task="two-steps"
+# ### Exercise: two-steps
+# *Easy · 3 points*
+#
+# Build `counter`, a compiled graph that runs the node `fetch` and then the node `tally`. Its input looks like
+# `{"question": "Why do bees dance?", "log": ["asked"]}`.
+#
+# - `fetch` is written for you. It writes `titles`, and adds `"fetch"` to `log`.
+# - `tally` writes `total`, the number of titles, and adds `"tally"` to `log`.
+# - `log` loses nothing: for the input above it ends as `["asked", "fetch", "tally"]`.
+#
+# Replace each `...` with your code. Run the answer cell, then the check below it.
+
+
+# %% answer="two-steps"
+def fetch(state):
+    return {"titles": [document.title for document in search_library(state["question"])], "log": ["fetch"]}
+
+
+### BEGIN SOLUTION
+#: class CountState(TypedDict):
+#:     question: str
+#:     titles: list[str]
+#:     ...  # declare total and log
+#:
+#:
+#: def tally(state):
+#:     ...  # return an update with total and log
+#:
+#:
+#: count_builder = StateGraph(CountState)
+#: ...  # add two nodes, and the edges from START to END
+#: counter = ...  # compile it
+class CountState(TypedDict):
+    question: str
+    titles: list[str]
+    total: int
+    log: Annotated[list[str], operator.add]
+
+
+def tally(state):
+    return {"total": len(state["titles"]), "log": ["tally"]}
+
+
+count_builder = StateGraph(CountState)
+count_builder.add_node("fetch", fetch)
+count_builder.add_node("tally", tally)
+count_builder.add_edge(START, "fetch")
+count_builder.add_edge("fetch", "tally")
+count_builder.add_edge("tally", END)
+counter = count_builder.compile()
+### END SOLUTION
+
+# %% check="two-steps"
+check("two-steps", counter, points=3)
+
+# %% [markdown]
+# `check` runs your graph on inputs of its own and judges what happens, so any code that does the job passes.
+# When something is off, it says what it ran, what it expected, what it saw and the likely cause. Run it as
+# often as you like. For more help, put one of these in the cell below:
+#
+# | Call | What it shows |
+# |---|---|
+# | `hint("two-steps")` | a nudge, and a stronger one each time you run it |
+# | `solution("two-steps")` | a worked answer and why it works (off if you take the course in a class) |
+# | `starter("two-steps")` | the answer cell as it was at first, if you want to begin again |
+
+# %% tags=["display-only"]
+hint("two-steps")
+
+# %% [markdown]
+# ## Routing and loops
+#
+# A **conditional edge** chooses the next node while the graph runs. You give it a **router**: a function that
+# reads the state and returns a node's name. Name a node that has already run, and you have a loop. This one
+# drops words from a title until it fits in 24 characters.
+#
+# **Predict:** how many times does `drop_word` run on `"Why cities are hotter than fields"`? And on `"Bees dance"`?
+
+
+# %%
+class TitleState(TypedDict):
+    title: str
+
+
+def drop_word(state):
+    return {"title": " ".join(state["title"].split()[:-1])}
+
+
+def capitalise(state):
+    return {"title": state["title"].upper()}
+
+
+def after_drop(state) -> Literal["drop_word", "capitalise"]:
+    return "drop_word" if len(state["title"]) > 24 else "capitalise"
+
+
+title_builder = StateGraph(TitleState)
+title_builder.add_node("drop_word", drop_word)
+title_builder.add_node("capitalise", capitalise)
+title_builder.add_edge(START, "drop_word")
+title_builder.add_conditional_edges("drop_word", after_drop)
+title_builder.add_edge("capitalise", END)
+titler = title_builder.compile()
+
+# %% tags=["display-only"]
+xray(titler, run=trace(titler, {"title": "Why cities are hotter than fields"}))
+
+# %% tags=["display-only"]
+trace(titler, {"title": "Bees dance"})
+
+# %% [markdown]
+# Twice, and once. A router runs **after** its node and sees what the node has just written, so even a title
+# that fitted has lost a word before anything is tested.
+#
+# Given a run, `xray` marks the path taken and counts the visits. Dotted arrows are the router's choices, which
+# are known from the `Literal` in its signature.
+#
+# This loop ends because a title runs out of words. A loop that waits for a good result may wait for ever, so
+# it needs a counter, and the counter needs a first value. Listing a key in the state does not give it one:
+
+# %% tags=["display-only"]
+trace(titler, {})
+
+# %% [markdown] task="loop-until"
+# ### Exercise: loop-until
+# *Medium · 4 points*
+#
+# A search service sometimes comes back empty and works a moment later. Build `retrier`, a compiled graph that
+# tries again. Its input is like `{"query": "unicorns", "max_tries": 3}`, where `max_tries` is 1 or more. The
+# input has no `tries`.
+#
+# - The node `attempt` calls `search_library(query)` **once**, writes the list that it returns to `hits`, and
+#   keeps `tries` at the number of searches made so far.
+# - The graph goes back to `attempt` until there are hits, or it has searched `max_tries` times.
+# - Either way it ends with the node `report`, which is written for you.
+#
+# To see your loop give up, run `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell.
+
+
+# %% answer="loop-until"
+class RetryState(TypedDict):
+    query: str
+    max_tries: int
+    tries: int
+    hits: list
+    outcome: str
+
+
+def report(state):
+    return {"outcome": f"{'Found' if state['hits'] else 'Gave up'} on try {state['tries']}"}
+
+
+### BEGIN SOLUTION
+#: def attempt(state):
+#:     ...  # search once, and return hits and tries
+#:
+#:
+#: def after_attempt(state) -> Literal["attempt", "report"]:
+#:     ...  # return the name of the next node
+#:
+#:
+#: retry_builder = StateGraph(RetryState)
+#: ...  # add two nodes and their edges
+#: retrier = ...
+def attempt(state):
+    return {"hits": search_library(state["query"]), "tries": state.get("tries", 0) + 1}
+
+
+def after_attempt(state) -> Literal["attempt", "report"]:
+    return "report" if state["hits"] or state["tries"] >= state["max_tries"] else "attempt"
+
+
+retry_builder = StateGraph(RetryState)
+retry_builder.add_node("attempt", attempt)
+retry_builder.add_node("report", report)
+retry_builder.add_edge(START, "attempt")
+retry_builder.add_conditional_edges("attempt", after_attempt)
+retry_builder.add_edge("report", END)
+retrier = retry_builder.compile()
+### END SOLUTION
+
+# %% check="loop-until"
+check("loop-until", retrier, points=4)
+
+# %% [markdown]
+# ## A model in a node
+#
+# The set-up cell made `model`. Unless you ask for a real one, it is a **fake**: a LangChain chat model that
+# puts its replies together from the library, at once and for free. A reply is a message, and its words are in
+# `.text`.
+
+# %% tags=["display-only"]
+model.invoke("How do honeybees communicate?").text
+
+# %% [markdown]
+# A graph that holds a conversation can use `MessagesState`, LangGraph's ready-made state. It has one key,
+# `messages`, with a reducer that appends new messages.
+#
+# There is also a shorter way to build a straight line. `add_sequence` adds each function as a node under its
+# own name, or under another if you give a `(name, function)` pair, and joins them in order. You still add the
+# edge from `START`. The edge to `END` is optional: a run ends when no node is next.
+#
+# **Predict:** one message goes in, and each node returns one. How many come out?
+
+
+# %%
+def add_source(state):
+    documents = search_library(state["messages"][-1].text)
+    return {"messages": [HumanMessage(f"Source: {documents[0] if documents else 'none'}")]}
+
+
+def call_model(state):
+    return {"messages": [model.invoke([SystemMessage("Summarise the source."), *state["messages"]])]}
+
+
+chat_builder = StateGraph(MessagesState).add_sequence([add_source, ("answer", call_model)])
+chat = chat_builder.add_edge(START, "add_source").compile()
+
+# %% tags=["display-only"]
+xray(chat)
+
+# %% tags=["display-only"]
+for message in chat.invoke({"messages": [HumanMessage("Why are cities hotter?")]})["messages"]:
+    print(f"{message.type}: {message.text}")
+
+# %% [markdown]
+# Three. The system message went to the model, but no node returned it, so it is not in the state.
+#
+# ## A real model, if you want one
+#
+# The whole course works on the fake. To run the lessons on a real model, copy the file `.env.example` in the
+# course's folder to `.env`, give it these two lines, and run the set-up cell again:
+#
+# ```
+# COURSE_MODEL=openai:gpt-4.1-mini
+# OPENAI_API_KEY=your-key
+# ```
+#
+# `chat_model()` then returns that model, and your provider charges for its calls. A key alone changes nothing,
+# and checks always use the fake. Keep keys in `.env` and never in a notebook, which you may share one day.
+#
+# In a project of your own there is no `chat_model()`, and two calls do its job. `load_dotenv` copies `.env`
+# into the environment, and `init_chat_model` builds a model from its name and finds the key there. This cell
+# calls neither until you change `False` to `True`.
+
+# %% tags=["display-only"]
+import os
+
+from dotenv import load_dotenv
+from langchain.chat_models import init_chat_model
+
+CALL_A_REAL_MODEL = False
+
+if CALL_A_REAL_MODEL:
+    load_dotenv()  # these settings stay until you restart the kernel
+    real_model = init_chat_model(os.environ["COURSE_MODEL"])
+    print(real_model.invoke("Say hello.").text)
+
+print("The lessons are using", type(model).__name__)
+
+# %% [markdown]
+# ## Before you leave a lesson
+#
+# A notebook remembers everything that you have run, even code that you have since changed or deleted. A
+# compiled graph, too, keeps the functions that it was built with.
+#
+# **Predict:** this cell builds a graph and then defines its node anew. Which version runs?
+
+
+# %% tags=["display-only"]
+def sign(state):
+    return {"reply": "the old version"}
+
+
+signer = StateGraph(AskState).add_sequence([sign]).add_edge(START, "sign").compile()
+
+
+def sign(state):
+    return {"reply": "the new version"}
+
+
+signer.invoke({"question": "Which version?"})["reply"]
+
+# %% [markdown]
+# The old one, until you build the graph again. So a check can pass on code that is no longer on the page, or
+# fail on code that you have already fixed. End each lesson like this:
+#
+# 1. Choose **Kernel › Restart Kernel and Run All Cells**, and look at the checks.
+# 2. Save with **Ctrl+S** (**Cmd+S** on a Mac).
+# 3. For your progress through the course, open a terminal in the course's folder and run
+#    `python start.py check`. It runs your saved notebooks afresh, shows your points and says what to do next.
+# 4. In a class, hand in the lesson's `.ipynb` file. The grader runs it from top to bottom too, so keep each
+#    answer in its answer cell and leave the check cells as they are.
+#
+# ## Recap
+#
+# - A node takes the state and returns an update. Edges set the order, and `compile()` makes it runnable.
+# - A write replaces a key's value, unless the key has a reducer.
+# - A router runs after its node and names the next one. Give a loop a counter, and the counter a first value.
+# - `MessagesState` holds a conversation, and `add_sequence` builds a straight line.
+# - `xray` draws a graph, `trace` shows a run and `check` judges an answer. These come with the course, and are
+#   not part of LangGraph.
+#
+# **Further reading:** the [Graph API overview](https://docs.langchain.com/oss/python/langgraph/graph-api) in
+# LangGraph's docs.
+#
+# **Next:** [01 · The monolith problem](01_monolith_problem.ipynb), where the assistant grows to fourteen nodes
+# and starts to go wrong.

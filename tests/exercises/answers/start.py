@@ -1,0 +1,104 @@
+from tests.exercises.answers import Answers, edit
+
+LOG = "Annotated[list[str], operator.add]"
+LIMIT = 'state["tries"] >= state["max_tries"]'
+ROUTER = 'retry_builder.add_conditional_edges("attempt", after_attempt)'
+COUNT = 'state.get("tries", 0) + 1'
+
+ANSWERS = {
+    "two-steps": Answers(
+        right={
+            "no reducer, whole lists": edit(
+                LOG,
+                "list[str]",
+                '["fetch"]',
+                'state["log"] + ["fetch"]',
+                '["tally"]',
+                'state["log"] + ["tally"]',
+            ),
+            "pydantic, async, add_sequence": """
+                from pydantic import BaseModel
+
+                class Count(BaseModel):
+                    question: str
+                    titles: list[str] = []
+                    total: int = 0
+                    log: Annotated[list[str], lambda old, new: old + new] = []
+
+                async def fetch(state):
+                    return {"titles": [d.title for d in search_library(state.question)], "log": ["fetch"]}
+
+                def tally(state):
+                    return {"total": len(state.titles), "log": ["tally"]}
+
+                counter = StateGraph(Count).add_sequence([fetch, tally]).set_entry_point("fetch").compile()
+            """,
+        },
+        wrong={
+            "reversed": (
+                "wrong-order",
+                edit(
+                    *('(START, "fetch")', '(START, "tally")'),
+                    *('("fetch", "tally")', '("tally", "fetch")'),
+                    *('("tally", END)', '("fetch", END)'),
+                ),
+            ),
+            "both from START": ("side-by-side", edit('("fetch", "tally")', '(START, "tally")')),
+            "edge missing": ("missing-step", edit('count_builder.add_edge("fetch", "tally")', "")),
+            "no reducer": ("overwritten", edit(LOG, "list[str]")),
+            "reducer and whole list": ("doubled", edit('["tally"]', 'state["log"] + ["tally"]')),
+            "no entry": ("wrong-entry", edit(', "log": ["tally"]', "")),
+            "total not declared": ("missing-result", edit("    total: int\n", "")),
+            "counts the log": ("wrong-total", edit('len(state["titles"])', 'len(state["log"])')),
+            "not compiled": ("not-compiled", edit("count_builder.compile()", "count_builder")),
+        },
+        canned=edit('len(state["titles"])', "3"),
+    ),
+    "loop-until": Answers(
+        right={
+            "a summing reducer": edit(
+                "    tries: int", "    tries: Annotated[int, operator.add]", COUNT, "1"
+            ),
+            "a node that sets the counter": edit(
+                COUNT,
+                'state["tries"] + 1',
+                'add_edge(START, "attempt")',
+                'add_node("reset", lambda state: {"tries": 0}).add_edge(START, "reset").add_edge("reset", "attempt")',
+            ),
+            "Command": edit(
+                ROUTER,
+                "",
+                'add_node("attempt", attempt)',
+                'add_node("attempt", lambda s: Command(update=(u := attempt(s)), goto=after_attempt(s | u)))',
+                "def attempt",
+                "from langgraph.types import Command\ndef attempt",
+            ),
+        },
+        wrong={
+            "one too many": ("off-by-one", edit(">=", ">")),
+            "starts at one": ("off-by-one", edit('"tries", 0', '"tries", 1')),
+            "fixed limit": ("off-by-one", edit('state["max_tries"]', "3")),
+            "counts from -1": ("wrong-count", edit('"tries", 0', '"tries", -1', LIMIT, LIMIT + " - 1")),
+            "no first value": ("missing-key", edit(COUNT, 'state["tries"] + 1')),
+            "never counts": ("runaway", edit(COUNT, "1")),
+            "ignores hits": ("ignores-hits", edit('state["hits"] or ', "")),
+            "no loop": ("no-retry", edit(ROUTER, 'retry_builder.add_edge("attempt", "report")')),
+            "plain edge too": ("early-report", edit(ROUTER, ROUTER + '.add_edge("attempt", "report")')),
+            "no way on": ("missing-step", edit(ROUTER, "")),
+            "searches twice": (
+                "loop-in-node",
+                edit(
+                    'search_library(state["query"])',
+                    'search_library(state["query"]) or search_library(state["query"])',
+                ),
+            ),
+            "fixed query": ("wrong-query", edit('state["query"]', '"unicorns"')),
+            "first hit only": ("wrong-hits", edit('(state["query"])', '(state["query"])[:1]')),
+            "own report": (
+                "wrong-outcome",
+                edit('"report", report', '"report", lambda s: {"outcome": "ok"}'),
+            ),
+        },
+        canned=edit('search_library(state["query"])', "[]", COUNT, "3"),
+    ),
+}
