@@ -35,7 +35,7 @@ model = chat_model()
 # | `analysis_module` | `sources` | `insight` |
 # | `synthesis_module` | `question`, `insight` | `answer` |
 #
-# Each module has an `output_schema`, so it returns what the table says and no more.
+# Each row becomes an `input_schema` and an `output_schema`. A state inherits both, and adds its private keys.
 
 
 # %%
@@ -67,15 +67,14 @@ class Insight(TypedDict):
     insight: str
 
 
-class AnalysisState(Insight):
-    sources: list[str]
+class AnalysisState(Sources, Insight): ...
 
 
 def compare(state):
     return {"insight": model.invoke("Analyse these sources:\n" + "\n".join(state["sources"])).text}
 
 
-analysis_builder = StateGraph(AnalysisState, output_schema=Insight)
+analysis_builder = StateGraph(AnalysisState, input_schema=Sources, output_schema=Insight)
 analysis_module = analysis_builder.add_node(compare).add_edge(START, "compare").compile()
 
 
@@ -83,27 +82,31 @@ class Answer(TypedDict):
     answer: str
 
 
-class SynthesisState(Answer):
-    question: str
-    insight: str
+class Brief(Question, Insight): ...
+
+
+class SynthesisState(Brief, Answer): ...
 
 
 def conclude(state):
     return {"answer": model.invoke(f"Synthesize an answer to: {state['question']}\n{state['insight']}").text}
 
 
-synthesis_builder = StateGraph(SynthesisState, output_schema=Answer)
+synthesis_builder = StateGraph(SynthesisState, input_schema=Brief, output_schema=Answer)
 synthesis_module = synthesis_builder.add_node(conclude).add_edge(START, "conclude").compile()
 
 # %% [markdown]
 # Run each alone. The input is made up on the spot, so no module waits for another.
 
 # %% tags=["display-only"]
-print(research_module.invoke({"question": "Do naps help?"})["sources"][0], end="\n\n")
-print(analysis_module.invoke({"sources": ["[bees-1]", "[bees-2]"]})["insight"], end="\n\n")
-print(
-    synthesis_module.invoke({"question": "What cools a street?", "insight": "Trees do [heat-2]."})["answer"]
-)
+research_module.invoke({"question": "Do naps help?"})["sources"][0]
+
+# %% tags=["display-only"]
+made_up = ["[bees-1] Foragers dance to show where food is.", "[bees-2] A colony has one queen."]
+print(analysis_module.invoke({"sources": made_up})["insight"])
+
+# %% tags=["display-only"]
+synthesis_module.invoke({"question": "What cools a street?", "insight": "Trees do [heat-2]."})["answer"]
 
 # %% [markdown]
 # The parent has no logic of its own. It names the order, and holds the keys that travel between its children.
@@ -220,18 +223,15 @@ check("two-modules", analyst, writer, briefing, points=4)
 # `eager` is a fake that is scripted to ask for two searches in one turn, as real models often do.
 
 # %%
-eager = FakeChatModel(
-    lambda request: [
-        call_tool("search_web", query="cool roofs"),
-        call_tool("search_web", query="street trees"),
-    ]
-)
+two_searches = [call_tool("search_web", query="cool roofs"), call_tool("search_web", query="street trees")]
+eager = FakeChatModel(lambda request: two_searches)
 
 # %% tags=["display-only"]
 turn = eager.bind_tools([search_web]).invoke("How can a city stay cool?")
 for call in turn.tool_calls:
     result = search_web.invoke(call)  # given a whole tool call, a tool returns a tool message
-    print(call["args"], "→", type(result).__name__, result.tool_call_id == call["id"], result.text[:40])
+    print("asked:   ", call["id"], call["args"])
+    print("answered:", result.tool_call_id, result.text[:40])
 
 # %% [markdown]
 # Such a loop needs a cap, since nothing makes a model stop asking. Where you test the cap matters. The child
@@ -358,12 +358,21 @@ def dig(state):
 digger = StateGraph(DigState, output_schema=Sources).add_node(dig).add_edge(START, "dig").compile()
 
 
+class HoardState(Question, Sources):
+    missing: int
+
+
+def take_stock(state):
+    return {"missing": len(search_library(state["question"])) - len(state["sources"])}
+
+
 def wants_more(state):
-    return "research" if len(state["sources"]) < len(search_library(state["question"])) else END
+    return "research" if state["missing"] else END
 
 
-hoarder_builder = StateGraph(PipelineState).add_node("research", digger).add_edge(START, "research")
-hoarder = hoarder_builder.add_conditional_edges("research", wants_more, ["research", END]).compile()
+hoarder_builder = StateGraph(HoardState).add_sequence([("research", digger), take_stock])
+hoarder_builder.add_edge(START, "research")
+hoarder = hoarder_builder.add_conditional_edges("take_stock", wants_more, ["research", END]).compile()
 
 # %% tags=["display-only"]
 hoard = trace(hoarder, {"question": "How does tidal power work?"})
@@ -509,9 +518,9 @@ class QuietShelfState(TypedDict):
 trace(build_shelf(QuietShelfState), {"topic": "sourdough"})
 
 # %% [markdown]
-# No. `count` found three hits, but `find` also returned `hits`, still at its empty value, and that write was
-# applied last. A loud error has become a wrong answer. Use a reducer when several writers each have something to
-# add. When one of them has nothing to say about a key, it should not be returning that key.
+# No. A key with a reducer starts at its empty value, here 0. `count` found three hits, but `find` handed back
+# that 0, and its write was applied last. A loud error has become a wrong answer. Use a reducer when several
+# writers each have something to add. A child that has nothing to say about a key should not return that key.
 
 # %% [markdown] task="side-by-side"
 # ### Exercise: side-by-side

@@ -116,7 +116,7 @@ def _require_results(run: Run) -> None:
                     likely="the call is run with other arguments, or the child's messages do not reach the parent",
                 )
             later = run.calls[run.calls.index(call) + 1 :]
-            if later:
+            if later := [turn for turn in later if turn.request.tools or "summarize" in turn.path]:
                 likely = "each turn must be sent all of `state['messages']`"
                 require_sent(run, later[:1], "the whole conversation", [QUESTION, fact], likely)
 

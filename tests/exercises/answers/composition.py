@@ -183,7 +183,8 @@ ANSWERS = {
                 "class WorkerState(Findings, Question, Sources): ...\n"
                 "def label(state):\n"
                 '    return {"findings": [{"question": state["question"], "sources": state["sources"]}]}\n'
-                'worker = StateGraph(WorkerState, output_schema=Findings).add_sequence([("find", research_module), label])\n'
+                "worker = StateGraph(WorkerState, output_schema=Findings)\n"
+                'worker.add_sequence([("find", research_module), label])\n'
                 "def after_split",
                 "add_node(look_into)",
                 'add_node("look_into", worker.set_entry_point("find").compile())',
