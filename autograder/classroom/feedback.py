@@ -21,7 +21,9 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["points"] = lambda value: number(round(value, 2))
-_TEMPLATES.filters["prose"] = lambda text: Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)))
+_TEMPLATES.filters["prose"] = lambda text: Markup(
+    re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text)))
+)
 _TEMPLATES.filters["svg_uri"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 
 

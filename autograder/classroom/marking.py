@@ -38,7 +38,7 @@ def mark_notebook(
     marker = _Marker(notebook.master, ignored_stderr)
     marks = {cell.master: marker.mark(cell, ran.get(cell)) for cell in notebook.cells}
     in_order = tuple(mark for cell in notebook.master.cells if (mark := marks.get(cell)))
-    if any(mark.points is not None and mark.points < mark.max_points for mark in in_order):
+    if any(mark.role == "test" and (mark.points or 0) < mark.max_points for mark in in_order):
         marker.notes += marker.if_points_were_lost
     marker.notes += [Note("doubt", showable(text, frozenset())[:300]) for text in tampering[:10]]
     return MarkedNotebook(notebook.master.name, in_order, (*notebook.notes, *dict.fromkeys(marker.notes)))
