@@ -20,9 +20,13 @@ def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or 
 def release(folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path()) -> None:
     """Prove a class's edited lessons, then hand them out anew."""
     from autograder.classroom.course import open_course
-    from autograder.lessons import release as releasing
+    from autograder.classroom.grading import Request, runner_for
 
-    released = releasing.release(open_course(folder))
+    course = open_course(folder)
+    with runner_for(course, Request(confine=False)) as runner:  # it warms up while the rest loads
+        from autograder.lessons import release as releasing
+
+        released = releasing.release(course, runner)
     typer.echo("The solutions get full marks and the starters none.")
     _report(released)
     changes = released.changes

@@ -5,6 +5,12 @@ from typing import Annotated
 
 import typer
 
+from autograder.errors import CourseError
+
+Notebooks = Annotated[
+    Path | None, typer.Argument(help="A notebook or a folder; work/ or your class's handout by default.")
+]
+
 
 def lab(
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[DIR] [-- JUPYTER_ARGS]")] = None,
@@ -22,3 +28,56 @@ def lab(
     if added := add_missing_lessons(folder):
         typer.echo(f"Copied {len(added)} of the lessons into {folder}.")
     open_lab(folder.resolve(), for_jupyter)
+
+
+def check(path: Notebooks = None) -> None:
+    """Run your notebooks afresh, and show your progress."""
+    from autograder.lessons.running import learners_runner
+
+    path = _existing(path)
+    with learners_runner() as runner:  # it warms up while the rest loads
+        from autograder.cli.progress import progress_lines
+        from autograder.lessons.progress import check_notebooks
+
+        lessons = check_notebooks(path, runner)
+    for line in progress_lines(lessons):
+        typer.echo(line.rstrip())
+    raise typer.Exit(0 if all(lesson.done for lesson in lessons) else 1)
+
+
+def update(
+    path: Notebooks = None,
+    newer: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="A newer handout from your class.")
+    ] = None,
+) -> None:
+    """Bring your notebooks up to date, keeping your work."""
+    from autograder.lessons import update as updating
+
+    done = updating.update(_existing(path), newer)
+    for verb, files in (("Updated", done.changed), ("Added", done.added)):
+        for file in files:
+            typer.echo(f"{verb} {file}")
+    for name in done.new_starters:
+        typer.echo(f'Your answer to {name} was kept, but its starter changed: starter("{name}") shows it.')
+    for notebook in done.passed_over:
+        typer.echo(f"{notebook.path} was left as it is. {notebook.reason}")
+    if done.changed:
+        typer.echo(f"Your files as they were are in {done.backups}. Reopen any that JupyterLab has open.")
+    if done.new_package:
+        typer.echo("Stop JupyterLab and run `python start.py` again, to install the new checks.")
+    if done.passed_over:
+        raise typer.Exit(1)
+    if not (done.changed or done.added or done.new_package):
+        typer.echo("Your notebooks are up to date.")
+
+
+def _existing(path: Path | None) -> Path:
+    from autograder.lessons.lab import default_folder
+
+    if path and not path.exists():
+        raise CourseError(f"There is no {path}.")
+    folder = path or default_folder()
+    if not folder.exists():
+        raise CourseError(f"There is no {folder} yet: name your notebooks, or begin with `python start.py`.")
+    return folder

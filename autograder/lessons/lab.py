@@ -15,8 +15,11 @@ JUPYTER_CONFIG = Path(__file__).with_name("jupyter")
 
 def default_folder() -> Path:
     """Where a learner's notebooks are unless they say otherwise: their handout, or work/."""
-    handout = handout_around(home())
-    return handout.root if handout else home() / "work"
+    if handout := handout_around(home()):
+        return handout.root
+    work = home() / "work"
+    is_in_it = not work.exists() and any(home().glob("[0-9][0-9]_*.ipynb"))
+    return home() if is_in_it else work
 
 
 def notebooks_in(path: Path) -> list[Path]:
