@@ -29,7 +29,7 @@ _LONG = 8  # ranks
 
 @dataclass(frozen=True)
 class Layout:
-    directions: tuple[Direction, ...]  # of the graph, its boxes, and all boxes further in
+    directions: tuple[Direction, ...]  # by level; the last holds for all boxes further in
     turns: bool = False  # the second half of a long graph runs back beside the first
     rank_gap: int = _RANK_GAPS[-1]
 
@@ -51,7 +51,7 @@ def choose_layout(outline: Outline) -> Layout:
 
     ways: tuple[Direction, ...] = ("LR", "TB")
     turning = (False, True) if max(ranks(outline).values()) >= _LONG else (False,)
-    levels = min(3, _levels(outline))
+    levels = min(4, _levels(outline))
     best = min((Layout(way, turns) for turns in turning for way in product(ways, repeat=levels)), key=misfit)
     return next(filter(roomy, (replace(best, rank_gap=gap) for gap in _RANK_GAPS)), best)
 

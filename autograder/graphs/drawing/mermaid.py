@@ -83,7 +83,8 @@ class _Flowchart:
         if node.wrapped:
             self._classes["wrapped"].append(id)
         aside = private_aside(child.keys)
-        yield f'subgraph {id}["<b>{_escaped(node_label(node))}</b>{aside and " · "}{_escaped(aside)}"]'
+        heading = f"<b>{_escaped(node_label(node))}</b>{aside and ' · '}{_escaped(aside)}"
+        yield f'subgraph {id}["{_spaced(heading)}"]'
         yield from _indented([f"direction {self._layout.direction(level)}", *self.graph(child, level)])
         yield "end"
 
@@ -96,7 +97,7 @@ class _Flowchart:
         if returning:
             source, target, arrow, style = target, source, f"<{arrow}", style + ONE_HEAD
         self._edge_styles[style].append(str(next(self._edge_numbers)))
-        label = f'|"#160;{_escaped(edge_label(edge))}#160;"|' if edge_label(edge) else ""
+        label = f'|"{_spaced(_escaped(edge_label(edge)))}"|' if edge_label(edge) else ""
         return f"{source} {arrow}{label} {target}"
 
 
@@ -120,6 +121,10 @@ def _class(node: Node, outline: Outline) -> str:
 def _escaped(text: str) -> str:
     """Mermaid reads `direction TB` as a statement even inside quotes, so that space is escaped too."""
     return re.sub(r"[^\w ,()×?]|(?<=direction) ", lambda found: f"#{ord(found[0])};", text)
+
+
+def _spaced(label: str) -> str:
+    return f"#160;{label}#160;"
 
 
 def _indented(lines: Iterable[str]) -> list[str]:
