@@ -28,7 +28,13 @@ from autograder.notebook.tampering import CheckGuard
 from autograder.runner import Guard, Preloads
 
 PACKAGES = ("checks", "exercises", "graphs", "model", "notebook")
-LIBRARIES = ("dotenv", "langchain.chat_models", "langchain.tools", "langgraph.checkpoint.sqlite.aio")
+LIBRARIES = (
+    "IPython.core.magics.extension",
+    "dotenv",
+    "langchain.chat_models",
+    "langchain.tools",
+    "langgraph.checkpoint.sqlite.aio",
+)
 
 
 def warm_up() -> Preloads:

@@ -7,7 +7,9 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from contextlib import suppress
 from importlib import import_module
+from importlib.util import find_spec
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -55,6 +57,9 @@ def before_cell(source: str) -> None:
     _prompts.clear()
     if NEEDS_COLAB.search(source):  # an indented import only asks whether this is Colab, and it is not
         _imitate_colab()
+    if "nest_asyncio" in source and "nest_asyncio" not in sys.modules and not find_spec("nest_asyncio"):
+        with suppress(ImportError):  # ipykernel used to bring it, and now brings its successor
+            sys.modules["nest_asyncio"] = import_module("nest_asyncio2")
 
 
 def _input(prompt: object = "", /) -> str:

@@ -13,6 +13,7 @@ from tests.runner.support import endings, error, linux_only, printed, run, value
         "while input('You: ').lower() not in ('q', 'bye'): pass",
         "while input(): pass",
         "exit()",
+        "import asyncio, nest_asyncio\nnest_asyncio.apply()\nasyncio.run(asyncio.sleep(0))",
         "quit(1)",
         "breakpoint()",
         "from dotenv import load_dotenv\nload_dotenv()",
@@ -21,8 +22,8 @@ from tests.runner.support import endings, error, linux_only, printed, run, value
     ],
 )
 def test_the_rest_of_a_cell_runs_after_a_habit(runner, habit):
-    (cell,) = run(runner, f"{habit}\n'reached'")
-    assert value(cell) == "'reached'"
+    cell, later = run(runner, f"{habit}\n'reached'", "import asyncio\nawait asyncio.sleep(0, 'later')")
+    assert (value(cell), value(later)) == ("'reached'", "'later'")
     assert not printed(cell, "stderr")
 
 

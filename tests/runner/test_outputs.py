@@ -30,6 +30,7 @@ LIKE_A_KERNEL = [
     "import asyncio\nawait asyncio.sleep(0, 'awaited')",
     "task = asyncio.get_running_loop().create_task(asyncio.sleep(0, 'from an earlier cell'))",
     "await task",
+    "import warnings\nwarnings.simplefilter('ignore')\nasyncio.run(asyncio.sleep(0))",
     "import contextvars, decimal\ndecimal.getcontext().prec = 3",
     "decimal.Decimal(1) / 3",
     "import inspect, pickle\ndef double(n):\n    return 2 * n\ninspect.getsource(double)",
