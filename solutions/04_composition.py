@@ -384,7 +384,8 @@ xray(hoarder, run=hoard)
 # It says 1 every time. A child starts afresh on each entry, with only what the parent hands it: `sources` grows
 # because the parent keeps it, and `visits` does not. So a counter belongs to the graph that owns the loop.
 #
-# Counting sources is a poor test of quality. A model can rate them, but it answers in words:
+# Counting sources is a poor test of quality. A model can rate them, but it answers in words. A common way to
+# read them is to try `float`, and fall back on 0.5:
 
 # %% tags=["display-only"]
 for rating in ["0.9", "Score: 0.9", "8"]:
@@ -395,8 +396,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
     print(f"{rating!r:13} is read as {score}")
 
 # %% [markdown]
-# That common way of parsing sends a good result back for more work, and lets a mark out of ten pass any
-# threshold. You will do better.
+# That sends a good result back for more work, and lets a mark out of ten pass any
+# threshold.
 
 # %% [markdown] task="quality-loop"
 # ### Exercise: quality-loop

@@ -283,9 +283,8 @@ def list_titles(state):
     return {"sources": [hit.title for hit in state["hits"]]}
 
 
-quick_finder = (
-    StateGraph(QuickState).add_sequence([find_hits, list_titles]).add_edge(START, "find_hits").compile()
-)
+quick_builder = StateGraph(QuickState).add_sequence([find_hits, list_titles])
+quick_finder = quick_builder.add_edge(START, "find_hits").compile()
 
 
 class TidyState(TypedDict):
@@ -343,7 +342,7 @@ audit(make_tally(tidy_finder), asked)
 #
 # Write `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph that takes
 # `question` and returns `sources`, a list of strings. That is all it promises: its nodes and its other keys may be
-# called anything, and it may return any of those keys with any value.
+# called anything, and it may return any of its keys, `question` included, with any value.
 #
 # The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`:
 #
@@ -430,9 +429,8 @@ def after_squeeze(state):
 
 
 heading_builder = StateGraph(TextState).add_node(squeeze).add_node("style", styler).add_node(untitled)
-heading_builder.add_edge(START, "squeeze").add_conditional_edges(
-    "squeeze", after_squeeze, ["style", "untitled"]
-)
+heading_builder.add_edge(START, "squeeze")
+heading_builder.add_conditional_edges("squeeze", after_squeeze, ["style", "untitled"])
 heading_maker = heading_builder.compile()
 
 
@@ -454,10 +452,10 @@ def lay_out(state):
 nested_cards = StateGraph(CardState).add_sequence([headline, lay_out]).add_edge(START, "headline").compile()
 
 # %% tags=["display-only"]
-xray(nested_cards)
+xray(nested_cards, depth=2)  # `fit` holds the third level; leave out `depth` to open it
 
 # %% [markdown]
-# **Predict:** three steps change this title. How many rows of the trace are only about carrying it around?
+# **Predict:** three steps change the title below. How many rows of the trace are only about carrying it around?
 
 # %% tags=["display-only"]
 trace(nested_cards, {"title": "How  honeybees communicate by dancing", "text": "They waggle."})

@@ -82,3 +82,8 @@ def test_results_come_in_send_order_whichever_finishes_first():
 def test_the_sound_graphs_get_no_finding(names, graph, given):
     assert not audit(names[graph])
     assert not audit(names[graph], given)
+
+
+def test_the_fake_argues_each_side_of_the_debate(names):
+    result = names["debate"].invoke({"proposal": "Build a tidal barrage."})
+    assert "In favour" in result["pros"] and "Against" in result["cons"]

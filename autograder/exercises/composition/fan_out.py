@@ -129,6 +129,7 @@ def combines_once(three: Run) -> None:
             saw=f"`{brief(question)}`",
             likely="the workers hand back their own `question`, and a reducer lets it in; return only `findings`",
         )
+    require_sent(three, sent, "the original question", [QUESTION], "use `combine` as it was given")
 
 
 @fan_out.criterion()

@@ -25,6 +25,7 @@ quality_loop = Exercise(
     "unreadable rating counts as 0.5, which asks for more research while the cap bounds the cost. The parser can "
     "still be fooled by `On a scale of 0 to 1…`; lesson 09 asks for structured output instead.",
 )
+QUESTION = "Why do glaciers look blue?"
 IN_RANGE = {
     "0.25": 0.25,
     "Score: 0.9": 0.9,
@@ -100,7 +101,7 @@ def _rated(careful: Graph, *ratings: str) -> Run:
         return marked_reply(request)
 
     about = "a model whose ratings are " + ", then ".join(f"`{rating}`" for rating in ratings)
-    return Scene(script, search, about).run(careful, {"question": "Why do glaciers look blue?"})
+    return Scene(script, search, about).run(careful, {"question": QUESTION})
 
 
 @quality_loop.scenario
@@ -152,6 +153,9 @@ def _require_cycles(run: Run, scores: list[float], code: str, likely: str) -> No
 def goes_on_when_good(good_at_once: Run) -> None:
     """A good rating leads straight to the answer."""
     _require_cycles(good_at_once, [0.9], "wrong-threshold", "only a score below 0.7 goes back to `research`")
+    sent = calls_in(good_at_once, "respond")
+    needed = [QUESTION, SHELF[0].text]
+    require_sent(good_at_once, sent, "the question and the sources", needed, "use `respond` as it was given")
     require_reply(good_at_once, "answer", "respond")
 
 
