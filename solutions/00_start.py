@@ -4,7 +4,7 @@
 # In this course you build a research assistant with LangGraph, watch it outgrow a single graph, and split it
 # into **subgraphs** that you can test, reuse and debug. You need Python, but no API key and no network.
 #
-# This lesson covers the LangGraph that the others rely on, and the tools that draw and check your work. By the
+# This lesson covers the basics that the others rely on, and the tools that draw and check your work. By the
 # end you can build a graph that loops and one that calls a model. Allow about 30 minutes.
 #
 # Click the cell below and press **Shift+Enter**, which runs a cell and moves to the next. Every lesson begins
@@ -120,8 +120,8 @@ reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 # that combines the old value with the write. Here it is `operator.add`, so the new value is `old + write`, and
 # a node returns only what it adds.
 #
-# Your turn. An exercise has three cells: the task, your answer and a check. Run the check once before you
-# write anything, to see what it looks for.
+# Your turn. An exercise has three cells: the task, your answer and a check. Run the answer and the check
+# once as they are, to see what the check looks for.
 
 # %% [markdown] task="two-steps"
 # ### Exercise: two-steps
@@ -242,7 +242,8 @@ trace(titler, {"title": "Bees dance"})
 # are known from the `Literal` in its signature.
 #
 # This loop ends because a title runs out of words. A loop that waits for a good result may wait for ever, so
-# it needs a counter, and the counter needs a first value. Listing a key in the state does not give it one:
+# it needs a counter, and the counter needs a first value. Listing a plain key in the state does not give it
+# one, as `title` shows when the input leaves it out:
 
 # %% tags=["display-only"]
 trace(titler, {})
@@ -260,7 +261,8 @@ trace(titler, {})
 # - The graph goes back to `attempt` until there are hits, or it has searched `max_tries` times.
 # - Either way it ends with the node `report`, which is written for you.
 #
-# To see your loop give up, run `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell.
+# To see your loop give up, run `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell. (To add
+# one, click **+** in the notebook's toolbar.)
 
 
 # %% answer="loop-until"
@@ -354,8 +356,8 @@ for message in chat.invoke({"messages": [HumanMessage("Why are cities hotter?")]
 #
 # ## A real model, if you want one
 #
-# The whole course works on the fake. To run the lessons on a real model, copy the file `.env.example` in the
-# course's folder to `.env`, give it these two lines, and run the set-up cell again:
+# The whole course works on the fake. To run the lessons on a real model, save these two lines as `.env` in
+# the course's folder, beside `start.py`, and run the set-up cell again:
 #
 # ```
 # COURSE_MODEL=openai:gpt-4.1-mini
@@ -367,7 +369,7 @@ for message in chat.invoke({"messages": [HumanMessage("Why are cities hotter?")]
 #
 # In a project of your own there is no `chat_model()`, and two calls do its job. `load_dotenv` copies `.env`
 # into the environment, and `init_chat_model` builds a model from its name and finds the key there. This cell
-# calls neither until you change `False` to `True`.
+# calls neither. Once you have a `.env`, change `False` to `True` to try them.
 
 # %% tags=["display-only"]
 import os

@@ -5,7 +5,7 @@
 # limit, references. Each request added a node and a key or two. Every one of those nodes is simple, and the
 # assistant now gives wrong answers.
 #
-# By the end you can name four ills of one large graph, find where to cut it, and tell when cutting is not
+# By the end you can name four problems of one large graph, find where to cut it, and tell when cutting is not
 # worth it. Allow about 45 minutes.
 
 # %% role="setup"
@@ -141,7 +141,7 @@ builder.add_sequence([cite, publish]).add_edge("publish", END)
 monolith = builder.compile()
 
 # %% [markdown]
-# ## Ill 1: every phase shares the scratch space
+# ## Problem 1: every phase shares the scratch space
 #
 # If the draft is over `max_words`, the graph goes round `measure` and `shorten`, dropping a sentence each time,
 # twice at most. The fake model's draft has three sentences, and the first alone would fit.
@@ -154,14 +154,14 @@ run = trace(monolith, order)
 print(run.output["answer"])
 
 # %% [markdown]
-# It is well over, and nothing raised an error. Draw the run, and look for `shorten`:
+# The fake's answer is well over, and nothing raised an error. Draw the run, and look for `shorten`:
 
 # %% tags=["display-only"]
 xray(monolith, run=run)
 
 # %% [markdown]
-# It never ran. Its router, `after_measure`, looks at `excess` and `attempts`. A trace keeps its steps, so we
-# can ask who wrote those:
+# It never ran. The router before it, `after_measure`, looks at `excess` and `attempts`. A trace keeps its
+# steps, so we can ask who wrote those:
 
 # %% tags=["display-only"]
 for step in run.steps:
@@ -281,7 +281,7 @@ fact_sheet = StateGraph(SheetState).add_sequence(sheet_steps).add_edge(START, "f
 check("find-the-leak", fact_sheet, points=3)
 
 # %% [markdown]
-# ## Ill 2: you cannot test one part
+# ## Problem 2: you cannot test one part
 #
 # A test of the shortening loop would need only a draft and a limit. You can call `shorten` by itself, but the
 # loop is in the edges, and those belong to the monolith.
@@ -297,7 +297,7 @@ print("the draft it was given:", test_run.visits("measure")[0].input["draft"][:6
 # No. A run begins at `START`, so the test pays for all the searches and two model calls, and then `compose`
 # overwrites its draft. When such a test fails, any of those steps may be the reason.
 #
-# ## Ill 3: you cannot reuse one part
+# ## Problem 3: you cannot reuse one part
 #
 # Another team wants to rank the claims in its own documents. There is no "ranking" to import, so they pick out
 # the three functions that seem to do it, and copy the wiring and the twenty-key state.
@@ -309,13 +309,13 @@ borrowed = StateGraph(AssistantState).add_sequence([extract, weigh, select]).add
 trace(borrowed.compile(), {"sources": search_library("sourdough"), "question": "Why is sourdough sour?"})
 
 # %% [markdown]
-# `weigh` also needs `terms`, from a node under another heading. Nothing says what a part needs: you find out
+# `weigh` also needs `terms`, from a node that they did not pick. Nothing says what a part needs: you find out
 # one `KeyError` at a time. And once their copy works, your later changes to the wiring never reach it.
 #
-# ## Ill 4: the routes multiply
+# ## Problem 4: the routes multiply
 #
-# The search loop goes round one to three times, `warn` runs or does not, and the drawing allows up to three
-# visits to `measure`.
+# The search loop goes round one to three times, `warn` runs or does not, and `measure` is meant to run one
+# to three times.
 #
 # **Predict:** how many different routes lead from `START` to `END`?
 
@@ -337,7 +337,7 @@ count_routes(monolith.get_graph().edges, [START])
 #
 # ## Where to cut
 #
-# The cure for all four ills is the one that you use for a long function. Split it into **modules**: parts with
+# The cure for all four problems is the one that you use for a long function. Split it into **modules**: parts with
 # one job each, which share a few keys and keep the rest **private**.
 #
 # To find the parts, follow the data. This table lists what each node reads and writes, with a router's reads
@@ -375,8 +375,8 @@ PHASES = {  # as the headings in the code have them
 # Write `private_keys(uses, phases)`, for any two tables shaped like `USES` and `PHASES`. It returns a dict with
 # every phase's name, and for each the set of keys that are private to it, which may be empty.
 #
-# A key is private to a phase if some node of that phase reads or writes it, and **no other row** of `uses`
-# does. That includes rows in no phase, such as `caller`.
+# A key is private to a phase if some node of that phase reads or writes it, and no row of `uses` **outside
+# that phase** does. That includes rows in no phase, such as `caller`.
 #
 # In `private_keys(USES, PHASES)`, for example, `queries` is private to `research` and `request` is not.
 
@@ -410,7 +410,7 @@ check("key-owners", private_keys, points=4)
 # - each of the monolith's fourteen nodes is in exactly one (`caller` is not a node, and plays no part here);
 # - at most **five** keys cross, going by `USES`.
 #
-# More than one cut will do. The check tells you which keys cross in yours.
+# More than one cut will do. If too many keys cross in yours, the check names them.
 
 # %% answer="cut-modules"
 ### BEGIN SOLUTION
@@ -452,16 +452,20 @@ print(trim_run.output["draft"])
 xray(trimmer, run=trim_run)
 
 # %% [markdown]
-# (The dict given to `add_conditional_edges` maps the router's answers to nodes, so that `"cite"` now means the
-# end.) The loop was sound all along. It has an `attempts` to itself, the test that we could not write takes one
-# line and no model, any team can import `trimmer`, and it has three routes, not eighteen.
+# The loop was sound all along. (The dict given to `add_conditional_edges` maps the router's answers to nodes,
+# so that `"cite"` now means the end.) As a graph of its own, it has none of the four problems:
+#
+# 1. Its `attempts` is in its own state. The next two lessons show how to keep it there inside a larger graph.
+# 2. The test that we could not write takes one line and no model.
+# 3. Any team can import `trimmer`, wiring included.
+# 4. It has three routes, not eighteen.
 #
 # ## When not to make one
 #
 # A module has a price: a second state to keep up, keys to pass in and out, and one more level to look through
 # when you debug. Keep plain functions as the nodes of the graph you have when the part:
 #
-# - is only **a step or two**. A function can already be named, tested and shared.
+# - is only **a step or two** in a row. A function can already be named, tested and shared.
 # - has **no loop or branch**, and no scratch keys. There is no wiring to protect and nothing to hide.
 # - would need **ten keys each way**. It is tangled with its neighbours, and a boundary only adds paperwork.
 

@@ -188,7 +188,8 @@ def gives_up(hopeless: list[Retried]) -> None:
 @loop_until.criterion()
 def reports_the_count(flaky: Retried, hopeless: list[Retried]) -> None:
     """`tries`, `hits` and `outcome` tell what happened."""
-    for run, _, _ in (flaky, *hopeless):
+    tries_again(flaky)
+    for run, _, found in (flaky, *hopeless):
         made = len(run.searches)
         if (tries := run.value("tries", int)) != made:
             raise NotYet(
@@ -198,8 +199,6 @@ def reports_the_count(flaky: Retried, hopeless: list[Retried]) -> None:
                 saw=f"it was {tries}",
                 likely="`tries` should start from 0 in every run, and grow by one with each search",
             )
-    for run, due, found in (flaky, *hopeless):
-        found = found and len(run.searches) >= due
         if (hits := run.value("hits", list)) != (DOCUMENTS[:2] if found else []):
             raise NotYet(
                 "wrong-hits",
@@ -208,7 +207,7 @@ def reports_the_count(flaky: Retried, hopeless: list[Retried]) -> None:
                 saw=f"`{brief(hits)}`",
                 likely="`attempt` should write the list from `search_library` as it is",
             )
-        expected = f"{'Found' if found else 'Gave up'} on try {len(run.searches)}"
+        expected = f"{'Found' if found else 'Gave up'} on try {made}"
         if (outcome := run.value("outcome", str)) != expected:
             raise NotYet(
                 "wrong-outcome",

@@ -63,7 +63,8 @@ def test_eight_keys_cross_between_the_headings(names):
             phases_of[key].add(phase)
     crossing = {key for key, phases in phases_of.items() if len(phases) > 1}
     assert crossing == {"question", "attempts", "terms", "claims", "findings", "caveat", "title", "draft"}
-    assert "8 cross" in str(check("cut-modules", names["PHASES"]))
+    unchanged = check("cut-modules", names["PHASES"])
+    assert "8 cross" in str(unchanged) and unchanged.verdict.points == 0
 
 
 @pytest.mark.parametrize("reply", ["", "\n\n", "no full stop " * 50, "A line.\n" * 200], ids=len)

@@ -18,7 +18,8 @@ cut_modules = Exercise(
     "need `question`. The fifth crossing key is `attempts`, which nobody means to share: once each module has a "
     "state of its own, each can count for itself and the leak is gone.",
 )
-MODULES, SMALLEST, MOST_CROSSING = 3, 4, 5
+MODULES, SMALLEST = 3, 4
+CROSSING_AT_FIRST, MOST_CROSSING = 8, 5
 
 # The lesson's `USES`, with reads and writes together. An answer cannot win by editing the notebook's copy.
 TOUCHES = {
@@ -43,7 +44,7 @@ def _objection(code: str, expected: str, saw: str, likely: str) -> NotYet:
     return NotYet(code, ran="a look at `modules`", expected=expected, saw=saw, likely=likely)
 
 
-@cut_modules.criterion(gate=True)
+@cut_modules.criterion(points=0, gate=True)
 def is_a_cut(modules: dict[Any, Any]) -> None:
     """Each node is in one of three modules, and each module has at least four."""
     for name, nodes in modules.items():
@@ -64,7 +65,7 @@ def is_a_cut(modules: dict[Any, Any]) -> None:
             "wrong-sizes",
             f"{MODULES} modules of at least {SMALLEST} nodes",
             ", ".join(f"`{name}` has {len(nodes)}" for name, nodes in modules.items()),
-            "few keys cross if nearly everything stays together, but that is the monolith again"
+            "the nodes are spread too unevenly: one large module with scraps beside it is the monolith again"
             if len(modules) <= MODULES
             else "every further module is another boundary to keep up: merge two that share keys",
         )
@@ -87,19 +88,29 @@ def _require_each_node_once(placed: Counter[str]) -> None:
         raise _objection("node-missing", expected, f"no module has {names(missing)}", likely)
 
 
+@cut_modules.criterion()
+def beats_the_headings(modules: dict[Any, Collection[str]]) -> None:
+    """Fewer keys cross than the eight of `PHASES`."""
+    _require_at_most(CROSSING_AT_FIRST - 1, modules)
+
+
 @cut_modules.criterion(points=2)
 def few_keys_cross(modules: dict[Any, Collection[str]]) -> None:
     """At most five keys cross."""
+    _require_at_most(MOST_CROSSING, modules)
+
+
+def _require_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
     touched = [{key for node in nodes for key in TOUCHES[node]} for nodes in modules.values()]
     users = Counter(key for keys in touched for key in keys)
     crossing = sorted(key for key, count in users.items() if count > 1)
-    if len(crossing) > MOST_CROSSING:
+    if len(crossing) > limit:
         nodes_of = {key: [node for node, keys in TOUCHES.items() if key in keys] for key in crossing}
         # `attempts` and `question` are used from one end of the graph to the other.
         nearest = min(sorted(set(crossing) - {"attempts", "question"}), key=lambda key: len(nodes_of[key]))
         raise _objection(
             "too-many-crossing",
-            f"at most {MOST_CROSSING} crossing keys",
+            f"at most {limit} crossing keys",
             f"{len(crossing)} cross: {names(crossing)}",
             f"nodes that work on the same keys are apart. For example, only {names(nodes_of[nearest])} use `{nearest}`",
         )

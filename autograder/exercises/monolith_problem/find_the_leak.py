@@ -95,7 +95,7 @@ def review_still_works(faulty: list[Sheet]) -> None:
 
 def _why_miscounted(run: Run, count: int, due: int) -> str:
     if count > due:
-        return "a complaint is added twice or for no reason, or a fact is counted with the complaints"
+        return "a complaint is added twice, a fact is counted as one, or a limit in the review has changed"
     for step in run.trace.steps:
         if step.ignored:
             return f"`{step.name}` returned `{step.ignored[0]}`, which the state does not list, so it was dropped"

@@ -40,7 +40,7 @@ graph_or_function = quiz(
             "subgraph",
             {
                 "function": "reuse is only one of the gains. This loop's scratch keys leak, as `attempts` did, "
-                "and a state of its own ends that for good"
+                "and a state of its own can keep them private"
             },
         ),
         "licences": Question(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from autograder.checks import Exercise, NotAttempted, NotYet, Run, Scene, brief, names
+from autograder.checks.failures import diagnose
 
 key_owners = Exercise(
     "key-owners",
@@ -63,9 +64,16 @@ def _require(private_keys: Answer, rows: Rows, phases: Phases, private: list[str
         f"`{node}` reads {names(r.split())} and writes {names(w.split())}" for node, (r, w) in rows.items()
     )
     own_phases = {phase: list(nodes) for phase, nodes in phases.items()}
-    run = Scene().call(
-        private_keys, uses, own_phases, ran=f"your function on the phases `{phases}`, where {table}"
-    )
+    ran = f"your function on the phases `{phases}`, where {table}"
+    run = Scene().call(private_keys, uses, own_phases, ran=ran, may_fail=True)
+    if run.error:
+        objection = diagnose(run, run.error)
+        if isinstance(run.error, KeyError):
+            objection.likely = (
+                "these tables have other names than the lesson's, and a row may be in no phase: work from the "
+                "arguments, not from `USES` or `PHASES`"
+            )
+        raise objection
     given = _key_sets(run, phases)
     for phase, words in zip(phases, private, strict=True):
         if wrong := sorted(given[phase] ^ (expected := set(words.split()))):
