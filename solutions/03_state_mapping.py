@@ -14,7 +14,8 @@ import operator
 import re
 from typing import Annotated, TypedDict
 
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.types import Overwrite
 
 from autograder import audit, check, hint, search_library, solution, starter, trace, xray
 
@@ -50,11 +51,11 @@ class ReaderState(TypedDict):
     summary: str
 
 
-deaf_reader = StateGraph(ReaderState).add_node("skim", skimmer).add_edge(START, "skim").compile()
+mismatched = StateGraph(ReaderState).add_node("skim", skimmer).add_edge(START, "skim").compile()
 ARTICLE = "Bees dance to share directions. The angle points to the food."
 
 # %% tags=["display-only"]
-trace(deaf_reader, {"article": ARTICLE})
+trace(mismatched, {"article": ARTICLE})
 
 # %% [markdown]
 # It does not fail, and there is no summary. The child never got the article, skimmed an empty string, and its
@@ -91,7 +92,7 @@ trace(librarian, {"shelf": "insects", "passage": ARTICLE})
 # part its **echo**. This echo is harmless, since `passage` is replaced by an equal value. Keep it in mind for
 # the end of the lesson.
 #
-# Read the next graph, but do not run it yet.
+# The next cell only builds a graph. Read it closely, and work out its run in your head.
 
 
 # %%
@@ -175,7 +176,7 @@ trace(reader, {"article": ARTICLE})
 
 # %% [markdown]
 # Nothing crosses now unless you carry it, so a wrapper always has two halves. The child is still a subgraph,
-# and the diagram still opens it:
+# and the diagram still opens it. For a wrapped child, the box lists all that the child *could* take and return.
 
 # %% tags=["display-only"]
 xray(reader)
@@ -431,7 +432,7 @@ trace(newsroom_with(wide_checker), STORY)
 # the narrowest interface that works:
 #
 # - it takes only the keys that its steps need from a caller;
-# - it returns only its result, the one key that the newsroom wants from it.
+# - it returns only what the newsroom wants from it, the `verdict`.
 #
 # The editor's `notes` must not count as evidence, and the newsroom's `notes` and `status` must survive.
 # Try it with `trace(newsroom_with(fact_checker), STORY)`.
@@ -498,9 +499,10 @@ audit(office)
 # message replaces itself:
 
 # %% tags=["display-only"]
-greeter = StateGraph(MessagesState).add_node("greet", lambda state: {"messages": [("ai", "Hello")]})
-chat = StateGraph(MessagesState).add_node("child", greeter.add_edge(START, "greet").compile())
-[message.text for message in chat.add_edge(START, "child").compile().invoke({"messages": ["Hi"]})["messages"]]
+greeter_builder = StateGraph(MessagesState).add_node("greet", lambda state: {"messages": [("ai", "Hello")]})
+greeter = greeter_builder.add_edge(START, "greet").compile()
+chat = StateGraph(MessagesState).add_node("child", greeter).add_edge(START, "child").compile()
+[message.text for message in chat.invoke({"messages": ["Hi"]})["messages"]]
 
 # %% [markdown]
 # For `operator.add`, the simplest cure is to keep the key from going **in**. The child then starts from an
@@ -557,7 +559,7 @@ def close_log(state):
 # *Hard · 4 points*
 #
 # `logbook` repeats entries of its log: see `trace(logbook, {"topic": "sourdough"})`. Repair it. It must still
-# run `open_log`, `survey` and `close_log`, with a subgraph doing the work in `survey`.
+# run just the nodes `open_log`, `survey` and `close_log`, with a subgraph doing the work in `survey`.
 #
 # - The final `log` is the log that was passed in, if any, followed by each entry that a step wrote, once and
 #   in order.
@@ -584,13 +586,10 @@ check("doubled-list", logbook, points=4)
 
 # %% [markdown]
 # One more tool is worth knowing. A value inside `Overwrite` bypasses the reducer and replaces what the parent
-# had, so a wrapper can hand back the child's whole list. Use it only where no other node writes that key in the
-# same step, since it means "this is the whole list now".
+# had, so a wrapper can also hand back the child's whole list, meaning "this is the list now".
+
 
 # %% tags=["display-only"]
-from langgraph.types import Overwrite
-
-
 def stamp_over(state):
     return {"trail": Overwrite(stamper.invoke(state)["trail"])}
 

@@ -154,7 +154,7 @@ class AnswerState(TypedDict):
 #
 # - With today's `sourcer`, `answer` is its summary and `citations` its list of ids.
 # - Finding nothing is no error. Then `answer` is `"Nothing found."` and `citations` is empty.
-# - The check also passes in later versions that rename **either** output. Building or running the graph must
+# - A later version of the module may rename **either** output, and the check tries both. Building or running the graph must
 #   then raise an error that names the key it was looking for.
 
 
@@ -268,6 +268,8 @@ class PortalState(TypedDict):
 #
 # Anything else, **including an unknown key in `options`**, raises Pydantic's `ValidationError` before the library
 # is searched. Pydantic may convert a value, such as `"2"` to `2`; `searcher` must then get the converted one.
+#
+# Try it with `trace(portal, {"question": "sourdough", "options": {"limt": 1}})`.
 
 
 # %% answer="typed-state"
@@ -312,9 +314,7 @@ takes, returns = lister.builder.input_schema, lister.builder.output_schema
 print("takes:   ", list(get_type_hints(takes)))
 print("requires:", sorted(takes.__required_keys__))
 print("returns: ", list(get_type_hints(returns)))
-print(
-    "its state also has:", get_type_hints(lister.builder.state_schema).keys() - {"topic", "limit", "titles"}
-)
+print("state:   ", list(get_type_hints(lister.builder.state_schema)))
 
 # %% [markdown] task="checked-call"
 # ### Exercise: checked-call
@@ -379,10 +379,13 @@ check("checked-call", checked_call, points=5)
 
 
 # %%
-class ExplainState(TypedDict):
+class ExplainKeys(TypedDict):
     question: str
-    facts: Annotated[list[str], operator.add]
     explanation: str
+
+
+class ExplainState(ExplainKeys):
+    facts: Annotated[list[str], operator.add]  # private
 
 
 def build_explainer(search, model, checkpointer=None):
@@ -392,11 +395,11 @@ def build_explainer(search, model, checkpointer=None):
     def explain(state):
         return {"explanation": model.invoke("\n".join([state["question"], *state["facts"]])).text}
 
-    builder = StateGraph(ExplainState).add_sequence([gather, explain]).add_edge(START, "gather")
+    builder = StateGraph(ExplainState, input_schema=ExplainKeys, output_schema=ExplainKeys)
+    builder.add_sequence([gather, explain]).add_edge(START, "gather")
     return builder.compile(checkpointer=checkpointer)
 
 
-# %% tags=["display-only"]
 asked = []
 
 
@@ -405,6 +408,8 @@ def stub_search(query):
     return [Document("stub-1", "A stub", f"A fact on {query}.")]
 
 
+# %% tags=["display-only"]
+asked.clear()
 stub_model = FakeChatModel("Because.")
 explained = build_explainer(stub_search, stub_model).invoke({"question": "owls"})
 
@@ -420,17 +425,19 @@ print("All three hold.")
 #
 # **Predict:** we ask about owls, then about bats, on one thread. What is the model sent the second time?
 
+# %%
+thread = {"configurable": {"thread_id": "test"}}
+
 # %% tags=["display-only"]
 stub_model = FakeChatModel("Because.")
 explainer = build_explainer(stub_search, stub_model, InMemorySaver())
-thread = {"configurable": {"thread_id": "test"}}
 explainer.invoke({"question": "owls"}, thread)
 explainer.invoke({"question": "bats"}, thread)
 print(stub_model.calls[-1].request.text)
 
 # %% [markdown]
-# The owls are still there. No test of a single call could have found that, and it holds for every key that a run
-# does not reset, private ones too.
+# The owls are still there, although `facts` is private: a thread keeps every key that a run does not reset. No
+# test of a single call could have found that.
 #
 # Here is a module that gets it right. `digger` promises five things:
 #

@@ -20,7 +20,7 @@ def alone(state, node):
 
 
 def test_a_child_with_no_shared_key_runs_and_changes_nothing(the):
-    assert the.deaf_reader.invoke({"article": "Ice. Snow."}) == {"article": "Ice. Snow."}
+    assert the.mismatched.invoke({"article": "Ice. Snow."}) == {"article": "Ice. Snow."}
 
 
 def test_a_child_echoes_a_key_that_it_never_wrote(the):

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Exercise, NotAttempted, NotYet, Run, Scene, brief
+from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
 from autograder.checks.exercise import Criterion
 from autograder.exercises.contracts.diggers import FAULTS, Fault, builder_of
 from autograder.graphs.brief import brief_error
@@ -63,19 +63,14 @@ def tests(digger_tests: list[Any]) -> list[Test]:
 def exposed(tests: list[Test]) -> set[str]:
     """The faults that make a test fail. Tests that wear out would fail everything, so the sound one goes twice."""
     _require_pass(tests, again=False)
-    found = {name for name in FAULTS if _first_failure(tests, builder_of(name), "a faulty module")}
+    found = {name for name in FAULTS if _first_failure(tests, builder_of(name, []), "a faulty module")}
     _require_pass(tests, again=True)
     return found
 
 
 def _require_pass(tests: list[Test], *, again: bool) -> None:
-    sound, built = builder_of(None), []
-
-    def build(search: Any, checkpointer: Any = None) -> Any:
-        built.append(search)
-        return sound(search, checkpointer)
-
-    run = _first_failure(tests, build, "a sound module")
+    built: list[Graph] = []
+    run = _first_failure(tests, builder_of(None, built), "a sound module")
     if run and run.error:
         code, likely = _why_failed(run, run.error, again=again)
         saw = f"it raised `{brief_error(run.error, 160)}`"

@@ -84,8 +84,11 @@ class Digging(Topic, Leaky):
     pass
 
 
-def builder_of(fault: str | None) -> Callable[..., Graph]:
-    """A stand-in for the lesson's `build_digger`. All have one shape, so only behaviour tells them apart."""
+def builder_of(fault: str | None, built: list[Graph]) -> Callable[..., Graph]:
+    """A stand-in for the lesson's `build_digger`, which adds each module that it makes to `built`.
+
+    All have one shape, so that behaviour is what tells them apart.
+    """
 
     def build(search: Search, checkpointer: Any = None) -> Graph:
         def work(state: Any) -> dict[str, Any]:
@@ -94,7 +97,9 @@ def builder_of(fault: str | None) -> Callable[..., Graph]:
             citations = _cite(earlier + [document.id for document in found], fault)
             return {"citations": citations, "widened": widened or state.get("widened", False)}
 
-        return one_step(work, Digging, Topic, Leaky if fault == "leak" else Citations, checkpointer)
+        module = one_step(work, Digging, Topic, Leaky if fault == "leak" else Citations, checkpointer)
+        built.append(module)
+        return module
 
     return build
 
