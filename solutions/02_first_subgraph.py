@@ -52,16 +52,15 @@ def present(state):
     return {"reply": f"On {state['topic']}: {state['fact']}"}
 
 
-flat = (
-    StateGraph(FlatState).add_sequence([tidy, look_up, keep_best, present]).add_edge(START, "tidy").compile()
-)
+flat_builder = StateGraph(FlatState).add_sequence([tidy, look_up, keep_best, present])
+flat = flat_builder.add_edge(START, "tidy").compile()
 
 # %% tags=["display-only"]
 trace(flat, {"topic": "sourdough"})
 
 # %% [markdown]
-# It fails in `tidy`, a step you did not want to run. A graph has one way in, so to reach the middle you must
-# satisfy everything before it. (`trace` runs a graph as `invoke` does, and shows each step.)
+# It fails in `tidy`, a step you did not want to run. An input always enters at `START`, so to reach the middle
+# you must satisfy everything before it.
 #
 # ## A subgraph is just a graph
 #
@@ -170,7 +169,7 @@ desk = desk_builder.compile()
 trace(desk, {"request": "Tell me about sourdough."})
 
 # %% [markdown]
-# The child works, and `hits` is not in the result. The blue rows are the boundary. Keys cross it **by name**:
+# The child works, and `hits` is not in the result. The coloured rows are the boundary. Keys cross it **by name**:
 # `topic` goes in because both states have it, and `fact` comes out for the same reason. `request` means
 # nothing to the child and `hits` nothing to the parent, so each is dropped at the boundary. That is how
 # `hits` stays private.
@@ -183,7 +182,8 @@ trace(desk, {"request": "Tell me about sourdough."})
 xray(desk, depth=0)
 
 # %% [markdown]
-# The xray view opens it. The note in the box says which keys go in, come out and stay private.
+# The xray view opens it. The yellow nodes are the child's own start and end, with the keys that can cross
+# there. The keys that stay private are beside its name.
 
 # %% tags=["display-only"]
 xray(desk)
