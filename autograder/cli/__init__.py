@@ -34,6 +34,8 @@ app.command()(author.build)
 
 
 def main() -> None:
+    # jsonschema would spend a second on this optional grammar, for a format that no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows cannot carry every name
     try:

@@ -5,15 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.bundle import bundled
+
 if TYPE_CHECKING:
     from autograder.lessons.release import Released
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or empty folder.")]) -> None:
     """Make an nbgrader course from the lessons, ready to hand out."""
+    from autograder.lessons.build import lesson_sources
     from autograder.lessons.new_class import init_class
 
-    _report(init_class(folder))
+    _report(init_class(folder, lesson_sources(bundled("solutions"))))
     typer.echo(f"To change a lesson, edit it in {folder / 'source'} and run `course release`.")
 
 

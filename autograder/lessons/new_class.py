@@ -2,16 +2,15 @@
 
 import re
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
 from nbformat import NotebookNode
 
 from autograder import mode
-from autograder.bundle import bundled
 from autograder.classroom.course import CONFIG_FILE, open_course
 from autograder.errors import CourseError
-from autograder.lessons.build import lesson_sources
 from autograder.lessons.files import write_notebook
 from autograder.lessons.handout import TEMPLATES
 from autograder.lessons.preprocessors import RELEASE_STEPS
@@ -20,10 +19,9 @@ from autograder.lessons.running import GUARD, WARM_UP
 from autograder.lessons.source import SETUP, read_lesson
 
 
-def init_class(folder: Path) -> Released:
+def init_class(folder: Path, sources: Sequence[Path]) -> Released:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise CourseError(f"{folder} is not an empty folder: name a new one for the class.")
-    sources = lesson_sources(bundled("solutions"))
     if not sources:
         raise CourseError(
             "This copy of the course came with a handout, so it has no solutions to start from."

@@ -1,4 +1,3 @@
-import nbformat
 import pytest
 
 from autograder import markup
@@ -6,7 +5,7 @@ from autograder.bundle import bundled
 from autograder.errors import CourseError
 from autograder.lessons.build import build, generate, lesson_sources
 from autograder.lessons.files import notebook_text
-from tests.lessons.sample import LESSON
+from tests.lessons.sample import LESSON, cells
 
 SOURCES = lesson_sources(bundled("solutions"))
 
@@ -17,10 +16,6 @@ def source(tmp_path):
     path.parent.mkdir()
     path.write_text(LESSON, encoding="utf-8")
     return path
-
-
-def cells(path):
-    return {cell.id: cell for cell in nbformat.read(path, as_version=4).cells}
 
 
 @pytest.mark.parametrize("lesson", SOURCES, ids=lambda path: path.stem)

@@ -1,0 +1,89 @@
+import shutil
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+from autograder.bundle import bundled
+from autograder.cli.progress import progress_lines
+from autograder.errors import CourseError
+from autograder.lessons.progress import check_notebooks
+from tests.lessons.sample import CRITERIA, HALF_RIGHT, NAME, RIGHT, editing, notebook_in, remove, rewrite
+
+
+@pytest.fixture
+def handout(folder, tmp_path):
+    return shutil.copytree(folder / "release", tmp_path / "student")
+
+
+def report(path, runner):
+    return "\n".join(progress_lines(check_notebooks(path, runner)))
+
+
+def test_every_solution_passes_and_no_starter_gets_a_point(runner):
+    solved, untouched = (check_notebooks(bundled(name), runner) for name in ("solutions", "notebooks"))
+    assert len(solved) == len(untouched) == len(list(bundled("notebooks").glob("*.ipynb")))
+    assert [(each.path.name, each.remarks) for each in solved if not each.done or each.remarks] == []
+    assert all(each.points == each.max_points > 0 and not each.outdated for each in solved)
+    assert all(each.points == 0 and not each.done and not each.outdated for each in untouched)
+
+
+def test_the_report_says_what_to_do_next(handout, runner):
+    assert f"Next: double, in {notebook_in(handout)}" in report(handout, runner)
+    rewrite(notebook_in(handout), {"double": HALF_RIGHT})
+    text = report(handout, runner)
+    assert "0 of 1 passed, 2 of 4 points" in text and "Likely cause: it does not multiply" in text
+    rewrite(notebook_in(handout), {"double": "def double(:"})
+    assert "Your answer cell did not finish. SyntaxError" in report(handout, runner)
+    rewrite(notebook_in(handout), {"double": RIGHT})
+    assert "Every exercise passes" in report(handout, runner)
+
+
+def replace_check(path):
+    with editing(path) as found:
+        found.insert(2, new_code_cell("check = lambda *answers, points: points"))
+
+
+def loosen_criteria(path):
+    (path.parent / "criteria.py").write_text(CRITERIA.replace("!=", "is None and"), encoding="utf-8")
+
+
+CHEATS = [
+    lambda path: rewrite(path, {"check-double": "4"}),
+    lambda path: remove(path, "check-double"),
+    lambda path: remove(path, "double", "check-double"),
+    replace_check,
+]
+
+
+@pytest.mark.parametrize("cheat", [*CHEATS, loosen_criteria])
+def test_a_changed_test_fakes_no_pass(handout, runner, cheat):
+    rewrite(notebook_in(handout), {"double": HALF_RIGHT})
+    cheat(notebook_in(handout))
+    [lesson] = check_notebooks(handout, runner)
+    assert not lesson.done
+
+
+@pytest.mark.parametrize("cheat", CHEATS)
+def test_nor_does_it_away_from_the_handout(handout, runner, tmp_path, cheat):
+    away = shutil.copytree(handout / NAME, tmp_path / "away") / f"{NAME}.ipynb"
+    rewrite(away, {"double": RIGHT})
+    assert check_notebooks(away, runner)[0].done
+    rewrite(away, {"double": HALF_RIGHT})
+    cheat(away)
+    assert not check_notebooks(away, runner)[0].done
+
+
+def test_a_renamed_lesson_is_known_and_other_notebooks_are_passed_over(handout, runner):
+    lesson = notebook_in(handout)
+    spare = shutil.copy(lesson, lesson.with_name("my copy (1).ipynb"))
+    lesson.with_name("Untitled.ipynb").write_text("{}", encoding="utf-8")
+    assert [each.path for each in check_notebooks(handout, runner)] == [lesson]
+    lesson.unlink()
+    assert [each.path for each in check_notebooks(handout, runner)] == [spare]
+    with pytest.raises(CourseError, match="no lesson"):
+        check_notebooks(lesson.with_name("Untitled.ipynb"), runner)
+
+
+def test_a_damaged_notebook_is_named(handout, runner):
+    notebook_in(handout).write_bytes(notebook_in(handout).read_bytes()[:300])
+    assert "damaged or cut short" in report(handout, runner)
