@@ -69,7 +69,8 @@ def _draft(course: Course, path: Path, steps: list[type[Any]]) -> Draft:
         "nbgrader": {"assignment": assignment, "notebook": path.stem, "student": "."},
     }
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        text = path.read_text(encoding="utf-8-sig")
+        notebook = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
         solution = master = deepcopy(notebook)
         for step in steps:
             if issubclass(step, ClearSolutions):

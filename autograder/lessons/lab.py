@@ -60,7 +60,7 @@ def open_lab(folder: Path, jupyter_arguments: Sequence[str]) -> None:
 
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance(argv=arguments)
+    LabApp.launch_instance(argv=arguments)  # type: ignore[no-untyped-call]
 
 
 def _where_to_start(folder: Path) -> str | None:

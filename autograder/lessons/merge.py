@@ -28,7 +28,8 @@ def merge(copy: Copy) -> Merged:
     lesson.expect({cell.master for cell in placed})
     for cell, saved, raw in zip(placed, copy.cells, copy.notebook["cells"], strict=True):
         lesson.take(saved, raw, cell.master)
-    notebook = deepcopy(copy.original.notebook) | {"cells": lesson.cells(), "nbformat_minor": 5}
+    notebook = deepcopy(copy.original.notebook)
+    notebook.update(cells=lesson.cells(), nbformat_minor=5)
     if isinstance(own := copy.notebook.get("metadata"), dict):
         ours = {key: value for key, value in notebook["metadata"].items() if key == "course"}
         notebook["metadata"] |= own | ours

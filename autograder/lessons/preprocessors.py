@@ -3,6 +3,9 @@
 A class's nbgrader_config.py names `RELEASE_STEPS`, so `nbgrader generate_assignment` takes them too.
 """
 
+# nbgrader ships no types.
+# mypy: allow-subclassing-any, no-warn-return-any
+
 from typing import Any
 
 from nbformat import NotebookNode
