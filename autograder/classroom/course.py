@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from traitlets import Integer, TraitError, Unicode
+from traitlets import Dict, Float, Integer, TraitError, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -44,6 +44,9 @@ class CourseGrade(Configurable):
     warm_up = Unicode("", help="module:function, called once before any notebook runs").tag(config=True)
     guard = Unicode("", help="module:function that notices a replaced check").tag(config=True)
     timezone = Unicode("", help="zone of the times that name none, such as Europe/Paris").tag(config=True)
+    due = Dict(help="the due date of each assignment").tag(config=True)
+    extensions = Dict(Dict(), help="for each assignment, students' own due dates").tag(config=True)
+    late_percent_per_day = Float(0, min=0, max=100, help="what a day late costs").tag(config=True)
     memory_mb = Integer(2048, min=64, help="the memory that one notebook may take").tag(config=True)
 
 
@@ -123,6 +126,11 @@ def open_course(folder: Path) -> Course:
     url = config.CourseDirectory.get("db_url", "")
     if url.startswith("sqlite:///"):
         config.CourseDirectory.db_url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
+    known = CourseGrade.class_trait_names(config=True)  # type: ignore[no-untyped-call]
+    if mistyped := sorted(config.CourseGrade.keys() - set(known)):
+        raise NotAClass(
+            f"{folder / CONFIG_FILE} sets c.CourseGrade.{mistyped[0]}, not one of {', '.join(known)}."
+        )
     try:
         return Course(root, config, CourseGrade(config=config))
     except TraitError as error:

@@ -12,7 +12,7 @@ from autograder.classroom.results import CellScore, Result
 from autograder.classroom.spreadsheet import number
 from autograder.verdict import Verdict
 
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader(__package__),
     autoescape=True,
     undefined=StrictUndefined,
@@ -20,11 +20,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters["points"] = lambda value: number(round(value, 2))
-_TEMPLATES.filters["prose"] = lambda text: Markup(
+TEMPLATES.filters["points"] = lambda value: number(round(value, 2))
+TEMPLATES.filters["prose"] = lambda text: Markup(
     re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text)))
 )
-_TEMPLATES.filters["svg_uri"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
+TEMPLATES.filters["svg_uri"] = lambda svg: "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 
 
 def write_feedback(result: Result) -> None:
@@ -35,16 +35,16 @@ def write_feedback(result: Result) -> None:
 
 def feedback_page(result: Result, notebook: str) -> str:
     cells = [cell for cell in result.cells if cell.notebook == notebook]
-    page = _TEMPLATES.get_template("feedback.html")
-    return page.render(result=result, notebook=notebook, cells=cells, exercises=_exercises(cells))
+    page = TEMPLATES.get_template("feedback.html")
+    return page.render(result=result, notebook=notebook, cells=cells, exercises=exercises_of(cells))
 
 
 def verdict_html(verdict: Verdict) -> str:
     """The criteria alone, readable without a style sheet."""
-    return _TEMPLATES.get_template("verdict.html").render(verdict=replace(verdict, picture=""))
+    return TEMPLATES.get_template("verdict.html").render(verdict=replace(verdict, picture=""))
 
 
-def _exercises(cells: list[CellScore]) -> list[list[CellScore]]:
+def exercises_of(cells: list[CellScore]) -> list[list[CellScore]]:
     """Each run of answers with the tests below it; a cell that is marked by hand stands alone."""
     groups: list[list[CellScore]] = []
     for cell in cells:

@@ -18,6 +18,7 @@ from traitlets import TraitError
 
 from autograder.classroom import rows
 from autograder.classroom.course import Course, NotAClass, importing_from
+from autograder.classroom.deadlines import read_deadlines
 from autograder.classroom.records import (
     TIMESTAMP_FILE,
     Mark,
@@ -89,6 +90,7 @@ class _Entry:
         self.notebooks = {notebook.name: notebook.id for notebook in assignment.notebooks}
         self.graded, self.answers = rows.cells_by_notebook(assignment)
         self.penalty = cache(lambda: _late_plugin(course))
+        self.deadlines = read_deadlines(course.settings)
         self.changes = _Changes()
 
     def add(self, student: str, record: Record) -> None:
@@ -99,8 +101,9 @@ class _Entry:
             return  # a row would read as 0 in nbgrader's own export
         time = read_timestamp(folder / TIMESTAMP_FILE)
         identity = {"assignment_id": self.assignment.id, "student_id": student}
-        submission = self.changes.put(rows.SUBMISSIONS, row, identity, timestamp=time)
-        late = rows.seconds_late(self.assignment, time, row.extension if row else None)
+        extension = self.deadlines.extension(self.assignment.name, student) or (row and row.extension)
+        submission = self.changes.put(rows.SUBMISSIONS, row, identity, timestamp=time, extension=extension)
+        late = rows.seconds_late(self.assignment, time, extension)
         for notebook in record.notebooks:
             if notebook.name in self.notebooks:
                 self._notebook(student, submission, notebook, record, late)

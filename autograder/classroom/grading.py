@@ -29,6 +29,7 @@ class Request:
     jobs: int | None = None
     confine: bool = True
     force: bool = False  # grade unchanged work too
+    roster: Path | None = None  # an LMS sheet
 
 
 @dataclass(frozen=True)

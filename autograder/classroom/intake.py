@@ -31,10 +31,12 @@ def take_in(
     sources: Sequence[Path],
     assignment: str | None = None,
     student: str | None = None,
+    listed: Mapping[tuple[str, str], str] | None = None,
 ) -> Intake:
     """Copy each student's latest attempt. Every source is examined before anything is written."""
     intake = Intake()
     known = _known_students(course, assignments)
+    known = replace(known, lms_ids={**(listed or {}), **known.lms_ids})
     plan: dict[tuple[str, str], list[Examined]] = defaultdict(list)
     with TemporaryDirectory(prefix="course-intake-") as scratch:
         for number, source in enumerate(sources):

@@ -4,12 +4,13 @@ Work is taken into submitted/; what changed is run, and written to autograded/ w
 the gradebook, the feedback and grades.csv are brought into line with the records.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from autograder.classroom.assignments import Assignment, NotReleased, files_under, load_assignments
 from autograder.classroom.course import Course
+from autograder.classroom.deadlines import enter_deadlines, untimed_remarks
 from autograder.classroom.feedback import write_feedback
 from autograder.classroom.files import write_whole
 from autograder.classroom.fingerprints import assignment_fingerprint, submission_fingerprint
@@ -17,8 +18,11 @@ from autograder.classroom.gradebook import enter_marks
 from autograder.classroom.grading import CannotGrade, Progress, Request, Summary
 from autograder.classroom.intake import take_in
 from autograder.classroom.records import RECORD_FILE, Mark, Record, read_record, write_record
+from autograder.classroom.report import write_report
 from autograder.classroom.results import Result, UnknownAssignment, each_result, without_details
+from autograder.classroom.roster import Listed, doubts_about, enter_roster, enter_times
 from autograder.classroom.running import Graded, grade_submissions
+from autograder.classroom.sheets import read_sheet
 from autograder.classroom.spreadsheet import GRADES_FILE, grades_csv
 from autograder.classroom.submissions import load_submission
 from autograder.runner import Runner
@@ -33,14 +37,16 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     if request.assignment and request.assignment not in assignments:
         raise UnknownAssignment(request.assignment, list(assignments))
     progress("Taking in the work", 0, None)
-    work, remarks = _collect(course, assignments, request)
+    enter_deadlines(course)  # a mistake in them stops the run before it has taken long
+    sheet = read_sheet(request.roster) if request.roster else None
+    work, remarks = _collect(course, assignments, request, enter_roster(course, sheet) if sheet else {})
+    if sheet:
+        remarks += [*doubts_about(sheet), *enter_times(course, sheet, work)]
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
     graded = _grade(course, assignments, changed, runner, progress)
     progress("Writing the gradebook and feedback", 0, None)
-    for name in assignments:
-        if handed_in := course.students_in("submitted", name):
-            enter_marks(course, name, handed_in)
-    results = publish(course)
+    results, cautions = settle(course, assignments)
+    remarks += cautions
     remarks += [
         f"{master.file_name} has tests or points in source/ that count only after `course release`."
         for name in work
@@ -50,6 +56,18 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     students = {student for each in work.values() for student in each}
     asked = [r for r in results if r.assignment in work and (not request.student or r.student_id in students)]
     return Summary(asked, graded, sum(map(len, work.values())) - graded, tuple(remarks))
+
+
+def settle(course: Course, assignments: Iterable[str]) -> tuple[list[Result], list[str]]:
+    """Apply the deadlines and the marks given by hand, and write every result. Returns them, with cautions."""
+    cautions = enter_deadlines(course)
+    for name in assignments:
+        if handed_in := course.students_in("submitted", name):
+            enter_marks(course, name, handed_in)
+    results = publish(course)
+    cautions += untimed_remarks(course, results)
+    write_report(course, results, cautions)
+    return results, cautions
 
 
 def publish(course: Course) -> list[Result]:
@@ -64,14 +82,18 @@ def publish(course: Course) -> list[Result]:
 
 
 def _collect(
-    course: Course, assignments: Mapping[str, Assignment], request: Request
+    course: Course, assignments: Mapping[str, Assignment], request: Request, listed: Listed
 ) -> tuple[Work, list[str]]:
     """Take in the given paths. One that lies in submitted/ already only says what to grade."""
     submitted = (course.root / course.directory.submitted_directory).resolve()
     paths = [path.resolve() for path in request.paths] or [submitted]
     inside = [path for path in paths if path == course.root or path.is_relative_to(submitted)]
     outside = [path for path in request.paths if path.resolve() not in inside]
-    intake = take_in(course, assignments, outside, request.assignment, request.student) if outside else None
+    intake = (
+        take_in(course, assignments, outside, request.assignment, request.student, listed)
+        if outside
+        else None
+    )
     taken = set(intake.taken if intake else ())
     for name in [request.assignment] if request.assignment else assignments:
         for student in course.students_in("submitted", name) if inside else ():

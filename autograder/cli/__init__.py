@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, grade, instructor, learner
+from autograder.cli import author, export, grade, instructor, learner, sample
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -30,6 +30,8 @@ app.command()(learner.update)
 app.command()(instructor.init)
 app.command()(instructor.release)
 app.command()(grade.grade)
+app.add_typer(export.app, name="export")
+app.command()(sample.sample)
 app.command()(author.build)
 
 

@@ -30,6 +30,10 @@ def grade(
     student: Annotated[
         str | None, typer.Option(metavar="ID", help="Grade only this student, or say whose a notebook is.")
     ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="SHEET", help="A Canvas or Moodle sheet: names, and who is missing."),
+    ] = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Notebooks at a time; by default one a core.")
     ] = None,
@@ -39,18 +43,26 @@ def grade(
         typer.Option("--unconfined", help="Give students' code your own access to files and the network."),
     ] = False,
 ) -> None:
-    """Grade a class: write the gradebook, feedback and grades.csv."""
+    """Grade a class: write the gradebook, feedback, grades.csv and report.html."""
     from autograder.classroom.course import open_course
     from autograder.classroom.grading import Request, grade_class
 
     course = open_course(folder)
-    request = Request(tuple(paths or ()), assignment, student, jobs, confine=not unconfined, force=force)
+    request = Request(
+        tuple(paths or ()), assignment, student, jobs, confine=not unconfined, force=force, roster=roster
+    )
     with _progress_bar() as progress:
         summary = grade_class(course, request, progress)
     for line in _summary_lines(summary):
-        typer.echo("".join(each if each.isprintable() else "?" for each in line))
+        echo_plain(line)
     typer.echo(f"\nGrades: {course.root / 'grades.csv'}")
+    typer.echo(f"Report: {course.root / 'report.html'}")
     typer.echo(f"Feedback: {course.root / course.directory.feedback_directory}")
+
+
+def echo_plain(line: str) -> None:
+    """A student's text must not steer the terminal."""
+    typer.echo("".join(each if each.isprintable() else "?" for each in line))
 
 
 @contextmanager
@@ -97,7 +109,7 @@ def _assignment_lines(results: list["Result"]) -> Iterator[str]:
     if doubtful:
         yield "  Needs a look:"
         yield from (f"    {line}" for line in _first([_doubt(each) for each in doubtful]))
-    if missing := [_who(each) for each in results if each.status == "missing"]:
+    if missing := [who(each) for each in results if each.status == "missing"]:
         yield f"  Missing: {', '.join(_first(missing))}"
     if waiting := sum(result.marks_open for result in results):
         yield f"  To mark by hand in Formgrader: {waiting}"
@@ -105,10 +117,10 @@ def _assignment_lines(results: list["Result"]) -> Iterator[str]:
 
 def _doubt(result: "Result") -> str:
     reasons = " ".join(note.text for note in result.notes if note.kind == "doubt")
-    return f"{_who(result)}, {result.status}: {reasons}"
+    return f"{who(result)}, {result.status}: {reasons}"
 
 
-def _who(result: "Result") -> str:
+def who(result: "Result") -> str:
     return f"{result.student_id} ({result.name})" if result.name else result.student_id
 
 

@@ -1,0 +1,109 @@
+"""`course export`: grades for Canvas or Moodle, and an autograder for Gradescope."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from autograder.cli.grade import LISTED, echo_plain, who
+
+if TYPE_CHECKING:
+    from autograder.classroom.lms_export import Export
+    from autograder.classroom.sheets import SheetKind
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write grades or a grader for an LMS.")
+
+Sheet = Annotated[Path, typer.Argument(metavar="SHEET", help="The CSV file that you downloaded.")]
+Name = Annotated[str, typer.Option(metavar="NAME", help="The assignment, as in source/.")]
+Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.", dir_okay=False)]
+Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
+
+
+@app.command()
+def canvas(
+    sheet: Sheet,
+    assignment: Name,
+    out: Out,
+    folder: Class = Path(),
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The column to fill, if it is not named for NAME.")
+    ] = None,
+) -> None:
+    """Fill one column of your Canvas gradebook, and zip the feedback."""
+    _export("canvas", folder, sheet, assignment, out, column)
+
+
+@app.command()
+def moodle(sheet: Sheet, assignment: Name, out: Out, folder: Class = Path()) -> None:
+    """Fill your Moodle grading worksheet, and zip the feedback."""
+    _export("moodle", folder, sheet, assignment, out)
+
+
+@app.command()
+def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
+    """Write an autograder zip for one assignment."""
+    from autograder.classroom.course import open_course
+    from autograder.lessons.gradescope_zip import export_gradescope
+
+    notebooks = export_gradescope(open_course(folder), assignment, out).notebooks
+    cells = [cell for master in notebooks for cell in master.cells]
+    tested = sum(cell.points for cell in cells if cell.role == "test")
+    typer.echo(f"Upload {out} under Configure Autograder, and set the autograder's points to {tested:g}.")
+    if by_hand := sum(cell.points for cell in cells) - tested:
+        typer.echo(f"Turn on manual grading for the other {by_hand:g}.")
+    if any(master.unreleased_edits for master in notebooks):
+        typer.echo("source/ has tests or points that count only after `course release` and a new export.")
+
+
+def _export(
+    lms: "SheetKind", folder: Path, sheet: Path, assignment: str, out: Path, column: str | None = None
+) -> None:
+    from autograder.classroom.course import open_course
+    from autograder.classroom.lms_export import export_sheet
+
+    export = export_sheet(open_course(folder), lms, sheet, assignment, out, column)
+    for line in _lines(export):
+        echo_plain(line)
+    typer.echo(f"\nGrades: {out}")
+    if export.feedback:
+        typer.echo(f"Feedback: {export.feedback}")
+
+
+def _lines(export: "Export") -> Iterator[str]:
+    filled, maximum = export.filled, export.column.maximum
+    if maximum is None:
+        scale = f"out of {export.max_score:g}, as the sheet gives no maximum"
+    else:
+        scale = f"out of {maximum:g}" + (
+            f", scaled from {export.max_score:g}" * (maximum != export.max_score)
+        )
+    yield f'Wrote {len(filled)} grade{"s" * (len(filled) != 1)} into "{export.column.title}", {scale}.'
+    results = {
+        "NOT FINAL, answers still to mark by hand": [each for each in filled if each.marks_open],
+        "NOT FINAL, a review is open": [each for each in filled if each.status == "review"],
+        "NOT MATCHED, so their grades are not in the sheet": export.unmatched,
+        "Left as it was, the work is unreadable or not graded": export.ungraded,
+        "Cut to the maximum, above which Moodle takes no grade": export.capped,
+        "No feedback in the zip, as the work did not come from Canvas": export.without_feedback,
+    }
+    people = {
+        "Left as it was, no submission": export.without_work,
+        "Left as it was, excused": export.excused,
+        "Had another grade in the sheet, now replaced": export.replaced,
+    }
+    for heading, some in results.items():
+        yield from _listed(heading, map(who, some))
+    for heading, listed in people.items():
+        yield from _listed(
+            heading, (f"{each.lms_id} ({each.name})" if each.name else each.lms_id for each in listed)
+        )
+    yield from export.cautions
+
+
+def _listed(heading: str, names: Iterable[str]) -> Iterator[str]:
+    """Whoever was not matched is always named: no other file says so."""
+    if every := list(names):
+        shown = every if "MATCHED" in heading else every[:LISTED]
+        more = f" and {len(every) - len(shown)} more" if len(every) > len(shown) else ""
+        yield f"  {heading} ({len(every)}): {', '.join(shown)}{more}"
