@@ -26,10 +26,10 @@ model = chat_model()
 # ## State, nodes and edges
 #
 # The assistant looks things up with `search_library`, in a small library on five topics: tidal power,
-# honeybees, sleep and memory, sourdough, and urban heat. Here is its first version, in the three parts that
-# every graph has.
+# honeybees, sleep and memory, sourdough, and urban heat. A search returns a list of documents, each with an
+# `id`, a `title` and a `text`. Here is the assistant's first version, in the three parts that every graph has.
 #
-# - The **state** is a dict that the steps share. A class lists its keys.
+# - The **state** is a dict that the steps share. A class, its **schema**, lists the keys.
 # - A **node** is a step: a function that takes the state and returns the keys that it wants to change.
 # - An **edge** says which node runs next.
 
@@ -322,7 +322,8 @@ model.invoke("How do honeybees communicate?").text
 
 # %% [markdown]
 # A graph that holds a conversation can use `MessagesState`, LangGraph's ready-made state. It has one key,
-# `messages`, with a reducer that appends new messages.
+# `messages`, with a reducer that appends new messages. A `HumanMessage` is the user's turn, and so is a bare
+# string. A `SystemMessage` gives the model its instructions.
 #
 # There is also a shorter way to build a straight line. `add_sequence` adds each function as a node under its
 # own name, or under another if you give a `(name, function)` pair, and joins them in order. You still add the
@@ -348,7 +349,7 @@ chat = chat_builder.add_edge(START, "add_source").compile()
 xray(chat)
 
 # %% tags=["display-only"]
-for message in chat.invoke({"messages": [HumanMessage("Why are cities hotter?")]})["messages"]:
+for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]:
     print(f"{message.type}: {message.text}")
 
 # %% [markdown]

@@ -188,8 +188,8 @@ for step in run.steps:
 #
 # - `problem_count` counts the review's complaints: one for fewer than two documents, and one if any document
 #   has more than 40 words. So it is 0, 1 or 2.
-# - `sheet` has the topic, the first document's text, and a `See also:` line for each other document. No
-#   complaint appears on it.
+# - `sheet` has the topic, the first document's text, and a `See also:` line for each other document,
+#   each on a line of its own. Nothing else appears on it, and so no complaint.
 #
 # The input stays just a `topic`. You may change the state and any node.
 

@@ -23,8 +23,6 @@ model = chat_model()
 #
 # This small assistant tidies a request, looks up sources, keeps the best one and presents it. Suppose you
 # doubt `keep_best`, and want to try the two middle steps on a topic of your choice.
-#
-# **Predict:** what happens if you give the graph a `topic` and nothing else?
 
 
 # %%
@@ -59,8 +57,7 @@ flat = flat_builder.add_edge(START, "tidy").compile()
 trace(flat, {"topic": "sourdough"})
 
 # %% [markdown]
-# It fails in `tidy`, a step you did not want to run. An input always enters at `START`, so to reach the middle
-# you must satisfy everything before it.
+# This is the monolith's second problem again: the run fails in `tidy`, a step that you did not want to test.
 #
 # ## A subgraph is just a graph
 #
@@ -87,9 +84,8 @@ fact_finder = fact_builder.compile()
 fact_finder.invoke({"topic": "sourdough"})["fact"]
 
 # %% [markdown]
-# The assistant's real research phase works on a conversation. `MessagesState` is LangGraph's ready-made state
-# for that: one key, `messages`, whose reducer appends what a node returns. A model remembers nothing between
-# calls, so it knows only the messages that you send it.
+# The assistant's real research phase works on a conversation, so its state is `MessagesState`. A model
+# remembers nothing between calls, and knows only the messages that you send it.
 
 # %% tags=["display-only"]
 model.invoke([SystemMessage("Summarise the answer."), HumanMessage("How does tidal power work?")]).text
@@ -279,7 +275,8 @@ xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
 # | `translate` | inside `to_english` | sends the model both `text` and `language`, and writes the reply's text to `english` |
 # | `format_output` | parent | writes `result`, as in `"[French] Hello world"` |
 #
-# `to_english` is a subgraph, and must also run alone on `{"text": ...}`. The two states are yours to design.
+# The node `to_english` is a subgraph with the two nodes `detect` and `translate`, and must also run alone on
+# `{"text": ...}`. The two states and the prompts are yours to design.
 
 
 # %% answer="translation"
@@ -371,7 +368,8 @@ trace(news, {"topic": "urban heat"})
 # code that is not at fault. A schema only lists the keys that *may* exist, and a key has no value until
 # something writes it.
 #
-# LangGraph compiled this graph happily. The course's `audit` compares the two sides of each boundary:
+# LangGraph compiled this graph happily. The course's `audit` compares the two sides of each boundary. (The
+# wrapper node that it mentions comes in the next lesson.)
 
 # %% tags=["display-only"]
 audit(news, {"topic": "urban heat"})

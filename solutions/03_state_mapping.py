@@ -342,6 +342,7 @@ check("both-ways", to_finder, from_finder, points=4)
 #
 # So far a key was private only while the parent happened not to use its name. If you own the child, you can do
 # better: `input_schema` lists the keys that may enter, and `output_schema` those that may leave.
+# Together they are the child's **interface**.
 #
 # **Predict:** this parent keeps the reader's favourite `sentences`. What is left of them after `skimmer`, and
 # after the same two steps with a narrow interface?
@@ -559,7 +560,8 @@ def close_log(state):
 # *Hard · 4 points*
 #
 # `logbook` repeats entries of its log: see `trace(logbook, {"topic": "sourdough"})`. Repair it. It must still
-# run just the nodes `open_log`, `survey` and `close_log`, with a subgraph doing the work in `survey`.
+# run just the nodes `open_log`, `survey` and `close_log`, with a subgraph doing the work in `survey`. The
+# parent's state, and how it calls the child, are up to you.
 #
 # - The final `log` is the log that was passed in, if any, followed by each entry that a step wrote, once and
 #   in order.

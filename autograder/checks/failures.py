@@ -1,5 +1,6 @@
 """Explain an exception that a learner's code raised."""
 
+import re
 import sysconfig
 import traceback
 from collections import Counter
@@ -35,7 +36,8 @@ def diagnose(run: Run, error: Exception) -> NotYet:
 
 
 def _text(error: Exception) -> str:
-    return brief_error(error, 240).replace("`", "'")
+    """A node's state is a `Watched` during a check, and the learner knows it as a dict."""
+    return re.sub(r"[\w.]*\bWatched\b", "dict", brief_error(error, 240)).replace("`", "'")
 
 
 def _cause(error: Exception, failed: Step | None, steps: list[Step]) -> tuple[str, str]:
@@ -62,10 +64,20 @@ def _cause(error: Exception, failed: Step | None, steps: list[Step]) -> tuple[st
             if any(child.reads and error.args[0] in child.reads.missed for child in failed.children):
                 return "missing-key", f"the subgraph does not return `{error.args[0]}`"
             if error.args[0] in failed.reads.missed:
+                around = [s for s in steps if s.path[:-1] == failed.path[: len(s.path) - 1]]
+                if writer := next((step for step in around if error.args[0] in step.ignored), None):
+                    return "missing-key", (
+                        f"`{writer.name}` returned `{error.args[0]}`, but the state of the graph around it does "
+                        "not list that key, so it was dropped"
+                    )
                 return "missing-key", (
                     f"`{failed.name}` received only {names(failed.input)}. A key is there once the input or an "
                     "earlier step has written it, and only if the node's schema lists it"
                 )
+        case TypeError() if "concatenate list" in text and not learner_frames(error):
+            return "not-a-list", "a reducer adds each write to a list, so even one item needs its `[...]`"
+        case ValueError() if "Invalid input type" in text:
+            return "not-a-prompt", "a model takes a string or a list of messages, such as `state['messages']`"
         case NameError():
             return "undefined-name", "a typing slip, or the cell that defines the name has not been run"
         case TypeError() if "No synchronous function" in text:

@@ -57,7 +57,7 @@ class Run:
                 "wrong-result-type",
                 run=self,
                 expected=f"`{key}` to be a `{kind.__name__}`",
-                saw=f"it is a `{type(value).__name__}`: `{brief(value)}`",
+                saw=f"its type is `{type(value).__name__}`: `{brief(value)}`",
                 likely="a model returns a message, and its words are in `.text`"
                 if is_message
                 else f"the last step that writes `{key}` returns another kind of value",

@@ -1,9 +1,11 @@
 """Lesson 02: compile a graph, run it alone, mount it."""
 
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from autograder.checks import Exercise, Graph, NotYet, Run, Scene, arrows, brief
-from autograder.model import Document
+from autograder.checks.scene import marked_reply
+from autograder.graphs.hooks import HERE
+from autograder.model import Document, Reply, Request
 
 QUESTION = "Why do glaciers look blue?"
 
@@ -39,8 +41,9 @@ def sends_the_history(follow_up: Run) -> None:
     history = follow_up.trace.visits("process")[0].input.get("messages", [])
     if not follow_up.calls:
         raise _no_model_call(follow_up, "process")
-    request = follow_up.calls[-1].request
-    if not follow_up.searches or len(history) < 4:
+    sent = "\n".join(call.request.text for call in follow_up.calls)
+    is_conversation = isinstance(history, list) and all(isinstance(m, BaseMessage) for m in history)
+    if not follow_up.searches or not is_conversation or len(history) < 4:
         raise NotYet(
             "no-sources",
             run=follow_up,
@@ -48,7 +51,7 @@ def sends_the_history(follow_up: Run) -> None:
             saw=f"it received `{brief(history)}`",
             likely="`search` was changed, or the state is not `MessagesState`, whose reducer keeps the history",
         )
-    if left_out := [message for message in history if not _within(message.text, request.text)]:
+    if left_out := [message for message in history if not _within(message.text, sent)]:
         raise NotYet(
             "history-not-sent",
             run=follow_up,
@@ -64,7 +67,8 @@ def appends_the_reply(follow_up: Run) -> None:
     if not follow_up.calls:
         raise _no_model_call(follow_up, "process")
     last = follow_up.value("messages", list)[-1:]
-    if not last or follow_up.calls[-1].reply.text not in getattr(last[0], "text", ""):
+    ending = last[0].text if last and isinstance(last[0], BaseMessage) else ""
+    if not any(call.reply.text in ending for call in follow_up.calls):
         raise NotYet(
             "reply-lost",
             run=follow_up,
@@ -171,12 +175,18 @@ translation = Exercise(
     "the text comes from and how the result is worded are the parent's business. The parent lists `language` "
     "and `english` because a key that it does not list is dropped on the way out.",
 )
-TEXT = "Kde je nádraží?"
+TEXT = "Waar is het station?"  # plain ASCII, so it is the same in a prompt that is JSON
+
+
+def _linguist(request: Request) -> Reply:
+    """The language is one capitalised word, so an answer may tidy the reply."""
+    place = HERE.get()
+    return "Dutch" if place and place.step and "detect" in place.step.path else marked_reply(request)
 
 
 @translation.scenario
 def translated(translator: Graph) -> Run:
-    return Scene().run(translator, {"raw": f"  {TEXT} \n"})
+    return Scene(_linguist).run(translator, {"raw": f"  {TEXT} \n"})
 
 
 @translation.criterion(gate=True)
@@ -195,7 +205,7 @@ def replies(translated: Run) -> tuple[str, str]:
         if not calls:
             raise _no_model_call(translated, node)
         for key, needed in zip(("text", "language"), (TEXT, *told), strict=False):
-            if needed not in calls[-1].request.text:
+            if not any(needed in call.request.text for call in calls):
                 raise NotYet(
                     f"{key}-not-sent",
                     run=translated,
@@ -233,7 +243,9 @@ def formats(translated: Run, replies: tuple[str, str]) -> None:
             saw=f"`{brief(result)}`",
             likely=f"`{lost[0]}` never reached the parent: is it in the parent's state?"
             if lost
-            else "`format_output` joins them differently, or a step stores a whole message and not its `.text`",
+            else "a step stores a whole message, where it should store the reply's `.text`"
+            if "content=" in result
+            else "`format_output` should give `[`, the language, `]`, one space and the translation",
         )
 
 

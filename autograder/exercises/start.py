@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, arrows, brief, names
+from autograder.checks import Exercise, Graph, NotYet, Run, Scene, arrows, brief
 from autograder.checks.failures import diagnose
 from autograder.model import Document
 
@@ -83,7 +83,7 @@ def keeps_the_log(counted: Run) -> None:
         code, likely = "doubled", "a node returns the old entries too, and the reducer appends them again"
     else:
         code, likely = "wrong-entry", "each node should return its own name, as in `'log': ['tally']`"
-    raise NotYet(code, run=counted, expected=f"`{expected}`", saw=f"`{brief(log, 120)}`", likely=likely)
+    raise NotYet(code, run=counted, expected=f"`{expected}`", saw=f"`{log!s:.200}`", likely=likely)
 
 
 loop_until = Exercise(
@@ -239,7 +239,8 @@ def _require_shape(run: Run) -> None:
             run=run,
             expected="`report` to run once, after the last search",
             saw=f"it ran before the searching was over: {arrows(ran)}",
-            likely="a plain edge leads to `report`, and is followed whatever the router says",
+            likely="a plain edge leads to `report`, from `add_edge` or `add_sequence`, and is followed whatever "
+            "the router says",
         )
     if len(run.searches) != len(attempts):
         raise NotYet(
@@ -249,12 +250,12 @@ def _require_shape(run: Run) -> None:
             saw=f"{_searches(len(run.searches))} in {arrows(ran)}",
             likely="call `search_library` once in `attempt` and nowhere else, and leave the repeating to the router",
         )
-    if set(run.searches) != {QUERY}:
+    if others := [query for query in run.searches if query != QUERY]:
         raise NotYet(
             "wrong-query",
             run=run,
             expected=f"a search for `{QUERY}`",
-            saw=f"a search for {names(sorted(set(run.searches)))}",
+            saw=f"a search for `{brief(others[0])}`",
             likely="`attempt` should pass `state['query']` to `search_library`",
         )
 

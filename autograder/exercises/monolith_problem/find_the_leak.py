@@ -113,7 +113,12 @@ def sheet_stays_clean(faulty: list[Sheet]) -> None:
 
 
 def _lines(sheet: Sheet) -> list[str]:
-    return sheet.run.value("sheet", str).strip().splitlines()
+    return [line.strip() for line in sheet.run.value("sheet", str).splitlines() if line.strip()]
+
+
+def _shown(lines: list[str]) -> str:
+    """Every line, since the one that matters may be in the middle."""
+    return f"[{', '.join(brief(line, 40) for line in lines[:12])}]"
 
 
 def _require_lines(sheet: Sheet) -> None:
@@ -121,12 +126,17 @@ def _require_lines(sheet: Sheet) -> None:
         return
     if any(complaint in line for complaint in COMPLAINTS for line in lines):
         code, likely = "complaint-on-sheet", "the review still writes to the list that `lay_out` prints"
-    elif any(line not in lines for line in sheet.lines):
+    elif any(line not in "\n".join(lines) for line in sheet.lines):
         code = "research-lost"
         likely = (
             "the research's list was emptied or lost its reducer, or a node that builds the sheet has changed"
         )
+    elif set(lines) != set(sheet.lines):
+        code, likely = (
+            "other-layout",
+            "the research is all there, but the sheet adds to it or joins its lines",
+        )
     else:
         code, likely = "wrong-sheet", "a line is added twice, or the research's nodes run in another order"
-    expected, saw = f"the lines `{brief(sheet.lines, 160)}`", f"`{brief(lines, 160)}`"
+    expected, saw = f"the lines `{_shown(sheet.lines)}`", f"`{_shown(lines)}`"
     raise NotYet(code, run=sheet.run, expected=expected, saw=saw, likely=likely)

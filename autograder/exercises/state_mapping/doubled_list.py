@@ -23,6 +23,12 @@ doubled_list = Exercise(
 )
 TOPIC = "glaciers"
 WRITTEN = ["start", f"search {TOPIC}", "read ice-7", "read ice-2", "done"]
+OLD_LOG = ["search fjords", *WRITTEN]
+BY_TEXT = "an entry is taken for an echo because it equals an old one; tell them apart by position"
+BY_PREFIX = (
+    "a write that begins like the old log is taken for an echo. A reducer cannot tell who wrote it, but a "
+    "wrapper knows what it passed in"
+)
 
 
 def _run(logbook: Graph, old_log: list[str], found: tuple[str, ...] = ("ice-7", "ice-2")) -> Run:
@@ -38,7 +44,7 @@ def first_visit(logbook: Graph) -> Run:
 
 @doubled_list.scenario
 def second_visit(logbook: Graph) -> Run:
-    return _run(logbook, WRITTEN)
+    return _run(logbook, OLD_LOG)
 
 
 @doubled_list.criterion(gate=True)
@@ -55,9 +61,9 @@ def no_echo(first_visit: Run) -> None:
 @doubled_list.criterion(points=2)
 def keeps_repeats(logbook: Graph, second_visit: Run) -> None:
     """An old log is kept whole, and honest repeats stay."""
-    _require_log(second_visit, WRITTEN * 2, repeats=True)
+    _require_log(second_visit, OLD_LOG + WRITTEN, BY_TEXT)
     # This old log equals the first write, which fools a reducer that takes a matching prefix for an echo.
-    _require_log(_run(logbook, ["start"], found=()), ["start", *WRITTEN[:2], "done"], repeats=True)
+    _require_log(_run(logbook, ["start"], found=()), ["start", *WRITTEN[:2], "done"], BY_PREFIX)
 
 
 @doubled_list.criterion()
@@ -79,7 +85,7 @@ def counts_old_searches(first_visit: Run, second_visit: Run) -> None:
             )
 
 
-def _require_log(run: Run, expected: list[str], *, repeats: bool = False) -> None:
+def _require_log(run: Run, expected: list[str], if_repeats_dropped: str = "") -> None:
     if (log := run.value("log", list)) == expected:
         return
     wanted, seen = Counter(expected), Counter(map(str, log))
@@ -87,11 +93,8 @@ def _require_log(run: Run, expected: list[str], *, repeats: bool = False) -> Non
         code, likely = "nested-log", "the new entries are a list already; return them without more brackets"
     elif seen - wanted:
         code, likely = "still-doubled", "entries that went into the child come back, and are appended again"
-    elif repeats and seen.keys() == wanted.keys():
-        code, likely = (
-            "repeats-dropped",
-            "an entry is taken for an echo because it equals an old one; tell them apart by position",
-        )
+    elif if_repeats_dropped and seen.keys() == wanted.keys():
+        code, likely = "repeats-dropped", if_repeats_dropped
     elif wanted - seen:
         code, likely = (
             "entries-lost",

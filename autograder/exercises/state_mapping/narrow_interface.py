@@ -21,6 +21,7 @@ narrow_interface = Exercise(
     "replace the newsroom's. `needed` has to go in, because `weigh` reads it and no step writes it.",
 )
 INPUTS, OUTPUTS, SCRATCH = ("claim", "needed"), ("verdict",), ("notes", "status")
+STEPS = ["collect_evidence", "weigh"]
 NOTES, STATUS = ["Ring the ranger", "Check the date"], "held"
 
 
@@ -59,7 +60,9 @@ def still_works(fact_checker: Graph) -> None:
             likely=f"a step reads `{shut_out[0]}`, which only the caller can supply",
         )
     run = _mount(fact_checker, needed=2)
-    run.require_steps("collect_evidence", "weigh", inside=("fact_check",))
+    # At any depth: a narrow graph around the wide one has the same interface.
+    if [step.name for step in run.trace.steps if step.name in STEPS] != STEPS:
+        run.require_steps(*STEPS, inside=("fact_check",))
     _require_verdict(run, "supported", "two sources are enough where two are needed")
 
 

@@ -1,6 +1,7 @@
 """Carry a value into a child with other names, and its results back."""
 
 from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
+from autograder.checks.failures import diagnose
 from autograder.graphs.trace import GraphRun
 
 wrapper = Exercise(
@@ -26,7 +27,9 @@ def page(intake: Graph) -> Run:
     for child in run.trace.boundaries:
         if "input_text" in child.interface.inputs and child.went_in.get("input_text") != PAGE:
             raise _nothing_in(run, child)
-    return Scene().run(intake, {"raw_data": PAGE}) if run.error else run
+    if run.error:
+        raise diagnose(run, run.error)
+    return run
 
 
 @wrapper.scenario

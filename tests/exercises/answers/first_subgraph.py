@@ -15,6 +15,7 @@ ANSWERS = {
                 'return {"messages": [reply]}',
                 'from langgraph.types import Command\n    return Command(update={"messages": reply})',
             ),
+            "a draft, then a polish": edit(ASK, f'model.invoke("Polish this: " + {ASK}.text)'),
             "whole history returned": edit(
                 '{"messages": [reply]}', '{"messages": state["messages"] + [reply]}'
             ),
@@ -25,6 +26,16 @@ ANSWERS = {
             "edge missing": ("missing-step", edit('researcher_builder.add_edge("search", "process")', "")),
             "wrong key": ("reply-lost", edit('{"messages": [reply]}', '{"message": [reply]}')),
             "text only": ("reply-as-human", edit("[reply]", "[reply.text]")),
+            "the state as the prompt": ("not-a-prompt", edit(ASK, "model.invoke(state)")),
+            "a list of strings": (
+                "no-sources",
+                edit(
+                    "StateGraph(MessagesState)",
+                    'StateGraph(TypedDict("Chat", {"messages": list}))',
+                    '"search", search',
+                    '"search", lambda state: {"messages": [d.text for d in search_library("ice")] * 2}',
+                ),
+            ),
             "bare reply": ("not-an-update", edit('{"messages": [reply]}', "reply.text")),
         },
         canned=edit(ASK, '("ai", "Honeybees dance.")'),
@@ -58,6 +69,15 @@ ANSWERS = {
     ),
     "translation": Answers(
         right={
+            "a JSON prompt": edit(
+                "def translate",
+                "import json\ndef translate",
+                "to English:\\n{state['text']}",
+                "{json.dumps(state)}",
+            ),
+            "a tidied reply": edit(
+                '").text}\n\n\ndef translate', '").text.split()[0].title()}\n\n\ndef translate'
+            ),
             "one state": edit("StateGraph(ToEnglishState)", "StateGraph(TranslatorState)"),
             "wrapped": edit(
                 '("to_english", to_english)',
@@ -74,6 +94,7 @@ ANSWERS = {
                 ),
             ),
             "language unused": ("language-not-sent", edit("from {state['language']} ", "")),
+            "whole messages": ("wrong-format", edit(").text}", ")}")),
             "not stripped": ("not-stripped", edit(".strip()", "")),
         },
         canned=edit("f\"[{state['language']}] {state['english']}\"", '"[French] Hello world"'),

@@ -17,6 +17,7 @@ OTHER = {"function": "subgraph", "subgraph": "function"}
 ANSWERS = {
     "find-the-leak": Answers(
         right={
+            "blank lines between": edit('"\\n".join', '"\\n\\n".join'),
             "the research moves out": edit("notes", "facts", "complaints", "notes"),
             "whole lists, no reducer": edit(
                 *(OWN_KEY, "    complaints: list[str]\n"),
@@ -56,6 +57,7 @@ ANSWERS = {
             ),
             "forty is too long": ("false-complaint", edit("> 40", ">= 40")),
             "two are too few": ("overcounted", edit("< 2", "<= 2")),
+            "a heading": ("other-layout", edit('[state["topic"], ', '["# " + state["topic"], ')),
             "topic twice": ("wrong-sheet", edit('[state["topic"], ', '[state["topic"], state["topic"], ')),
         },
         canned=edit('len(state["complaints"])', "0"),

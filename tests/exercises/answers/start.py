@@ -47,6 +47,7 @@ ANSWERS = {
             "edge missing": ("missing-step", edit('count_builder.add_edge("fetch", "tally")', "")),
             "no reducer": ("overwritten", edit(LOG, "list[str]")),
             "reducer and whole list": ("doubled", edit('["tally"]', 'state["log"] + ["tally"]')),
+            "a bare entry": ("not-a-list", edit('["tally"]', '"tally"')),
             "no entry": ("wrong-entry", edit(', "log": ["tally"]', "")),
             "total not declared": ("missing-result", edit("    total: int\n", "")),
             "counts the log": ("wrong-total", edit('len(state["titles"])', 'len(state["log"])')),
@@ -93,6 +94,7 @@ ANSWERS = {
                 ),
             ),
             "fixed query": ("wrong-query", edit('state["query"]', '"unicorns"')),
+            "the state as the query": ("wrong-query", edit('state["query"]', "str(state)")),
             "first hit only": ("wrong-hits", edit('(state["query"])', '(state["query"])[:1]')),
             "own report": (
                 "wrong-outcome",

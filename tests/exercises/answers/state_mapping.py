@@ -101,6 +101,9 @@ ANSWERS = {
                 "TypedDict",
                 "BaseModel",
             ),
+            "a narrow graph around the wide one": edit(
+                "[collect_evidence, weigh]", '[("ask", wide_checker)]', '"collect_evidence"', '"ask"'
+            ),
             "dataclasses": edit(
                 "class CheckerInput(TypedDict)",
                 "from dataclasses import dataclass\n@dataclass\nclass CheckerInput",
@@ -151,6 +154,10 @@ ANSWERS = {
             "last entry": ("entries-lost", edit(TAIL, 'result["log"][-1:]')),
             "nested": ("nested-log", edit(TAIL, f"[{TAIL}]")),
             "log kept out": ("history-hidden", edit(TAIL, 'result["log"]', ', "log": state["log"]', "")),
+            "every topic counted": (
+                "wrong-count",
+                edit('result["times_searched"]', 'sum(e.startswith("search") for e in result["log"])'),
+            ),
             "count forgotten": ("missing-result", edit(', "times_searched": result["times_searched"]', "")),
         },
         canned=edit(TAIL, '["search sourdough"]'),
