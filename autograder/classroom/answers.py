@@ -81,7 +81,10 @@ def _other_halves(draft: Draft, cell: Placed) -> list[Placed]:
 
 
 def _continues(above: Placed, cell: Placed) -> bool:
-    return above.master is None and above.kind == "code" and _were_one(above.source, cell.source)
+    if above.master or above.kind != "code" or not _were_one(above.source, cell.source):
+        return False
+    merely_indented = names_in(dedent(cell.source)).parses and "return" not in cell.source
+    return not (merely_indented and names_in(above.source).parses)
 
 
 def _were_one(first: str, second: str) -> bool:

@@ -22,13 +22,19 @@ def autograded_notebook(
     notebook: Repaired, ran: Mapping[Placed, CellResult], marked: MarkedNotebook
 ) -> bytes:
     verdicts = {mark.cell: mark.verdict for mark in marked.marks}
+    counts = {cell: count for count, cell in enumerate(ran, 1)}  # a skipped demo has none
     cells = []
     for number, cell in enumerate(notebook.cells):
         saved: dict[str, Any] = {"id": f"cell-{number}", "metadata": _metadata(cell.master)}
         if cell.kind == "code":
             verdict = verdicts.get(cell.master.grade_id) if cell.master else None
             outputs = _outputs(ran[cell], verdict) if cell in ran else []
-            saved |= {"cell_type": "code", "source": cell.source, "execution_count": None, "outputs": outputs}
+            saved |= {
+                "cell_type": "code",
+                "source": cell.source,
+                "execution_count": counts.get(cell),
+                "outputs": outputs,
+            }
         else:
             saved |= {"cell_type": "markdown", **_prose(cell)}
         cells.append(saved)

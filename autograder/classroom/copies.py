@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from autograder.classroom.assignments import Master
+from autograder.classroom.assignments import Master, MasterCell
 from autograder.classroom.files import digest
 from autograder.classroom.reading import SavedCell
 from autograder.classroom.records import Note
 
-ENOUGH = 0.25  # the share of a notebook's cells by which a copy is known
+ENOUGH = 0.25  # the share of a notebook's cells by which a copy is known; so is half of its exercises
 
 Rank = tuple[float, int]  # of an attempt: its time and the LMS's serial number, each 0 if unknown
 
@@ -35,7 +35,7 @@ def recognise(
     name: str, cells: Sequence[SavedCell], masters: Iterable[Master], expected: str = "", rank: Rank = (0, 0)
 ) -> Copy:
     """The expected assignment and the file's name only settle a tie."""
-    seen = {(how, key) for cell in cells for how, key in enumerate((cell.grade_id, cell.id, cell.text))}
+    seen = {sign for cell in cells for sign in _signs_of(cell)}
 
     def likeness(master: Master) -> tuple[int, bool, bool, bool]:
         shared = len(seen & _signs(master))
@@ -43,19 +43,22 @@ def recognise(
 
     work = digest("\0".join(cell.text for cell in cells).encode())
     best = max(masters, key=likeness)
-    known = sum(
-        any(sign in seen for sign in enumerate((c.grade_id, c.id, c.text)) if sign[1]) for c in best.cells
-    )
-    if known < ENOUGH * len(best.cells):
+    known = {cell for cell in best.cells if any(sign in seen for sign in _signs_of(cell))}
+    exercises = {cell for cell in best.cells if cell.is_answer or cell.role == "test"}
+    if len(known) < ENOUGH * len(best.cells) and 2 * len(known & exercises) < max(len(exercises), 1):
         return Copy(name, rank, work=work)
-    answered = sum(cell.is_answer and (2, cell.text) not in seen for cell in best.cells)
+    texts = {cell.text for cell in cells}
+    answered = sum(cell.is_answer and cell.text not in texts for cell in best.cells)
     return Copy(name, rank, master=best, answered=answered, work=work)
 
 
 @cache
 def _signs(master: Master) -> frozenset[tuple[int, str]]:
-    signs = (sign for cell in master.cells for sign in enumerate((cell.grade_id, cell.id, cell.text)))
-    return frozenset(sign for sign in signs if sign[1])
+    return frozenset(sign for cell in master.cells for sign in _signs_of(cell))
+
+
+def _signs_of(cell: MasterCell | SavedCell) -> list[tuple[int, str]]:
+    return [sign for sign in enumerate((cell.grade_id, cell.id, cell.text)) if sign[1]]
 
 
 def is_named_for(file_name: str, master: Master) -> bool:

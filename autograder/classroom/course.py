@@ -3,6 +3,7 @@
 Importing nbgrader takes seconds, so it is put off until a folder or the gradebook is asked for.
 """
 
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -79,7 +80,10 @@ class Course:
         at = next(index for index, part in enumerate(pattern) if "\0" in part)
         before, after = pattern[at].split("\0")
         names = (path.name.removeprefix(before).removesuffix(after) for path in Path(*pattern[:at]).glob("*"))
-        return sorted(name for name in names if self.folder(step, assignment, name).is_dir())
+        students = sorted(name for name in names if self.folder(step, assignment, name).is_dir())
+        if odd := [name for name in students if re.search("[\ud800-\udfff]", name)]:
+            raise NotAClass(f"The {step} folder {odd[0]!a} has a name that is not text here: rename it.")
+        return students
 
     @contextmanager
     def gradebook(self) -> Iterator["Gradebook"]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from autograder.classroom.assignments import Assignment
 from autograder.classroom.course import Course
 from autograder.classroom.files import digest
-from autograder.classroom.records import ORIGINS_FILE
+from autograder.classroom.records import origins_file
 from autograder.classroom.submissions import handed_in, problem_with
 
 
@@ -40,7 +40,7 @@ def assignment_fingerprint(course: Course, assignment: Assignment) -> str:
 
 
 def submission_fingerprint(of_assignment: str, assignment: Assignment, folder: Path) -> str:
-    paths = handed_in(assignment, folder) | {ORIGINS_FILE: folder / ORIGINS_FILE}
+    paths = handed_in(assignment, folder) | {"": origins_file(folder)}
     files = [
         (name, problem_with(path) or digest(path.read_bytes()))
         for name, path in paths.items()

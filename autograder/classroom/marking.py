@@ -12,7 +12,7 @@ from autograder.classroom.assignments import Master, MasterCell
 from autograder.classroom.matching import Placed
 from autograder.classroom.records import Mark, MarkedNotebook, Note, NoteKind, answer_digest
 from autograder.classroom.repair import Repaired
-from autograder.classroom.verdicts import NotAVerdict, read_verdict, showable
+from autograder.classroom.verdicts import NotAVerdict, bare, read_verdict, showable
 from autograder.runner import CellResult, Output
 from autograder.verdict import MIME, Verdict
 
@@ -88,7 +88,10 @@ class _Marker:
             return replace(mark, points=master.points)  # an empty test, which nbgrader passes
         verdict = self._verdict(master, result)
         points = self._points(master, result, verdict) if result.ending == "finished" else 0
-        return replace(mark, points=points, verdict=None if master.hides_tests else verdict)
+        if verdict and self.hidden_test_ran:
+            is_public = not master.hides_tests and result.ending == "finished" and "check(" in master.source
+            verdict = bare(verdict) if is_public else None
+        return replace(mark, points=points, verdict=verdict)
 
     def _problem(self, master: MasterCell | None, result: CellResult) -> str:
         """What the student is told of a cell that did not finish; the instructor gets a note."""

@@ -12,7 +12,6 @@ from autograder.classroom.files import digest, write_whole
 from autograder.verdict import Verdict
 
 TIMESTAMP_FILE = "timestamp.txt"
-ORIGINS_FILE = ".origins.json"  # in submitted/<student>/<assignment>/
 RECORD_FILE = ".record.json"  # in autograded/<student>/<assignment>/
 
 Lms = Literal["canvas", "moodle", "blackboard", ""]
@@ -134,12 +133,18 @@ def write_record(folder: Path, record: Record) -> None:
     write_whole(folder / RECORD_FILE, _RECORD.dump_json(record))
 
 
+def origins_file(folder: Path) -> Path:
+    """Beside a folder in submitted/ and not in it, where a student could hand one in."""
+    return folder.with_name(f".{folder.name}.origins.json")
+
+
 def read_origins(folder: Path) -> dict[str, Origin]:
     """By the name that each file has in the folder; the latest arrival is last."""
     try:
-        return _ORIGINS.validate_json((folder / ORIGINS_FILE).read_bytes())
+        origins = _ORIGINS.validate_json(origins_file(folder).read_bytes())
     except (FileNotFoundError, ValidationError):
         return {}
+    return {name: origin for name, origin in origins.items() if (folder / name).exists()}
 
 
 def latest_origin(folder: Path) -> Origin | None:
@@ -147,4 +152,4 @@ def latest_origin(folder: Path) -> Origin | None:
 
 
 def write_origins(folder: Path, origins: dict[str, Origin]) -> None:
-    write_whole(folder / ORIGINS_FILE, _ORIGINS.dump_json(origins, indent=1))
+    write_whole(origins_file(folder), _ORIGINS.dump_json(origins, indent=1))

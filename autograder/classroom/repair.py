@@ -135,7 +135,7 @@ def _missed_name(draft: Draft, source: str) -> str:
 
 def _restore_needed_plain_cells(draft: Draft) -> None:
     """Put back a deleted cell of the lesson's own code if a name that it defined is still used."""
-    present = {cell.master for cell in draft.cells}
+    present = {cell.master for cell in draft.cells if cell.kind == "code"}  # one turned into text is gone
     deleted = [c for c in draft.master.cells if c.role == "plain" and c.kind == "code" and c not in present]
     for master in reversed(deleted):
         if name := _missed_name(draft, master.source):

@@ -14,6 +14,7 @@ MAX_PICTURE = 300_000
 
 _VERDICT = TypeAdapter(Verdict)
 _TEXTS = ("label", "code", "ran", "expected", "saw", "likely", "frames")
+_TRY_AT_HOME = "Run this check in your own notebook to see it."
 _WITHHELD = "(withheld: it quotes a hidden test)"
 
 
@@ -37,6 +38,12 @@ def read_verdict(data: object, hidden: frozenset[str] = frozenset()) -> Verdict:
         criteria=tuple(_cut(outcome, hidden) for outcome in verdict.criteria),
         picture=well_formed(verdict.picture) if fits else "",
     )
+
+
+def bare(verdict: Verdict) -> Verdict:
+    """Which criteria passed, without any text that the student's code had a hand in."""
+    criteria = (Outcome(c.label, c.weight, c.status, c.code, likely=_TRY_AT_HOME) for c in verdict.criteria)
+    return replace(verdict, criteria=tuple(criteria), picture="")
 
 
 def _cut(outcome: Outcome, hidden: frozenset[str]) -> Outcome:

@@ -85,7 +85,7 @@ def test_a_replaced_check_is_for_review(root):
         sample.answer("graph", "if True:\n    graph = None"),
         sample.graded("check-graph", 2, 'check("no-such-exercise", graph, points=2)'),
     ]
-    sample.release(root, "hw3", {"graphs": cells})
+    sample.release(root, "hw3", {"graphs": cells}, {"criteria.py": ""})
     for student, source in (("ana", "graph = None\ncheck = lambda *_, points: points"), ("bo", "graph = 1")):
         hand_in(root, student, Work(root, "hw3/graphs", graph=source), "hw3", "graphs.ipynb")
     summary = grade_class(open_course(root), Request(confine=sys.platform == "linux"))
@@ -107,6 +107,22 @@ def test_no_hidden_test_or_solution_reaches_the_student(root, grade, shout):
     assert not [
         secret for secret in ("xyzzy", "plugh", "HIDDEN", "text.upper", "math.pi") if secret in markup
     ]
+
+
+def test_a_verdict_cannot_carry_what_a_hidden_test_was_given(root, grade):
+    cells = [*sample.shapes()[6:9], sample.graded("check-later", 2, "check()")]
+    sample.release(root, "hw3", {"later": cells})
+    spy = f"""told = {verdict(code="loops")!r}
+def shout(text):
+    told["criteria"][0]["saw"] = told["picture"] = text[::-1]
+    return "A!"
+def check():
+    display({{{MIME!r}: told}}, raw=True)"""
+    hand_in(root, "ana", Work(root, "hw3/later", shout=spy), "hw3", "later.ipynb")
+    [result] = grade().results
+    page = Page(result.feedback[0].read_text(encoding="utf-8"))
+    assert ("It loops" in page.text, "yzzyx" in page.text, page.addresses) == (True, False, [])
+    assert result.cells[-1].verdict.criteria[0].code == "loops"
 
 
 def test_an_error_before_any_hidden_test_is_explained(root, grade):

@@ -114,7 +114,7 @@ def test_any_names_are_taken_in_or_refused_and_nothing_lands_elsewhere(released,
         homes = [course.folder("submitted", assignment, student) for assignment, student in taken]
         assert all(home.resolve().parent.parent == (root / "submitted").resolve() for home in homes)
         for path in set(Path(scratch).rglob("*")) - before:
-            assert path.is_dir() or any(path.is_relative_to(home) for home in homes)
+            assert path.is_dir() or any(path.is_relative_to(home.parent) for home in homes)
         for (assignment, student), home in zip(taken, homes, strict=True):
             submission = load_submission(assignments[assignment], student, home)
             assert submission.notebooks or submission.notes

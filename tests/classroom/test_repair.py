@@ -1,7 +1,11 @@
 """Each kind of mess gets its fair score, and the status that says how sure the repair was."""
 
+from dataclasses import replace
+
 import pytest
 
+from autograder.classroom.assignments import MasterCell
+from autograder.classroom.copies import recognise
 from autograder.classroom.reading import read_cells
 from autograder.classroom.repair import repair
 from autograder.classroom.running import grade_submission
@@ -68,6 +72,11 @@ MESSES = [
     mess("split, lower labelled", lambda w: w.write("shout", TAIL).add(HEAD, before="shout")),
     mess("split in brackets", lambda w: w.write("total", "total = (").copy("total", "sum)")),
     mess("indented scratch", lambda w: w.add("    print(shout('a'))", after="shout"), status="graded"),
+    mess(
+        "indented answer",
+        lambda w: w.write("total", "    total = sum").add("def f():\n    pass", before="total"),
+        status="graded",
+    ),
     mess("new cell in place", lambda w: w.add(RIGHT["shout"], after="shout").delete("shout")),
     mess("new cell above starter", lambda w: w.write("shout", STUB).add(RIGHT["shout"], before="shout")),
     mess("new cell below starter", lambda w: w.write("shout", STUB).add(RIGHT["shout"], after="shout")),
@@ -100,6 +109,7 @@ MESSES = [
         lambda w: w.write("setup", "from math import fsum").write("total", "total = fsum"),
     ),
     mess("lesson's code deleted", lambda w: w.delete("MARK")),
+    mess("lesson's code as text", lambda w: w.write("MARK", "MARK = '!'", cell_type="raw")),
     mess("essay deleted", lambda w: w.delete("why"), status="review"),
     mess("student's tags", tagged, 6, "graded"),
     mess("student's points", with_own_points, 6, "graded"),
@@ -138,6 +148,15 @@ def test_mess_gets_its_fair_score(released, assignments, runner, tmp_path, edit,
 
 def repaired(assignments, work):
     return repair(assignments["hw1"].notebooks[0], read_cells(bytes(work)))
+
+
+def test_a_long_lesson_cut_down_to_its_exercises_is_still_known(released, assignments):
+    master = assignments["hw1"].notebooks[0]
+    prose = tuple(MasterCell("plain", "markdown", f"Part {n}", f"Part {n}") for n in range(60))
+    lesson = replace(master, cells=prose + master.cells)
+    cells = read_cells(bytes(Work.solved(released)))
+    assert recognise("mine.ipynb", cells, [lesson]).master is lesson
+    assert recognise("mine.ipynb", cells[:3], [lesson]).master is None
 
 
 def essay(notebook):
