@@ -89,8 +89,8 @@ print("parent:", tipster.invoke({"topic": "honeybees"})["tip"])
 print("child: ", shelf.invoke({"topic": "honeybees"})["best_title"])
 
 # %% [markdown]
-# The same as before. A parent keeps the graph that it was given, whatever the name `shelf` means later. After you
-# change a child, **rebuild every graph above it**. Then keep the report as a test.
+# The same as before. A parent keeps the graph that was mounted in it, whatever the name `shelf` means later.
+# After you change a child, **rebuild every graph above it**. Then keep the report as a test.
 
 # %% tags=["display-only"]
 mended_builder = StateGraph(TipState).add_sequence([("shelf", shelf), word_tip])
@@ -326,7 +326,8 @@ def sign_note(state):
 # > The note service has not started since Friday's release. The log ends with
 # > `TypeError: Expected a Runnable, callable or dict`. We only added a signature to the notes.
 #
-# Reproduce it with `build_service()`, then try `xray` on what each of the other two functions returns.
+# Reproduce it with `build_service()`, then try `xray` on what each of the other two functions returns. Keep the four
+# steps, under their own names.
 #
 # - `build_service()` returns a graph that takes a `topic` and runs the subgraphs `find` and `write`. Its `note` is
 #   worded and then signed, both inside `write`.
@@ -520,8 +521,8 @@ def spin(state):
 one_turn = StateGraph(SpinState).add_node(spin).add_edge(START, "spin").compile()
 print("By default, the first step has", one_turn.invoke({})["seen"], "more to spare")
 
-spin_builder = StateGraph(SpinState).add_node(spin).add_edge(START, "spin")
-spinner = spin_builder.add_conditional_edges("spin", lambda state: "spin", ["spin", END]).compile()
+spin_builder = StateGraph(SpinState).add_sequence([("tick", spin), ("tock", spin)]).add_edge(START, "tick")
+spinner = spin_builder.add_conditional_edges("tock", lambda state: "tick", ["tick", END]).compile()
 carousel = StateGraph(SpinState).add_node("spinner", spinner).add_edge(START, "spinner").compile()
 spun = trace(carousel, {}, {"recursion_limit": 6})
 print(f"With a limit of 6, the error is {type(spun.error).__name__} and the output is {spun.output}")
@@ -546,7 +547,7 @@ xray(carousel, run=spun)
 #   if another search will follow.
 # - Giving up is a normal end: the subgraph finishes without an error, also when it runs alone on a `question`, and
 #   the `answer` is `"Nothing found."`
-# - Every question gets three searches, even if it is passed in with the rest of an earlier result.
+# - Every question starts afresh, with all three searches, even if it is passed in with the rest of an earlier result.
 
 
 # %% answer="never-stops"
@@ -623,8 +624,8 @@ check("never-stops", oracle, points=4)
 # > About one enquiry in twenty ends in "Internal error". It is not the person on duty: it happens to all of us.
 # > Whenever I try it myself, with `{"question": "sourdough", "librarian": "Imani"}`, it works.
 #
-# Find an input that makes `front_desk` fail, and repair both graphs. Keep the subgraph in the node `enquire`, and
-# keep the names of all keys.
+# Draw that run with `xray`. Then find an input that makes `front_desk` fail, and repair both graphs. Keep the subgraph in the node `enquire`, and
+# keep its three steps and the names of all keys.
 #
 # - The `reply` is the text of the first document found, or else reads like `"Nothing on owls. Ask Imani."`, with
 #   the name of the `librarian`.

@@ -42,7 +42,7 @@ def test_the_default_limit_is_about_ten_thousand_steps(the):
 
 def test_a_child_obeys_the_limit_of_its_parent_and_leaves_no_result(the):
     assert isinstance(the.spun.error, GraphRecursionError) and the.spun.output is None
-    assert len(the.spun.visits("spinner", "spin")) == 6
+    assert len(the.spun.boundaries[0].steps) == 6
 
 
 def test_differently_named_keys_are_lost_in_silence():

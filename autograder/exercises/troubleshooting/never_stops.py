@@ -24,6 +24,7 @@ never_stops = Exercise(
     "and every caller is protected. The recursion limit belongs to the caller, and ends a run with an error.",
 )
 QUESTION = "Why do glaciers look blue?"
+FOLLOW_UP = "What is firn?"
 FOUND = Document("ice-1", "Colour", "Dense ice absorbs red light.")
 CAP = 3
 LIMIT = 16
@@ -54,6 +55,16 @@ def _require_searches(run: Run, expected: int, code: str, likely: str) -> None:
         )
 
 
+def _require_cap(run: Run) -> None:
+    likely = "the cap should count searches, the first one included, and be tested after each"
+    _require_searches(run, CAP, "wrong-cap", likely)
+
+
+@never_stops.scenario
+def found_late(oracle: Graph) -> Run:
+    return _ask(oracle, {"question": QUESTION}, hit=CAP)
+
+
 @never_stops.scenario
 def hopeless(oracle: Graph) -> Run:
     return _ask(oracle, {"question": QUESTION})
@@ -82,8 +93,7 @@ def ends_by_itself(hopeless: Run) -> None:
 @never_stops.criterion()
 def gives_up_after_three(hopeless: Run) -> None:
     """It gives up after three searches and two rewordings, also when it runs alone."""
-    miscount = "the cap should count searches, the first one included, and be tested after each"
-    _require_searches(hopeless, CAP, "wrong-cap", miscount)
+    _require_cap(hopeless)
     if len(hopeless.calls) != CAP - 1:
         raise NotYet(
             "wrong-rewordings",
@@ -101,10 +111,9 @@ def gives_up_after_three(hopeless: Run) -> None:
 
 
 @never_stops.criterion()
-def keeps_a_find(oracle: Graph) -> None:
+def keeps_a_find(oracle: Graph, found_late: Run) -> None:
     """It stops at the first find, and a find on the last search counts."""
-    for hit in (1, CAP):
-        run = _ask(oracle, {"question": QUESTION}, hit)
+    for hit, run in ((1, _ask(oracle, {"question": QUESTION}, hit=1)), (CAP, found_late)):
         _require_searches(
             run, hit, "wrong-exit", "it should go on after a miss, up to the cap, and end on a find"
         )
@@ -123,15 +132,13 @@ def keeps_a_find(oracle: Graph) -> None:
 
 
 @never_stops.criterion()
-def starts_afresh(oracle: Graph, hopeless: Run) -> None:
+def starts_afresh(oracle: Graph, hopeless: Run, found_late: Run) -> None:
     """The next question gets three searches of its own."""
-    if len(hopeless.searches) != CAP:
-        gives_up_after_three(hopeless)
-    again = _ask(oracle, {**result_of(hopeless), "question": "What is firn?"})
-    _require_searches(
-        again, CAP, "count-carried-over", "the count outlives a run; keep it private to the subgraph"
-    )
-    if "What is firn?" not in again.searches[0]:
+    _require_cap(hopeless)
+    again = _ask(oracle, {**result_of(found_late), "question": FOLLOW_UP})
+    likely = "the count or the `hits` of the last question are still in force; each should start anew"
+    _require_searches(again, CAP, "carried-over", likely)
+    if FOLLOW_UP not in again.searches[0]:
         raise NotYet(
             "query-carried-over",
             run=again,
@@ -139,3 +146,4 @@ def starts_afresh(oracle: Graph, hopeless: Run) -> None:
             saw=f"`{brief(again.searches[0])}`",
             likely="the old `query` came back in through the parent; keep it private to the subgraph",
         )
+    require_value(again, "answer", "Nothing found.", "the `hits` of the last question should be replaced")

@@ -225,9 +225,10 @@ ANSWERS = {
             "never counted": ("runaway", edit('state.get("searches", 0) + 1', "1")),
             "find ignored": ("wrong-exit", edit('END if state["hits"] or', "END if")),
             "count shared": (
-                "count-carried-over",
+                "carried-over",
                 edit("    answer: str", "    answer: str\n    searches: int"),
             ),
+            "hits pile up": ("carried-over", edit("hits: list[str]", "hits: Annotated[list, operator.add]")),
             "query shared": (
                 "query-carried-over",
                 edit("    answer: str", "    answer: str\n    query: str"),
