@@ -3,8 +3,10 @@
 Importing nbgrader takes seconds, so it is put off until a folder or the gradebook is asked for.
 """
 
+import os
 import re
 import sys
+import sysconfig
 import warnings
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -90,6 +92,9 @@ class Course:
         from nbgrader.api import Gradebook
         from sqlalchemy.exc import DatabaseError, SAWarning
 
+        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+        if scripts not in path.split(os.pathsep):  # nbgrader runs `alembic` to make a new gradebook
+            os.environ["PATH"] = scripts + os.pathsep + path
         url = self.directory.db_url
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own tables
