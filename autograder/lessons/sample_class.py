@@ -18,12 +18,11 @@ from autograder.lessons.handout import TEMPLATES
 from autograder.lessons.new_class import init_class
 
 LESSON = "02_first_subgraph"
+NOTEBOOK = f"{LESSON}.ipynb"
 DOWNLOADS = "downloads"
 
-_FIRST = "Ada Bo Chidi Dana Émile Farah Goran Hana Iker Jun Kavya Liam Mei Noor Olu Pia Rafael".split()  # noqa: SIM905
-_LAST = (
-    "Quill Marsh Okoro Weiss Roux Haddad Ilić Sato Núñez Park Rao Ek Lin Aziz Obi Berg Ito Dahl Wu".split()
-)  # noqa: SIM905
+_FIRST = "Ada Bo Chidi Dana Émile Farah Goran Hana Iker Jun Kavya Liam Mei Noor Olu Pia Rafael"
+_LAST = "Quill Marsh Okoro Weiss Roux Haddad Ilić Sato Núñez Park Rao Ek Lin Aziz Obi Berg Ito Dahl Wu"
 _HABITS = ("", "copies", "late", "renames", "missing", "cut short", "excused", "late", "two copies")
 _EVENING = datetime(2031, 3, 4, 21, 15)
 
@@ -34,11 +33,11 @@ class Student:
 
     @property
     def first(self) -> str:
-        return _FIRST[self.number % len(_FIRST)]
+        return self._one_of(_FIRST.split())
 
     @property
     def last(self) -> str:
-        return _LAST[self.number % len(_LAST)]
+        return self._one_of(_LAST.split())
 
     @property
     def id(self) -> int:
@@ -49,12 +48,15 @@ class Student:
         """The first few of every fifty students each show one thing that happens in a real class."""
         return _HABITS[self.number % 50] if self.number % 50 < len(_HABITS) else ""
 
+    def _one_of(self, names: list[str]) -> str:
+        return names[self.number % len(names)]
+
 
 def make_sample(folder: Path, sources: Sequence[Path], size: int, lms: SheetKind) -> tuple[Path, Path]:
     """Returns the zip of submissions and the sheet. The same size always gives the same class."""
     init_class(folder, sources)
     course = open_course(folder)
-    writer = _Writer(*(course.folder(step, LESSON) / f"{LESSON}.ipynb" for step in ("source", "release")))  # type: ignore[arg-type]
+    writer = _Writer(course.folder("source", LESSON) / NOTEBOOK, course.folder("release", LESSON) / NOTEBOOK)
     students = [Student(number) for number in range(size)]
     name, sheet = (_canvas_name, _canvas_sheet) if lms == "canvas" else (_moodle_name, _moodle_sheet)
     archive, grades = folder / DOWNLOADS / "submissions.zip", folder / DOWNLOADS / f"{lms}.csv"
@@ -75,12 +77,12 @@ class _Writer:
         if student.habit == "renames":
             yield "my homework (1).ipynb", work
         elif student.habit == "cut short":
-            yield f"{LESSON}.ipynb", work[:40]
+            yield NOTEBOOK, work[:40]
         elif student.habit == "two copies":
-            yield f"{LESSON}.ipynb", self._notebook(chance, copies=False, stops_after=1)
+            yield NOTEBOOK, self._notebook(chance, copies=False, stops_after=1)
             yield f"{LESSON}-final.ipynb", work
         elif student.habit not in ("missing", "excused"):
-            yield f"{LESSON}.ipynb", work
+            yield NOTEBOOK, work
 
     def _notebook(self, chance: random.Random, copies: bool, stops_after: int | None = None) -> bytes:
         skill = chance.uniform(0.45, 1)
@@ -105,7 +107,7 @@ class _Writer:
 
 def _canvas_name(student: Student, file: str) -> str:
     late = "_LATE" if student.habit == "late" else ""
-    attachment = 880_000 + 2 * student.number + (file == f"{LESSON}.ipynb")
+    attachment = 880_000 + 2 * student.number + (file == NOTEBOOK)
     return f"{(student.last + student.first).lower()}{late}_{student.id}_{attachment}_{file}"
 
 

@@ -10,7 +10,7 @@ from autograder.bundle import bundled
 
 def course(folder, *arguments, python=()):
     command = [sys.executable, *python, "-m", "autograder.cli", *arguments]
-    environment = os.environ | {"COURSE_HOME": str(folder)}
+    environment = os.environ | {"COURSE_HOME": str(folder), "PATH": os.defpath}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
 
@@ -39,6 +39,13 @@ def test_a_mistake_gets_one_line(tmp_path, arguments, complaint):
     assert done.returncode == 1
     [line] = done.stderr.splitlines()
     assert complaint in line
+
+
+def test_init_works_without_activating_the_environment(tmp_path):
+    assert course(tmp_path, "init", "class").returncode == 0
+    released = sorted(path.name for path in (tmp_path / "class" / "release").glob("*/*.ipynb"))
+    assert released == sorted(path.name for path in bundled("notebooks").glob("*.ipynb"))
+    assert (tmp_path / "class" / "gradebook.db").is_file()
 
 
 def test_check_exits_with_zero_only_if_all_pass(tmp_path):
