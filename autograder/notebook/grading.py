@@ -19,9 +19,12 @@ from langgraph.types import Command, Send, interrupt
 from pydantic import BaseModel
 
 import autograder
-from autograder import audit, chat_model, search_library, search_web, trace, xray
 from autograder.checks import Exercise, Graph, NotYet, Scene
 from autograder.checks.judge import judge
+from autograder.graphs.audit import audit
+from autograder.graphs.diagram import xray
+from autograder.graphs.recorder import trace
+from autograder.model import chat_model, search_library, search_web
 from autograder.notebook import catalog, hosted, local_drawing
 from autograder.notebook.result import Result
 from autograder.notebook.tampering import CheckGuard
