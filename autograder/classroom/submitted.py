@@ -12,7 +12,14 @@ from nbgrader.utils import parse_utc
 from autograder.classroom.copies import Rank, is_notebook_name
 from autograder.classroom.course import Course, NotAClass
 from autograder.classroom.files import digest, write_whole
-from autograder.classroom.records import TIMESTAMP_FILE, Note, Origin, read_origins, write_origins
+from autograder.classroom.records import (
+    TIMESTAMP_FILE,
+    Note,
+    Origin,
+    read_origins,
+    read_record,
+    write_origins,
+)
 
 REPLACED = "replaced"
 
@@ -69,11 +76,20 @@ def store(course: Course, assignment: str, student: str, arrivals: Sequence[Arri
         write_whole(path, each.content)
         origins[each.name] = _origin_after(each, origins.pop(each.name, None), folder, has_notebook)
     origins = dict(sorted(origins.items(), key=lambda item: (is_notebook_name(item[0]), rank_of(item[1]))))
-    if any(is_notebook_name(each.name) and origins.get(each.name) == each.origin for each in new):
+    attempts = [
+        each.origin for each in new if is_notebook_name(each.name) and origins.get(each.name) == each.origin
+    ]
+    if attempts and not _mends(attempts[0], course.folder("autograded", assignment, student)):
         _set_aside(folder / TIMESTAMP_FILE, attic)  # it spoke of the attempt before
     _write_time(course, folder, origins)
     write_origins(folder, origins)
     return bool(outdated)
+
+
+def _mends(origin: Origin, autograded: Path) -> bool:
+    """A bare file given in place of an unreadable one is the same attempt, so it keeps its time."""
+    record = read_record(autograded)
+    return not origin.lms and origin.time is None and record is not None and not record.readable
 
 
 def _is_older(origin: Origin, stored: Origin | None) -> bool:

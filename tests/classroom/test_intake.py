@@ -153,6 +153,14 @@ def test_a_file_mended_by_hand_outlasts_the_download(root, grade, tmp_path):
     assert (result.status, result.score, result.origin.lms_id) == ("graded", FULL, "311")
 
 
+def test_a_mended_file_keeps_the_time_of_the_attempt(root, grade, tmp_path):
+    hand_in(root, "ana", b"{", timestamp="2030-01-01 12:00:00 UTC")
+    grade()
+    mended = written(tmp_path, {"mended.ipynb": Work.solved(root)}) / "mended.ipynb"
+    [result] = grade(mended, student="ana").results
+    assert (result.score, result.submitted_at) == (FULL, datetime(2030, 1, 1, 12, tzinfo=UTC))
+
+
 def test_a_students_zip_brings_their_own_files_but_not_the_assignments(root, grade, tmp_path):
     own = {
         "hw/shapes.ipynb": Work.solved(root, total="from lib.mine import total"),
