@@ -77,8 +77,7 @@ def grade_column(sheet: Sheet, assignment: str, others: Iterable[str], title: st
     if sheet.lms == "moodle":
         return _moodle_column(sheet)
     index = _canvas_column(sheet, assignment, others, title)
-    maxima = (row for row in sheet.table.rows if _is_points_possible(row))
-    return Column(index, sheet.header[index], _maximum(sheet, next(maxima, None), index))
+    return Column(index, sheet.header[index], _maximum(sheet, _points_possible(sheet, index), index))
 
 
 def _find(header: Row, *titles: str) -> int | None:
@@ -107,15 +106,20 @@ def _canvas(table: Table) -> Sheet | None:
         for row in table.rows[at + 1 :]:
             last, _, first = row[name].partition(",")
             ids = tuple(filter(None, (row[column] for column in others)))
-            if (row[own_id] or ids) and row.texts != header.texts and not _is_points_possible(row):
+            if (row[own_id] or ids) and row.texts != header.texts:
                 first = row[_find(header, "firstname")] or first
                 people.append(Person(row, plain_id(row[own_id]), first.strip(), last.strip(), ids))
         return Sheet("canvas", table, header, tuple(people))
     return None
 
 
-def _is_points_possible(row: Row) -> bool:
-    return any(text.casefold() == "points possible" for text in row.texts)
+def _points_possible(sheet: Sheet, column: int) -> Row | None:
+    """The row with a number but no student, whatever its label is in the instructor's language."""
+    people = {person.row.number for person in sheet.people}
+    rows = [row for row in sheet.table.rows if row.number > sheet.header.number and row.number not in people]
+    labelled = (row for row in rows if "points possible" in map(str.casefold, row.texts))
+    on_top = (row for row in rows if row.number < min(people, default=0) and re.search(r"\d", row[column]))
+    return next(labelled, None) or next(on_top, None)
 
 
 def _canvas_column(sheet: Sheet, assignment: str, others: Iterable[str], title: str | None) -> int:

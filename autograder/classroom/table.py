@@ -1,6 +1,7 @@
 """A CSV file as any spreadsheet saves it, in which a few cells can be changed and every other byte stays."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,6 +80,8 @@ def read_table(path: Path) -> Table:
 
 def read_number(text: str) -> float | None:
     """With a decimal point or comma. None for anything else, and for 1,000 or 1.000, which could be either."""
+    if re.fullmatch(r"\d[.,]\d+E[+-]\d\d", text):
+        return float(text.replace(",", "."))
     found = _NUMBER.fullmatch(text)
     if not found or re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         return None
@@ -110,7 +113,7 @@ def _rows(text: str, separator: str) -> Iterator[Row]:
     cells, number = [], 1
     for found in field.finditer(text):
         value = found[2] if found[1] is None else found[1].replace('""', '"')
-        cells.append(Cell(value.strip(), found.start(), found.start(3)))
+        cells.append(Cell(unicodedata.normalize("NFKC", value).strip(), found.start(), found.start(3)))
         if found[3] != separator:
             if any(cell.text for cell in cells):
                 yield Row(number, tuple(cells))
