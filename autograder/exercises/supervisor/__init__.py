@@ -1,0 +1,1 @@
+"""Lesson 09: specialists, a supervisor, hand-offs, a prebuilt agent and MCP tools."""

@@ -1,0 +1,133 @@
+"""The statements of a session's cells that some names depend on, without its trial runs and checks."""
+
+import ast
+import symtable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+_TRIAL_METHODS = {"invoke", "ainvoke", "stream", "astream", "batch", "get_graph", "get_state"}
+_TRIAL_FUNCTIONS = {"audit", "check", "display", "trace", "xray"}
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str
+    binds: frozenset[str]
+    changes: frozenset[str]  # objects that it builds on, as `builder.add_node(...)` does
+    reads_now: frozenset[str]
+    reads_later: frozenset[str]  # in a function's body, so whatever the name means in the end
+    imports: frozenset[str]  # top-level packages
+
+
+def excerpt(cells: Iterable[str], wanted: Iterable[str], given: Collection[str]) -> list[Statement]:
+    """What defines the `wanted` names, in the order in which it ran. The `given` names need no definition."""
+    statements = [statement for cell in cells for statement in _statements(cell)]
+    end = len(statements)
+    kept: set[int] = set()
+    needs = [(name, end) for name in wanted]
+    while needs:
+        name, before = needs.pop()
+        bound = [place for place in range(before) if name in statements[place].binds]
+        if name in given or not bound:
+            continue
+        changed = {statements[n].text: n for n in range(bound[-1], before) if name in statements[n].changes}
+        for place in {bound[-1], *changed.values()} - kept:
+            kept.add(place)
+            needs += [(read, place) for read in statements[place].reads_now]
+            needs += [(read, end) for read in statements[place].reads_later]
+    return [statements[place] for place in sorted(kept)]
+
+
+def _statements(cell: str) -> list[Statement]:
+    with suppress(SyntaxError):  # a cell that never ran
+        return [_read(text) for node in ast.parse(cell).body for text in _texts(cell, node)]
+    return []
+
+
+def _texts(cell: str, node: ast.stmt) -> list[str]:
+    """A statement as it was typed. An import becomes one for each name, so that the unused can be left."""
+    if isinstance(node, ast.Import):
+        return [ast.unparse(ast.Import([alias])) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        return [ast.unparse(ast.ImportFrom(node.module, [alias], node.level)) for alias in node.names]
+    decorators = [f"@{ast.get_source_segment(cell, part)}\n" for part in getattr(node, "decorator_list", ())]
+    return ["".join(decorators) + (ast.get_source_segment(cell, node) or "")]
+
+
+def _read(text: str) -> Statement:
+    [node] = ast.parse(text).body
+    table = symtable.symtable(text, "<cell>", "exec")
+    symbols = table.get_symbols()
+    binds = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
+    now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
+    inner = set(_globals_inside(table))
+    is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    if isinstance(node, ast.AugAssign):
+        now |= binds
+    is_definition = is_function or isinstance(node, ast.ClassDef)
+    return Statement(
+        text,
+        frozenset(binds),
+        frozenset(() if is_definition or now & _TRIAL_FUNCTIONS else _changed(node)),
+        frozenset(now if is_function else now | inner),
+        frozenset(inner),
+        frozenset(_packages(node)),
+    )
+
+
+def _globals_inside(table: symtable.SymbolTable) -> Iterator[str]:
+    for child in table.get_children():
+        yield from (symbol.get_name() for symbol in child.get_symbols() if symbol.is_global())
+        yield from _globals_inside(child)
+
+
+def _changed(statement: ast.stmt) -> set[str]:
+    """The names on which it calls a method for its effect, or sets an item. A trial run changes nothing."""
+    parts = list(ast.walk(statement))
+    if any(
+        isinstance(part, ast.Attribute) and part.attr in _TRIAL_METHODS
+        for part in _outside_lambdas(statement)
+    ):
+        return set()
+    targets = [
+        part.value.func.value
+        for part in parts
+        if isinstance(part, ast.Expr | ast.Assign)
+        and isinstance(part.value, ast.Call)
+        and isinstance(part.value.func, ast.Attribute)
+        and (isinstance(part, ast.Expr) or _builds(part.value))
+    ]
+    targets += [
+        part.value
+        for part in parts
+        if isinstance(part, ast.Subscript | ast.Attribute) and isinstance(part.ctx, ast.Store)
+    ]
+    return {name for target in targets if (name := _root(target))}
+
+
+def _outside_lambdas(node: ast.AST) -> Iterator[ast.AST]:
+    yield node
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, ast.Lambda):
+            yield from _outside_lambdas(child)
+
+
+def _builds(call: ast.Call) -> bool:
+    return any(
+        isinstance(part, ast.Attribute) and part.attr.startswith("add_") for part in ast.walk(call.func)
+    )
+
+
+def _root(node: ast.expr) -> str | None:
+    while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _packages(statement: ast.stmt) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield (node.module or "").partition(".")[0]
