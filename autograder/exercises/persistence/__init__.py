@@ -1,0 +1,1 @@
+"""Lesson 08: pause, resume, edit and remember inside a child."""

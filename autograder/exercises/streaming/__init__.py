@@ -1,0 +1,1 @@
+"""Lesson 07: follow steps, tokens and events across a boundary."""
