@@ -102,11 +102,11 @@ synthesis_module = synthesis_builder.add_node(conclude).add_edge(START, "conclud
 research_module.invoke({"question": "Do naps help?"})["sources"][0]
 
 # %% tags=["display-only"]
-made_up = ["[bees-1] Foragers dance to show where food is.", "[bees-2] A colony has one queen."]
+made_up = ["Moths steer by the moon.", "Lamps confuse them."]
 print(analysis_module.invoke({"sources": made_up})["insight"])
 
 # %% tags=["display-only"]
-synthesis_module.invoke({"question": "What cools a street?", "insight": "Trees do [heat-2]."})["answer"]
+synthesis_module.invoke({"question": "Why do moths circle lamps?", "insight": "They take them for the moon."})
 
 # %% [markdown]
 # The parent has no logic of its own. It names the order, and holds the keys that travel between its children.
@@ -218,7 +218,7 @@ check("two-modules", analyst, writer, briefing, points=4)
 #
 # `research_module` searches once, for the question as it was typed. A better researcher lets the model choose a query,
 # read the results and choose again. A model that is offered a tool does not run it: it replies with **tool
-# calls**, and your code answers each with a tool message.
+# calls**, and your code answers each with a **tool message**, which holds the result and the call's id.
 #
 # `eager` is a fake that is scripted to ask for two searches in one turn, as real models often do.
 
@@ -396,8 +396,7 @@ for rating in ["0.9", "Score: 0.9", "8"]:
     print(f"{rating!r:13} is read as {score}")
 
 # %% [markdown]
-# That sends a good result back for more work, and lets a mark out of ten pass any
-# threshold.
+# That sends a good result back for more work, and lets a mark out of ten pass any threshold.
 
 # %% [markdown] task="quality-loop"
 # ### Exercise: quality-loop
@@ -411,8 +410,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
 #
 # | Node | What it does |
 # |---|---|
-# | `research` | the subgraph `digger`, which adds one source on each visit |
-# | `rate` | sends the model all the `sources`, and writes `score`: `read_score` of the reply's text |
+# | `research` | the subgraph `digger`, which adds one source on each visit, while the search has any left |
+# | `rate` | asks the model to rate all the `sources` from 0 to 1, and writes `score`: `read_score` of the reply's text |
 # | `respond` | the function below; it runs once, at the end |
 #
 # One cycle is `research`, then `rate`. While the score is **below 0.7**, go back to `research`, for **three
@@ -519,7 +518,8 @@ class QuietShelfState(TypedDict):
 trace(build_shelf(QuietShelfState), {"topic": "sourdough"})
 
 # %% [markdown]
-# No. A key with a reducer starts at its empty value, here 0. `count` found three hits, but `find` handed back
+# No. (`‖` marks a node that shared a step with the one above, and `parent now` is the state after that whole step.)
+# A key with a reducer starts at its empty value, here 0. `count` found three hits, but `find` handed back
 # that 0, and its write was applied last. A loud error has become a wrong answer. Use a reducer when several
 # writers each have something to add. A child that has nothing to say about a key should not return that key.
 

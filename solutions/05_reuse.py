@@ -113,7 +113,7 @@ print("the same object:", first.boundaries[0].graph is second.boundaries[0].grap
 print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 
 # %% [markdown]
-# Nothing. A compiled graph is a program, and state belongs to one run of it, so sharing is safe. That covers only
+# Only its own input, and no `words`. A compiled graph is a program, and state belongs to one run of it, so sharing is safe. That covers only
 # what is *in* the state. A global list or a default argument that a node changes is shared by every caller.
 # (Lesson 08 shows how to give a child a memory on purpose.)
 
@@ -123,7 +123,7 @@ print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 #
 # Two teams want to know what a pile of texts has in common. Build one compiled module, `theme_finder`. It runs
 # alone on `texts`, a list of strings, and returns `themes`: the sorted list of the words that occur in **at least
-# two different texts**. `long_words` below says what the words of a text are.
+# two of the texts**. `long_words` below says what the words of a text are.
 #
 # Then build two agents. Each runs its first step and then a node `analyse`, which is that **same** compiled
 # `theme_finder`, and has `themes` in its result.

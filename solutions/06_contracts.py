@@ -101,7 +101,7 @@ print(tally.invoke({"topic": "sourdough"}))
 audit(tally)
 
 # %% [markdown]
-# An audit with no findings is false, so `assert not audit(graph, input)` makes a one-line test.
+# An audit with no findings counts as false, like an empty list, so `assert not audit(graph, input)` makes a one-line test.
 #
 # ## The citations that went missing
 #
@@ -154,7 +154,7 @@ class AnswerState(TypedDict):
 #
 # - With today's `sourcer`, `answer` is its summary and `citations` its list of ids.
 # - Finding nothing is no error. Then `answer` is `"Nothing found."` and `citations` is empty.
-# - A later version of the module may rename **either** output, and the check tries both. Building or running the graph must
+# - A later version of the module may rename **either** output. Building or running the graph must
 #   then raise an error that names the key it was looking for.
 
 
@@ -266,7 +266,7 @@ class PortalState(TypedDict):
 # | `limit` | `options` | a whole number from 1 to 5 | 3 |
 # | `titles_only` | `options` | true or false | `False` |
 #
-# Anything else, **including an unknown key in `options`**, raises Pydantic's `ValidationError` before the library
+# Anything else, **including any other key in `options`** (even `query`), raises Pydantic's `ValidationError` before the library
 # is searched. Pydantic may convert a value, such as `"2"` to `2`; `searcher` must then get the converted one.
 #
 # Try it with `trace(portal, {"question": "sourdough", "options": {"limt": 1}})`.
@@ -331,7 +331,7 @@ print("state:   ", list(get_type_hints(lister.builder.state_schema)))
 # parent's. The wrapper carries exactly the mapped keys each way. You may assume that every schema is a
 # `TypedDict`, and that each mapped key has a value when it is read.
 #
-# `checked_call` **itself** raises a `ValueError` that names the key at fault, without running the child, if:
+# `checked_call` **itself** raises a `ValueError` that names a key at fault, without running the child, if:
 #
 # 1. either map names a parent key that `parent_state` lacks;
 # 2. `inputs` names a key that the child does not take, or `outputs` one that it does not return;

@@ -93,7 +93,12 @@ def keeps_every_finding(three: Run) -> None:
     expected = [{"question": asked, "sources": list(map(str, _search(asked)))} for asked in SUB_QUESTIONS]
     if (findings := three.value("findings", list)) == expected:
         return
-    if len(findings) < len(expected):
+    if any("sources" in step.ignored and not step.wrote for step in three.trace.visits("look_into")):
+        code = "sources-dropped"
+        likely = (
+            "each worker returns `sources`, which the parent drops; a wrapper can turn them into `findings`"
+        )
+    elif len(findings) < len(expected):
         code = "results-lost"
         likely = (
             "each worker must return `findings`, even with no sources, and the reducer must keep them all"
@@ -118,6 +123,14 @@ def keeps_every_finding(three: Run) -> None:
 @fan_out.criterion()
 def combines_once(three: Run) -> None:
     """`combine` runs once, after the workers, and answers the original question."""
+    if any(step.tick == three.trace.visits("look_into")[0].tick for step in three.trace.visits("combine")):
+        raise NotYet(
+            "combined-early",
+            run=three,
+            expected="`combine` to wait for the workers",
+            saw="it ran in the same step as they did, before there were any findings",
+            likely="`split` also leads straight to `combine`; take that way only when there is nothing to send",
+        )
     _require_combined(three, "not-joined", "one edge, from `look_into`, should lead to `combine`")
     sent = calls_in(three, "combine")
     require_sent(three, sent, "every finding", SUB_QUESTIONS, "some findings had not reached `combine`")

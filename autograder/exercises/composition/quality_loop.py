@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from langgraph.errors import GraphRecursionError
+
 from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, arrows, brief
+from autograder.checks.failures import diagnose
 from autograder.checks.scene import marked_reply
 from autograder.exercises.composition.calls import calls_in, require_reply, require_sent
 from autograder.graphs.hooks import HERE
@@ -86,13 +89,13 @@ def falls_back(readings: dict[str, Any]) -> None:
         _require_reading(readings, text, 0.5, "no-fallback", likely)
 
 
-def _rated(careful: Graph, *ratings: str) -> Run:
+def _rated(careful: Graph, *ratings: str, stock: int = len(SHELF)) -> Run:
     """The model gives one rating for each cycle, and then keeps to the last."""
     searches: list[str] = []
 
     def search(query: str) -> list[Document]:
         searches.append(query)
-        return SHELF
+        return SHELF[:stock]
 
     def script(request: Request) -> Reply:
         place = HERE.get()
@@ -101,7 +104,21 @@ def _rated(careful: Graph, *ratings: str) -> Run:
         return marked_reply(request)
 
     about = "a model whose ratings are " + ", then ".join(f"`{rating}`" for rating in ratings)
-    return Scene(script, search, about).run(careful, {"question": QUESTION})
+    if stock < len(SHELF):
+        about += f", and a library with only {stock} sources"
+    run = Scene(script, search, about).run(careful, {"question": QUESTION}, may_fail=True)
+    if isinstance(run.error, GraphRecursionError) and len(searches) > 3:
+        raise NotYet(
+            "runaway",
+            run=run,
+            expected="three cycles at most",
+            saw="it was still going back to `research` when the check stopped it",
+            likely="count the cycles in a key of the parent's state, which a node writes and the router tests. "
+            "`digger` forgets its `visits`, and `sources` stops growing when the library has no more",
+        )
+    if run.error:
+        raise diagnose(run, run.error)
+    return run
 
 
 @quality_loop.scenario
@@ -116,7 +133,7 @@ def just_enough(careful: Graph) -> Run:
 
 @quality_loop.scenario
 def never_good(careful: Graph) -> Run:
-    return _rated(careful, "8", "Hard to say.", "0.2")
+    return _rated(careful, "8", "Hard to say.", "0.2", stock=2)
 
 
 def _require_cycles(run: Run, scores: list[float], code: str, likely: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+from langgraph.errors import GraphRecursionError
 
 from autograder.checks import Exercise, Graph, ModelCall, NotYet, Run, Scene, brief
 from autograder.checks.failures import diagnose
@@ -72,6 +73,17 @@ def _queries(call: ModelCall) -> list[str]:
 def _require_finished(run: Run) -> None:
     if run.error is None:
         return
+    if isinstance(run.error, GraphRecursionError) and _rounds(run) > 3:
+        lost = [key for step in run.trace.steps if step.path[0] == "research" for key in step.ignored]
+        raise NotYet(
+            "counter-dropped" if lost else "runaway",
+            run=run,
+            expected="3 rounds of searching",
+            saw="it was still searching when the check stopped it",
+            likely=f"a step returns `{lost[0]}`, but the loop's state does not list that key, so it is dropped"
+            if lost
+            else "a node must add one to a count in the loop's state each round, and a router must test it",
+        )
     if not isinstance(run.error, InvalidHistoryError) or not _asking(run):
         raise diagnose(run, run.error)
     asked = _queries(_asking(run)[-1])

@@ -185,7 +185,8 @@ def allows_one_source(checked_call: Maker) -> None:
 
 def _require_refusal(maker: Maker, inputs: Map, outputs: Map, key: str, code: str, likely: str) -> None:
     run = _make(maker, inputs, outputs)
-    if isinstance(run.error, ValueError) and key in str(run.error):
+    rivals = [source for source, to in (inputs | outputs).items() if to == key] if code == "collision" else []
+    if isinstance(run.error, ValueError) and any(name in str(run.error) for name in (key, *rivals)):
         return
     saw = f"it raised `{brief(run.error, 160)}`"
     if isinstance(run.error, ValueError):

@@ -16,12 +16,13 @@ typed_state = Exercise(
         "Who sees a misspelt option first: your model, or something that drops it?",
         "Write a model with `extra='forbid'`, a `Field` for each limit, and the two defaults. Give it the whole of "
         "`options`, not keys that you pick out.",
-        "`order = YourModel.model_validate({**state['options'], 'query': state['question']})`, then invoke "
-        "`searcher` with `order.model_dump()`.",
+        "Write two models: one for the options, and one with the fields `query` and `options`. Build the second, "
+        "then invoke `searcher` with `{'query': order.query, **order.options.model_dump()}`.",
     ],
     why="The wrapper is the last place where the reader's options exist as typed, so that is where the model is "
-    "built. It gets the whole dict, which lets `extra='forbid'` see a misspelt key. The child is then given the "
-    "model's values, with defaults filled in and conversions made, and not the raw ones.",
+    "built. It gets the whole dict, which lets `extra='forbid'` see a misspelt key. The options have a model of "
+    "their own, so none can pose as the question. The child is then given the model's values, "
+    "with defaults filled in and conversions made, and not the raw ones.",
 )
 QUESTION = "Why do glaciers look blue?"
 FOUND = [Document(f"ice-{n}", f"Title {n}", f"Fact {n}.") for n in range(1, 7)]
@@ -57,7 +58,7 @@ def refuses_bad_values(run_search: Wrapper) -> None:
 
 @typed_state.criterion()
 def refuses_unknown_keys(run_search: Wrapper) -> None:
-    """A misspelt option is refused, not dropped."""
+    """An unknown option is refused, not dropped."""
     run = _search(run_search, {"limit": 2, "title_only": True})
     if any("title_only" in trace.root.dropped_in for trace in run.traces):
         code = "dropped-before-validation"
@@ -68,6 +69,17 @@ def refuses_unknown_keys(run_search: Wrapper) -> None:
         code = "unknown-key-ignored"
         likely = "the model needs `extra='forbid'`, and the whole of `options`: it cannot refuse what it never sees"
     _require_refusal(run, code, likely)
+    for key in ("query", "question"):
+        run = _search(run_search, {key: "something else"})
+        if not isinstance(run.error, ValidationError):
+            raise NotYet(
+                "option-meets-question",
+                run=run,
+                expected=f"a `ValidationError`, since `{key}` is no option",
+                saw=f"it raised `{brief(run.error, 120)}`" if run.error else "the request was served",
+                likely="the question and the options are merged before they are validated, so one can replace "
+                "the other; give the options a model of their own",
+            )
 
 
 @typed_state.criterion()

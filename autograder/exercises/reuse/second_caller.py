@@ -3,7 +3,9 @@
 from typing import Any, NamedTuple
 
 from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
+from autograder.checks.failures import diagnose
 from autograder.exercises.reuse.identity import require_shared
+from autograder.graphs.trace import GraphRun
 
 second_caller = Exercise(
     "second-caller",
@@ -44,15 +46,31 @@ CASES = [
 
 @second_caller.scenario
 def previews(helpdesk: Graph) -> list[Run]:
-    return [Scene().run(helpdesk, case.ticket) for case in CASES]
+    runs = [Scene().run(helpdesk, case.ticket, may_fail=True) for case in CASES]
+    for run, case in zip(runs, CASES, strict=True):
+        if isinstance(run.error, IndexError) and not case.comments:
+            raise NotYet(
+                "no-comments",
+                run=run,
+                expected="a preview of the subject alone",
+                saw=f"it raised `{brief(run.error)}`",
+                likely="this ticket has no comments, so there is no latest one to take",
+            )
+        if run.error:
+            raise diagnose(run, run.error)
+    return runs
+
+
+@second_caller.scenario
+def shortenings(shortener: Graph, previews: list[Run]) -> dict[Run, GraphRun]:
+    """The run of `shortener` within each preview."""
+    return {run: require_shared(run, "make_preview", shortener, "shortener") for run in previews}
 
 
 @second_caller.criterion(gate=True)
-def uses_the_child_as_it_is(shortener: Graph, previews: list[Run]) -> None:
+def uses_the_child_as_it_is(shortenings: dict[Run, GraphRun]) -> None:
     """`make_preview` runs `shortener`, unchanged."""
-    for run in previews:
-        require_shared(run, "make_preview", shortener, "shortener")
-        child = run.child("make_preview")
+    for run, child in shortenings.items():
         takes, returns = child.interface.inputs, child.interface.outputs
         if (set(takes), set(returns)) != ({"text", "limit"}, {"summary", "cut"}):
             raise _edited(run, f"it takes {names(takes)} and returns {names(returns)}")
@@ -76,15 +94,15 @@ def _edited(run: Run, saw: str) -> NotYet:
 
 
 @second_caller.criterion()
-def maps_in(previews: list[Run]) -> None:
+def maps_in(shortenings: dict[Run, GraphRun]) -> None:
     """The child gets the right text and limit for each ticket."""
     causes = {
         "text": "join the subject and the last comment with `': '`; with no comments, use the subject alone",
         "limit": "the limit is 5 for `'sms'`, and 12 for every other channel",
     }
-    for run, case in zip(previews, CASES, strict=True):
+    for (run, child), case in zip(shortenings.items(), CASES, strict=True):
         for key, expected in (("text", case.text), ("limit", case.limit)):
-            if (given := run.child("make_preview").went_in.get(key)) != expected:
+            if (given := child.went_in.get(key)) != expected:
                 raise NotYet(
                     f"wrong-{key}",
                     run=run,
@@ -95,10 +113,10 @@ def maps_in(previews: list[Run]) -> None:
 
 
 @second_caller.criterion()
-def maps_out(previews: list[Run]) -> None:
+def maps_out(shortenings: dict[Run, GraphRun]) -> None:
     """`preview` is the shortened text, with dots only if words were left out."""
-    for run in previews:
-        back = run.child("make_preview").came_back
+    for run, child in shortenings.items():
+        back = child.came_back
         expected = f"{back.get('summary')}{'...' if back.get('cut') else ''}"
         if (preview := run.value("preview", str)) != expected:
             raise NotYet(

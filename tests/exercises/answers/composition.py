@@ -86,6 +86,7 @@ ANSWERS = {
                 edit(COUNT, 'sum(bool(getattr(m, "tool_calls", 0)) for m in state["messages"])'),
             ),
             "no cap": ("runaway", edit(COUNT, "0")),
+            "no key for the count": ("counter-dropped", edit("    rounds: int", "    pass")),
             "no way back": ("no-loop", edit("< 3", "< 1")),
             "no tools": ("no-tools", edit("searching_model.invoke", "model.invoke")),
             "question only": ("not-sent", edit('invoke(state["messages"])', 'invoke(state["messages"][:1])')),
@@ -122,6 +123,8 @@ ANSWERS = {
             "four cycles": ("wrong-cap", edit("< 3", "<= 3")),
             "two cycles": ("wrong-cap", edit("< 3", "< 2")),
             "no cap": ("runaway", edit(' and state["cycles"] < 3', "")),
+            "sources as the count": ("runaway", edit('state["cycles"] < 3', 'len(state["sources"]) < 3')),
+            "the child's count": ("runaway", edit('state["cycles"] < 3', 'state.get("visits", 0) < 3')),
             "bare numbers only": (
                 "rating-missed",
                 edit(NUMBERS, r'map(float, re.findall(r"^[\d.]+$", text))'),
@@ -201,6 +204,14 @@ ANSWERS = {
             "sorted": (
                 "out-of-order",
                 edit('in state["sub_questions"]', 'in sorted(state["sub_questions"])'),
+            ),
+            "module as the worker": (
+                "sources-dropped",
+                edit("add_node(look_into)", 'add_node("look_into", research_module)'),
+            ),
+            "an edge past the workers": (
+                "combined-early",
+                edit('add_edge("look_into", "combine")', 'add_edge("split", "combine")'),
             ),
             "no Send": ("not-fanned-out", edit(SENDS, '"look_into"')),
             "no join": ("not-joined", edit('survey_builder.add_edge("look_into", "combine")', "")),

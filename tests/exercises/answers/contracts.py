@@ -13,6 +13,19 @@ def before_reading(line):
     return edit(READ, f"        {line}\n{READ}")
 
 
+def one_model(merged):
+    return f"""
+        class Order(BaseModel, extra="forbid"):
+            query: str = Field(min_length=1)
+            limit: int = Field(default=3, ge=1, le=5)
+            titles_only: bool = False
+
+        def run_search(state):
+            query, options = dict(query=state["question"]), state["options"]
+            return searcher.invoke(dict(Order.model_validate({merged})))
+    """
+
+
 def with_test(*lines):
     body = "".join(f"    {line}\n" for line in lines)
     return edit(TESTS, f"def test_more(build):\n{body}\n{TESTS}test_more, ")
@@ -55,14 +68,18 @@ ANSWERS = {
     ),
     "typed-state": Answers(
         right={
-            "one strict model": """
-                class Order(BaseModel, extra="forbid", strict=True):
-                    query: Annotated[str, Field(min_length=1)]
+            "strict models": """
+                class Options(BaseModel, extra="forbid", strict=True):
                     limit: Annotated[int, Field(gt=0, lt=6)] = 3
                     titles_only: bool = False
 
+                class Order(BaseModel):
+                    question: Annotated[str, Field(min_length=1)]
+                    options: Options
+
                 def run_search(state):
-                    return searcher.invoke(dict(Order(query=state["question"], **state["options"])))
+                    order = Order.model_validate(state)
+                    return searcher.invoke({"query": order.question, **dict(order.options)})
             """,
             "async": edit(
                 "def run_search", "async def run_search", "searcher.invoke", "await searcher.ainvoke"
@@ -85,6 +102,8 @@ ANSWERS = {
                     return {"results": typed.invoke({"query": state["question"], **state["options"]})["results"]}
                 """,
             ),
+            "an option replaces the question": ("option-meets-question", one_model("query | options")),
+            "an option is overwritten": ("option-meets-question", one_model("options | query")),
             "extras ignored": ("unknown-key-ignored", edit('"forbid"', '"ignore"')),
             "zero allowed": ("bad-value-accepted", edit("ge=1", "ge=0")),
             "six allowed": ("bad-value-accepted", edit("le=5", "le=6")),
@@ -124,6 +143,9 @@ ANSWERS = {
                         return {to: result[key] for key, to in self.outputs.items()}
             """,
             "async": edit("def call", "async def call", "child.invoke", "await child.ainvoke"),
+            "names the keys that collide": edit(
+                "{twice}", "{[key for key, to in (inputs | outputs).items() if to in twice]}"
+            ),
             "a runnable": edit(
                 "return call",
                 "from langchain_core.runnables import RunnableLambda\n    return RunnableLambda(call)",

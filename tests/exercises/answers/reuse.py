@@ -63,6 +63,13 @@ ANSWERS = {
     "second-caller": Answers(
         right={
             "async": edit(WRAPPER, f"async {WRAPPER}", "shortener.invoke", "await shortener.ainvoke"),
+            "mounted in an adapter": edit(
+                WRAPPER,
+                'adapter = StateGraph(ShortenState).add_node("inner", shortener).add_edge(START, "inner").compile()\n'
+                + WRAPPER,
+                "shortener.invoke",
+                "adapter.invoke",
+            ),
             "mounted between two steps": """
                 class Ticket(TypedDict):
                     subject: str
@@ -103,7 +110,7 @@ ANSWERS = {
                 edit('5 if state["channel"] == "sms" else 12', '12 if state["channel"] == "email" else 5'),
             ),
             "always dots": ("wrong-preview", edit(PREVIEW, 'result["summary"] + "..."')),
-            "no comments": ("raised", edit('*state["comments"][-1:]', 'state["comments"][-1]')),
+            "no comments": ("no-comments", edit('*state["comments"][-1:]', 'state["comments"][-1]')),
         },
         canned=edit(PREVIEW, '"A year..."'),
     ),
