@@ -135,7 +135,7 @@ def open_course(folder: Path) -> Course:
     url = config.CourseDirectory.get("db_url", "")
     if url.startswith("sqlite:///"):
         config.CourseDirectory.db_url = f"sqlite:///{folder / url.removeprefix('sqlite:///')}"
-    known = CourseGrade.class_trait_names(config=True)  # type: ignore[no-untyped-call]
+    known = CourseGrade.class_trait_names(config=True)
     if mistyped := sorted(config.CourseGrade.keys() - set(known)):
         raise NotAClass(
             f"{folder / CONFIG_FILE} sets c.CourseGrade.{mistyped[0]}, not one of {', '.join(known)}."

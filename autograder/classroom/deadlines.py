@@ -1,5 +1,8 @@
 """Due dates, extensions and the late penalty: from nbgrader_config.py into nbgrader's gradebook."""
 
+# nbgrader ships no types.
+# mypy: allow-subclassing-any, no-warn-return-any
+
 import json
 import math
 from collections.abc import Iterator, Mapping, Sequence

@@ -9,16 +9,21 @@ from pathlib import Path
 from autograder.classroom import rows
 from autograder.classroom.course import Course
 from autograder.classroom.files import write_whole
-from autograder.classroom.pipeline import settle
+from autograder.classroom.pipeline import outdated, settle
 from autograder.classroom.records import Origin, read_origins
 from autograder.classroom.results import Result, UnknownAssignment
 from autograder.classroom.roster import identify
 from autograder.classroom.sheets import Column, Person, Sheet, SheetKind, grade_column, read_sheet
 from autograder.classroom.spreadsheet import number
-from autograder.classroom.table import BadSheet, decimal_mark, read_number
+from autograder.classroom.table import decimal_mark, read_number
 from autograder.classroom.zipping import write_zip
+from autograder.errors import CourseError
 
 EXCUSED = "ex"
+
+
+class CannotExport(CourseError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -42,13 +47,18 @@ def export_sheet(
 ) -> Export:
     sheet = read_sheet(path, lms)
     if out.resolve() == path.resolve():
-        raise BadSheet(f"--out would replace {path}: name a new file.")
+        raise CannotExport(f"--out would replace {path}: name a new file.")
     with course.gradebook() as gradebook:
         assignments = sorted(each.name for each in gradebook.assignments)
     if assignment not in assignments:
         raise UnknownAssignment(assignment, assignments)
     column = grade_column(sheet, assignment, assignments, title)
     with course.locked():
+        if stale := outdated(course, assignment):
+            raise CannotExport(
+                f"The tests or the work of {assignment} changed after it was graded, so {len(stale)} of its "
+                "scores may be wrong: run `course grade` first."
+            )
         results, cautions = settle(course, assignments)
         export = _export(
             course, sheet, column, [each for each in results if each.assignment == assignment], out
@@ -61,7 +71,7 @@ def _export(course: Course, sheet: Sheet, column: Column, results: Sequence[Resu
     matched = _match(course, sheet, work)
     scored = {person: result for person, result in matched.items() if result.score is not None}
     if not scored:
-        raise BadSheet(
+        raise CannotExport(
             f"Nobody in {sheet.table.name} has an id of the graded work. Is it this assignment's sheet?"
             if any(each.score is not None for each in work)
             else "No work for this assignment has been graded: run `course grade` first."

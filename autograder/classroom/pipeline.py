@@ -81,6 +81,14 @@ def publish(course: Course) -> list[Result]:
     return results
 
 
+def outdated(course: Course, name: str) -> list[str]:
+    """The students whose work, or whose tests, changed after `course grade` marked it."""
+    assignment = load_assignments(course).get(name)
+    handed_in = course.students_in("submitted", name)
+    marked = [each for each in handed_in if (course.folder("autograded", name, each) / RECORD_FILE).exists()]
+    return list(_changed(course, assignment, marked, force=False)) if assignment and marked else []
+
+
 def _collect(
     course: Course, assignments: Mapping[str, Assignment], request: Request, listed: Listed
 ) -> tuple[Work, list[str]]:

@@ -5,8 +5,7 @@ import zipfile
 import pytest
 
 from autograder.classroom.course import open_course
-from autograder.classroom.lms_export import export_sheet
-from autograder.classroom.table import BadSheet
+from autograder.classroom.lms_export import CannotExport, export_sheet
 from tests.classroom.sample import Work, configure, hand_in, sheet, zipped
 
 CANVAS = """\
@@ -120,7 +119,7 @@ def test_moodle_round_trip_with_namesakes_and_times(root, grade, tmp_path, save,
         assert pages.namelist()[0].split("_")[1:4] == ["51", "assignsubmission", "file"]
 
     path = save(MOODLE.format(6, "", ""))
-    with pytest.raises(BadSheet, match="Is it this assignment's sheet"):
+    with pytest.raises(CannotExport, match="Is it this assignment's sheet"):
         export("moodle", path)
     second = {"Ada Quill_62_assignsubmission_file/a_write.ipynb": Work(root, "hw2/a_write")}
     grade(zipped(tmp_path / "2.zip", second), roster=path)
@@ -147,8 +146,19 @@ def test_a_moodle_teams_grade_goes_to_its_members_and_stops_at_the_maximum(
 
 def test_nothing_is_written_before_grading_or_over_the_sheet(root, tmp_path, save, export):
     path = save(CANVAS)
-    with pytest.raises(BadSheet, match="run `course grade` first"):
+    with pytest.raises(CannotExport, match="run `course grade` first"):
         export("canvas", path)
-    with pytest.raises(BadSheet, match="name a new file"):
+    with pytest.raises(CannotExport, match="name a new file"):
         export_sheet(open_course(root), "canvas", path, "hw1", path)
     assert not (tmp_path / "out.csv").exists()
+
+
+def test_scores_from_before_a_change_are_not_exported(root, grade, save, export):
+    hand_in(root, "aq", Work.solved(root))
+    grade()
+    with open_course(root).gradebook() as gradebook:
+        gradebook.update_or_create_grade_cell("test_area", "shapes", "hw1", max_score=10)
+    with pytest.raises(CannotExport, match="changed after it was graded"):
+        export("canvas", save(CANVAS.format("", "")))
+    grade()
+    assert export("canvas", save(CANVAS.format("", "")))[1] == CANVAS.format("8,5", "")

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradescope import NOBODY
 from autograder.lessons.gradescope_zip import export_gradescope
 from autograder.lessons.release import release
 from tests.lessons.sample import HALF_RIGHT, NAME, RIGHT, editing, hidden, new_test, notebook_in, rewrite
@@ -36,6 +37,7 @@ def refuse():
     raise CannotConfineError("no Landlock")
 
 confinement.require_support = refuse
+gradescope.NOBODY = int(sys.argv[2])
 gradescope.main(Path(sys.argv[1]))
 """
 
@@ -112,6 +114,11 @@ def test_a_submission_without_a_notebook_is_told_so(home):
     assert results["score"] == 0 and "only essay.pdf" in results["output"]
 
 
+def test_a_container_that_cannot_confine_still_grades(home, folder):
+    submit(home, folder, RIGHT)
+    assert run(home, sys.executable, "-c", WITHOUT_LANDLOCK, home, str(os.getuid()))["score"] == 6
+
+
 def test_without_confinement_the_hidden_tests_stay_closed(home, folder):
     is_open_to_all = all(path.stat().st_mode & 0o001 for path in Path(sys.executable).resolve().parents)
     if os.getuid() or not is_open_to_all or not all(p.stat().st_mode & 0o001 for p in Path(__file__).parents):
@@ -120,4 +127,4 @@ def test_without_confinement_the_hidden_tests_stay_closed(home, folder):
     peek = f"import os\nassert not os.access({str(home / 'source/assignment.json')!r}, os.R_OK)\n"
     peek += f"assert not os.access({str(home / 'results/results.json')!r}, os.W_OK)\n"
     submit(home, folder, peek + RIGHT)
-    assert run(home, sys.executable, "-c", WITHOUT_LANDLOCK, home)["score"] == 6
+    assert run(home, sys.executable, "-c", WITHOUT_LANDLOCK, home, str(NOBODY))["score"] == 6
