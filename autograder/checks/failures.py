@@ -1,6 +1,5 @@
 """Explain an exception that a learner's code raised."""
 
-import re
 import sysconfig
 import traceback
 from collections import Counter
@@ -36,8 +35,7 @@ def diagnose(run: Run, error: Exception) -> NotYet:
 
 
 def _text(error: Exception) -> str:
-    """A node's state is a `Watched` during a check, and the learner knows it as a dict."""
-    return re.sub(r"[\w.]*\bWatched\b", "dict", brief_error(error, 240)).replace("`", "'")
+    return brief_error(error, 240).replace("`", "'")
 
 
 def _cause(error: Exception, failed: Step | None, steps: list[Step]) -> tuple[str, str]:

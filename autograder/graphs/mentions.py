@@ -5,15 +5,13 @@ import inspect
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
 
 
 def mentions(runnable: Any) -> list[object]:
     """The constants, globals and closure values that the function behind `runnable` refers to."""
-    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-    function = inspect.unwrap(getattr(function, "__func__", function))  # type: ignore[arg-type]
-    if not inspect.isfunction(function):
+    if not (function := function_of(runnable)):
         return []
     found: list[object] = []
     for code in _with_inner(function.__code__):
@@ -33,6 +31,20 @@ def words(runnable: Any) -> set[str]:
         items = table if isinstance(table, list | tuple | set | frozenset) else [table]
         found |= {item for item in items if isinstance(item, str)}
     return found
+
+
+def attributes(runnable: Any) -> set[str]:
+    """The names that it reads after a dot, as it does the keys of a Pydantic or dataclass state."""
+    codes = _with_inner(function.__code__) if (function := function_of(runnable)) else ()
+    return {
+        step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "LOAD_ATTR"
+    }
+
+
+def function_of(runnable: Any) -> FunctionType | None:
+    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
+    function = inspect.unwrap(getattr(function, "__func__", function))  # type: ignore[arg-type]
+    return function if inspect.isfunction(function) else None
 
 
 def _with_inner(code: CodeType) -> Iterator[CodeType]:

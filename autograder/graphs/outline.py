@@ -38,6 +38,7 @@ class Node:
     wrapped: bool = False  # the child is invoked by the node's function, not mounted
     visits: int = 0
     mark: Mark = ""
+    closed: bool = False  # it has a child, which is not drawn
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,11 @@ def title(graph: Graph) -> str:
 
 
 def folded(whole: Outline, depth: int) -> Outline:
-    """The outline with subgraphs more than `depth` levels down shown as plain nodes."""
+    """The outline with subgraphs more than `depth` levels down closed."""
     nodes = (
-        replace(node, child=folded(node.child, depth - 1) if node.child and depth else None)
+        replace(node, child=folded(node.child, depth - 1) if depth else None, closed=not depth)
+        if node.child
+        else node
         for node in whole.nodes
     )
     return replace(whole, nodes=tuple(nodes))

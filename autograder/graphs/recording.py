@@ -10,7 +10,7 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from langgraph.constants import END, START
 from langgraph.errors import GraphInterrupt, GraphRecursionError, ParentCommand
-from langgraph.types import Command, Send
+from langgraph.types import Command, GraphOutput, Send
 from pydantic import BaseModel
 
 from autograder.graphs.interface import Graph, mounted
@@ -37,6 +37,8 @@ class Place:
 
     def watch(self, graph: Graph, result: Any) -> Any:
         """Hand a wrapper its child's result in a form that shows what it reads."""
+        if isinstance(result, GraphOutput):  # from `version="v2"`
+            return dataclasses.replace(result, value=self.watch(graph, result.value))
         if self.step is None or self.mounted or type(result) is not dict:
             return result
         unclaimed = [run for run in self.step.children if run.graph is graph and run.reads is None]

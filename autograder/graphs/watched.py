@@ -68,3 +68,8 @@ class Watched(dict[Any, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (list(self.items()),)
+
+
+# Python and Pydantic name a value's class in their errors, and the node's author knows it as a dict.
+Watched.__name__ = Watched.__qualname__ = dict.__name__
+Watched.__module__ = dict.__module__

@@ -193,7 +193,11 @@ fault("not in its own state", DROPPED, under(writes(Question, answer="a")), says
 fault(
     "not in its output schema",
     DROPPED,
-    under(writes(Reporting, gives=Answer, answer="a", report="r"), Reporting),
+    line(
+        Reporting,
+        sub=writes(Reporting, gives=Answer, answer="a", report="r"),
+        show=lambda s: {"answer": s.get("report")},
+    ),
 )
 fault(
     "nothing in its output schema",

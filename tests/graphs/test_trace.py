@@ -273,3 +273,18 @@ def test_long_runs_and_values_are_shortened_and_stay_text():
     assert len(lines) < 70 and max(map(len, lines)) < 220
     assert "<script>" not in run._repr_html_() and "<i>" not in run._repr_html_()
     assert brief([HumanMessage(str(n)) for n in range(9)]) == "[human '0', …, human '7', human '8'] (9 items)"
+
+
+@pytest.mark.parametrize(
+    "slip", [lambda state: state.question, lambda state: state + 1, lambda state: {state}]
+)
+def test_an_error_about_the_state_reads_as_in_a_plain_run(slip):
+    graph = (
+        StateGraph(TypedDict("Asked", {"question": str}))
+        .add_node("slip", slip)
+        .add_edge(START, "slip")
+        .compile()
+    )
+    with pytest.raises((AttributeError, TypeError)) as plain:
+        graph.invoke({"question": "q"})
+    assert str(trace(graph, {"question": "q"}).error) == str(plain.value)

@@ -99,6 +99,7 @@ def _in_run(run: Trace, wirings: Wirings, saver: object) -> Iterator[Placed]:
                 *inputs.wrong_value_passed(at),
                 *outputs.missing_output(at),
                 *outputs.dropped_output(at),
+                *merges.wrong_value_returned(at),
                 *merges.doubled_values(at),
                 *merges.lost_removal(at),
                 *control.ignored_checkpointer(at, saver),

@@ -4,6 +4,7 @@ import operator
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import product
 from typing import Any
 
 from langchain_core.messages import BaseMessage
@@ -33,6 +34,30 @@ def type_mismatch(at: Mount) -> Iterator[Finding]:
                 f"`{key}` is `{spelled(theirs)}` in the parent and `{spelled(mine)}` in the child. "
                 "It crosses as it is.",
                 "Give it one type, rename one of the two keys, or convert it in a wrapper node.",
+                [key],
+            )
+
+
+def wrong_value_returned(at: Crossing) -> Iterator[Finding]:
+    """A wrapper stores a child's result, as it is, under a key of another type."""
+    coerces = at.parent.keys and hasattr(at.parent.builder.state_schema, "model_validate")
+    if at.run.mounted or not at.child.keys or not at.run.reads or (coerces and not at.outer.error):
+        return
+    taken = [
+        key
+        for key in at.run.came_back
+        if key in at.written and (at.run.reads.everything or key in at.run.reads.found)
+    ]
+    for source, (key, value) in product(taken, at.step.wrote.items()):
+        if key in at.parent.reducers or not same(value, at.run.came_back[source]):
+            continue
+        theirs, mine = at.parent.type_of(key), at.child.type_of(source)
+        if clash(theirs, mine) and clash(theirs, type(value)):
+            yield at.finding(
+                "type-mismatch",
+                f"The wrapper stores the child's `{source}`, which is `{spelled(mine)}`, in the parent's `{key}`, "
+                f"which is `{spelled(theirs)}`.",
+                "Convert the value in the wrapper, or give the two keys one type.",
                 [key],
             )
 

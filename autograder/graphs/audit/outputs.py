@@ -1,11 +1,13 @@
 """Faults in what comes back from a child."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from langchain_core.messages import AIMessage
 
 from autograder.graphs.audit.findings import Finding, guessing, ticked
+from autograder.graphs.audit.hints import clash
 from autograder.graphs.audit.inputs import absent_key
 from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
 from autograder.graphs.audit.values import empty, same
@@ -52,8 +54,16 @@ def result_has_no_place(at: Mount) -> Iterator[Finding]:
     keys = [key for key in at.child.promised if key not in at.parent.keys] if at.parent.keys else []
     if at.name not in at.parent.given_state:
         keys = [key for key in keys if key not in at.child.inputs]  # a `Send`'s payload, coming back
-    if keys and not at.child.may_hand_off:
+    if keys and not at.child.may_hand_off and not _takes_some_result(at):
         yield _no_place(at, keys)
+
+
+def _takes_some_result(at: Mount | Crossing) -> bool:
+    """A reusable child may offer more results than this parent needs."""
+    child = at.child
+    return any(
+        key in at.parent.keys and (key not in child.inputs or child.may_set(key)) for key in child.results
+    )
 
 
 def _no_place(at: Site, keys: list[str]) -> Finding:
@@ -117,11 +127,47 @@ def _discarded_by_parent(at: Crossing) -> Iterator[Finding]:
     """A key that the parent lacks is private, unless something shows that it was meant as a result."""
     if not (lost := [key for key in at.written if key in at.step.ignored]):
         return
-    keys = [key for key in lost if key in at.child.results or _wanted_later(at, key)]
+    spurned = () if _takes_some_result(at) else at.child.results
+    keys = [key for key in lost if key in spurned or _wanted_later(at, key)]
     if not keys and _had_no_effect(at):
         keys = [key for key in lost if at.written[key].tick == max(at.written[k].tick for k in lost)]
     if keys:
         yield _no_place(at, keys)
+    else:
+        yield from _renamed(at, lost)
+
+
+def _renamed(at: Crossing, lost: list[str]) -> Iterator[Finding]:
+    """The child ends with a value that has no place, and the parent with a place for it that has no value."""
+    ends = [key for key in lost if key in at.child.results or not _used_inside(at, key)]
+    gaps = [key for key in at.parent.keys if _is_gap(at, key)] if ends else []
+    for key, gap in product(ends, gaps):
+        fits = not clash(at.child.type_of(key), at.parent.type_of(gap))
+        if fits and (key in at.child.results or _awaited(at, gap)):
+            yield at.finding(
+                "dropped-output",
+                f"The child returns `{key}`, which the parent discards, and nothing fills the parent's `{gap}`.",
+                f"Keys cross by name. If `{key}` is meant for `{gap}`, use one name on both sides, "
+                "or translate in a wrapper node.",
+                [key],
+            )
+
+
+def _used_inside(at: Crossing, key: str) -> bool:
+    return any(key in step.reads.found for step in at.run.steps) or at.child.may_read(
+        key, at.written[key].name
+    )
+
+
+def _is_gap(at: Crossing, key: str) -> bool:
+    """Whether the parent requires the key, and neither its input nor any node gives it a value."""
+    unset = key not in at.outer.went_in and key not in at.child.keys and _never_filled(at, key)
+    return unset and key in at.parent.required and at.outer.status != "paused" and not at.parent.may_set(key)
+
+
+def _awaited(at: Crossing, key: str) -> bool:
+    """Whether the parent has a use for one of its own keys."""
+    return key in at.parent.results or _wanted_later(at, key) or at.parent.may_read(key, besides=at.name)
 
 
 def _wanted_later(at: Crossing, key: str) -> bool:
@@ -143,9 +189,9 @@ def _had_no_effect(at: Crossing) -> bool:
 
 
 def _held_back(at: Crossing) -> Iterator[Finding]:
-    """An output schema rightly stops scratch values, but not one that the parent is left without."""
+    """An output schema rightly stops scratch values, but not one that the parent needs and is left without."""
     private = [key for key in at.written if key not in at.child.outputs and not empty(at.run.state.get(key))]
-    keys = [key for key in private if key in at.parent.keys and _never_filled(at, key)]
+    keys = [key for key in private if key in at.parent.keys and _never_filled(at, key) and _awaited(at, key)]
     if not keys and private and not at.written.keys() & set(at.child.outputs) and _had_no_effect(at):
         keys = private
     if keys and not at.child.prebuilt:
@@ -178,12 +224,12 @@ def _unread(at: Crossing) -> Iterator[Finding]:
 def _lost_in_hand_off(at: Crossing) -> Iterator[Finding]:
     keys = [
         key
-        for key, step in at.written.items()
+        for key in at.written
         if key in at.child.outputs
         and key in at.parent.keys
         and key not in at.step.wrote
         and not same(at.run.state.get(key), at.run.went_in.get(key))
-        and not _asks_for_tool(step.wrote[key])
+        and not _asks_for_tool(at.run.state.get(key))
     ]
     if keys:
         yield at.finding(

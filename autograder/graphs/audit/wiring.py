@@ -10,7 +10,7 @@ from autograder.graphs.audit.contract import Contract
 from autograder.graphs.audit.writers import settable_by, settable_in
 from autograder.graphs.edges import edges_of
 from autograder.graphs.interface import Graph, mounted
-from autograder.graphs.mentions import mentions, words
+from autograder.graphs.mentions import attributes, mentions, words
 
 
 class Wiring(Contract):
@@ -57,6 +57,12 @@ class Wiring(Contract):
 
     def may_set(self, key: str) -> bool:
         return any(self.may_write(node, key) for node in self.nodes)
+
+    def may_read(self, key: str, besides: str) -> bool:
+        """Whether a router, or a node other than `besides`, names `key` as a string or as an attribute."""
+        parts = [spec.runnable for name, spec in self.nodes.items() if name != besides]
+        parts += [branch.path for branches in self.builder.branches.values() for branch in branches.values()]
+        return any(key in words(part) or key in attributes(part) for part in parts)
 
     def may_be_filled_before(self, node: str, key: str) -> bool:
         """Whether a node that can run before `node`, itself included in a loop, may write `key`."""

@@ -1,20 +1,18 @@
 """The keys that a node's code could write, also on paths that a run did not take."""
 
 import dis
-import inspect
 from functools import lru_cache
 from types import CodeType
 from typing import Any
 
 from autograder.graphs.interface import Graph, interface, mounted
-from autograder.graphs.mentions import words
+from autograder.graphs.mentions import function_of, words
 
 
 def settable_by(runnable: Any) -> set[str]:
     """The strings in its code, but for those that it only ever looks up."""
-    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-    code = getattr(function and inspect.unwrap(function), "__code__", None)
-    return words(runnable) - _only_looked_up(code) if code else set()
+    function = function_of(runnable)
+    return words(runnable) - _only_looked_up(function.__code__) if function else set()
 
 
 def settable_in(graph: Graph) -> set[str]:

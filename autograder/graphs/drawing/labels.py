@@ -4,6 +4,7 @@ import textwrap
 
 from langgraph.constants import END, START
 
+from autograder.graphs.drawing.loops import Bend
 from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Keys, Node
 
@@ -52,6 +53,10 @@ def key_list(heading: str, keys: tuple[str, ...]) -> str:
 
 def node_lines(node: Node, keys: Keys | None) -> list[str]:
     """A subgraph's START and END are its doors: they list the keys that pass through them."""
+    if isinstance(node, Bend):
+        return [plain_name(node.label)]
+    if node.closed:
+        return [node_label(node), "wrapped subgraph" if node.wrapped else "subgraph"]
     if keys and node.name == START:
         return _wrapped(key_list("in", keys.inputs))
     if keys and node.name == END:

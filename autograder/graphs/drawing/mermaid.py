@@ -14,6 +14,7 @@ from langgraph.constants import END, START
 
 from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_aside, private_note
 from autograder.graphs.drawing.layout import FONT, NODE_GAP, PADDING, Layout, choose_layout, ranks
+from autograder.graphs.drawing.loops import Bend, with_bends
 from autograder.graphs.drawing.styles import CLASS_OF_MARK, CLASSES, line_style
 from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Node, Outline
@@ -23,6 +24,7 @@ ONE_HEAD = ",marker-end:none"
 
 
 def mermaid(outline: Outline) -> str:
+    outline = with_bends(outline)
     layout = choose_layout(outline)
     chart = _Flowchart(layout)
     body = _indented([*chart.graph(outline, 0), *chart.styles()])
@@ -59,6 +61,8 @@ class _Flowchart:
         ):  # or the last comes out first
             if node.child:
                 yield from self._box(ids[node.name], node, node.child, level + 1)
+            elif node.closed:
+                yield self._closed_box(ids[node.name], node)
             else:
                 yield self._node(ids[node.name], node_lines(node, outline.keys), _class(node, outline))
         if note := private_note(outline.keys):
@@ -78,10 +82,19 @@ class _Flowchart:
     def _new_id(self) -> str:
         return f"n{next(self._node_numbers)}"
 
-    def _box(self, id: str, node: Node, child: Outline, level: int) -> Iterator[str]:
+    def _style_as_box(self, id: str, node: Node) -> None:
         self._classes[f"{CLASS_OF_MARK[node.mark]}Box"].append(id)
         if node.wrapped:
             self._classes["wrapped"].append(id)
+
+    def _closed_box(self, id: str, node: Node) -> str:
+        self._style_as_box(id, node)
+        self._classes["closed"].append(id)
+        name, kind = map(_escaped, node_lines(node, None))
+        return f'{id}["<b>{name}</b><br>{kind}"]'
+
+    def _box(self, id: str, node: Node, child: Outline, level: int) -> Iterator[str]:
+        self._style_as_box(id, node)
         aside = private_aside(child.keys)
         heading = f"<b>{_escaped(node_label(node))}</b>{aside and ' · '}{_escaped(aside)}"
         yield f'subgraph {id}["{_spaced(heading)}"]'
@@ -113,6 +126,8 @@ def _returning(outline: Outline, turns: bool) -> set[Edge]:
 
 
 def _class(node: Node, outline: Outline) -> str:
+    if isinstance(node, Bend) and not node.mark:
+        return "bend"
     if node.name in (START, END) and node.mark != "unvisited":
         return "door" if outline.keys else "terminal"
     return CLASS_OF_MARK[node.mark]

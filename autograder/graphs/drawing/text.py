@@ -38,7 +38,10 @@ def _frame(node: Node, child: Outline, path: tuple[str, ...]) -> Iterator[str]:
 def _art(outline: Outline) -> Iterator[str]:
     """Boxes and lines, flowing downwards. Grandalf lays out one connected part at a time."""
     rank = ranks(outline)
-    labels = {node.name: f"[{_label(node)}]" if node.child else _label(node) for node in outline.nodes}
+    labels = {
+        node.name: f"[{_label(node)}]" if node.child or node.closed else _label(node)
+        for node in outline.nodes
+    }
     lines = {
         frozenset(ends): _downwards(edge, rank)
         for edge in reversed(outline.edges)
