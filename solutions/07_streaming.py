@@ -126,7 +126,7 @@ for namespace, chunk in thorough.stream(question, stream_mode="updates", subgrap
 # ### Exercise: who-spoke
 # *Easy · 4 points*
 #
-# Namespaces are no use in a log, since they differ on every run. Write `who_spoke(graph, input)`. It streams any
+# Namespaces are no use in a log, since they differ on every run. Write `who_spoke(graph, input)`. It streams the
 # graph and returns a list with a pair `(path, node)` for every step that finishes, at any depth, in the order
 # of the stream. `path` is a tuple of the nodes around that step, outermost first, with no ids and no counters.
 # A node that runs twice is listed twice. For `assistant` the list is:
@@ -205,7 +205,7 @@ except TypeError as error:
 
 # %% [markdown]
 # No: one async node, however deep, makes the whole run async. Use `astream`, which takes the same arguments,
-# with `async for`. A function that does so and `yield`s is an **async generator**: its caller gets each item as
+# with `async for`. An `async def` with `yield` in it is an **async generator**: its caller gets each item as
 # it comes. A notebook lets you write `async for` and `await` straight in a cell; in a script they go in a
 # function that you give to `asyncio.run`.
 
@@ -325,7 +325,8 @@ list(listener.stream(question, stream_mode="custom", subgraphs=True, version="v2
 # - The subgraph takes `topics` and calls `search_library` once for each, in order. After each search it sends an
 #   event like those above. It does so when it is streamed alone, too.
 # - The page gets every event once, as it happens. If the third search raises, it has already had two events.
-# - The result of `surveyor` holds `counts`: a list of how many documents each topic found.
+# - The result of `surveyor` holds `counts`: a list of how many documents each topic found. With no topics it
+#   is empty.
 
 
 # %% answer="progress-events"

@@ -88,7 +88,7 @@ except RuntimeError as error:
     print("RuntimeError:", error)
 
 # %% [markdown]
-# It pauses, so all looks well until the answer comes. The child's saver was never used: a child always takes
+# It pauses, so all looks well until the answer comes. The child's saver was never used: a child takes
 # its parent's, even when that is none. `audit` knows the mistake.
 
 # %% tags=["display-only"]
@@ -374,7 +374,7 @@ edited_desk.invoke(Command(resume="yes"), thread)["note"]
 # ### Exercise: peek-and-edit
 # *Medium · 4 points*
 #
-# A review screen must work for any graph. The thread in `config` is paused at one `interrupt`, in a child **one
+# A review screen serves many graphs. The thread in `config` is paused at one `interrupt`, in a child **one
 # or more levels down**. Other nodes may have run in parallel with that child, and finished.
 #
 # - `peek(graph, config)` returns the state values of the child whose node called `interrupt`, and runs nothing.

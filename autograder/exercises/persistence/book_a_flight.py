@@ -149,6 +149,14 @@ def respects_a_refusal(chat: Chat, approved: Turn) -> None:
                 saw=f"`{brief(reply)}`, with the earlier booking's reference",
                 likely="the reference outlived its booking; keep it private to the child, or clear it on refusal",
             )
+        if reply == _reply(approved.run).replace(REFERENCE, "None"):
+            raise NotYet(
+                "refusal-confirmed",
+                run=refused.run,
+                expected="a message that nothing was booked",
+                saw=f"`{brief(reply)}`",
+                likely="`confirm` words both outcomes alike; test whether there is a reference",
+            )
 
 
 @book_a_flight.criterion()

@@ -46,6 +46,7 @@ ANSWERS = {
             ),
             "child unsaved": ("child-restarted", edit("booking.compile()", "booking.compile(False)")),
             "first message": ("wrong-route", edit('in state["messages"][-1]', 'in state["messages"][0]')),
+            "always confirms": ("refusal-confirmed", edit('if state["reference"] else', "if True else")),
             "bare string": ("no-reply", edit("AIMessage(text)", "text")),
             "old reference": (
                 "stale-reference",
