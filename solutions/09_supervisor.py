@@ -76,7 +76,8 @@ generalist.invoke('How long is the headline "Tides run 24/7"?').tool_calls
 #
 # ## A specialist is a tool loop
 #
-# In lesson 04 you ran tool calls by hand. LangGraph has both halves ready-made. `ToolNode` is a node that answers
+# In lesson 04 you ran the tools and routed the loop by hand. LangGraph has both halves ready-made.
+# `ToolNode` is a node that answers
 # every call in the last message:
 
 # %% tags=["display-only"]
@@ -107,7 +108,8 @@ print(tools_condition({"messages": [AIMessage("It is 5760.")]}))
 #   reply. The instructions do not go into `messages`, where other specialists would read them.
 # - `tools` is a `ToolNode` that can run those tools and no others.
 #
-# The two take turns, starting with `agent`, until the model replies without a tool call. No cap is needed here.
+# The two take turns, starting with `agent`, until the model replies without a tool call. Leave the cap to the
+# caller's `recursion_limit`.
 #
 # Use it to build `calculating`, whose only tool is `calculator`, and `counting`, whose only tool is `count_words`.
 
@@ -174,7 +176,7 @@ decider = model.with_structured_output(Decision)
 for question in ["What is 240 * 24?", "How do honeybees communicate?"]:
     try:
         print(question, "→", decider.invoke(question))
-    except ValueError as error:  # a very small model may not keep to the schema
+    except Exception as error:  # a very small model may not keep to the schema
         print(question, "→", type(error).__name__)
 
 # %% [markdown]
@@ -218,6 +220,8 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # The run goes where `next` says, and ends on `"done"`. A specialist adds its messages to the conversation and
 # reports back to `supervisor`, since a question may need both. A model might never say `"done"`, so the run also
 # ends once specialists have had **four turns** in all. The result holds `messages` and `next`.
+#
+# Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}))`.
 
 
 # %% answer="supervisor"
@@ -359,7 +363,7 @@ def receptionist(state):
 # ### Exercise: hand-off
 # *Hard · 5 points*
 #
-# The graphs below are wired, but nothing leads from `reception` to `maths`. Write the child's node `use_tools`.
+# The graphs below are wired, but nothing leads from `reception` to `maths`. Write `use_tools`, the child's node `tools`.
 #
 # - It answers **every** tool call in the last message. `RECEPTION_TOOLS[call["name"]].invoke(call)` gives the
 #   tool message for one call.
@@ -422,7 +426,8 @@ trace(ledger, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # does not declare is dropped.
 #
 # A prebuilt loop needs a cap like any other. It takes one as **middleware**, extra steps that run around the
-# model. Allow it one call, and it stops once that call's tools have answered:
+# model. Allow it one call, and it stops once that call's tools have answered, with a last message
+# of its own and no result:
 
 # %%
 from langchain.agents.middleware import ModelCallLimitMiddleware
@@ -528,7 +533,7 @@ def miles_to_km(miles: float) -> float:
     return round(miles * 1.609344, 1)
 
 
-[to_km] = await MCPAdapter(units).list_tools()
+[to_km] = await MCPAdapter(units).list_tools()  # noqa: F704
 print(to_km.name, to_km.args)
 
 # %% [markdown]
@@ -537,14 +542,15 @@ print(to_km.name, to_km.args)
 # **Predict:** it is a LangChain tool like `calculator`. Do both of these calls work?
 
 # %% tags=["display-only"]
-print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])
+print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])  # noqa: F704
 try:
     to_km.invoke({"miles": 5})
 except NotImplementedError as error:
     print("invoke: ", error)
 
 # %% [markdown]
-# MCP tools are async only, and as in lesson 07 that reaches whoever starts the run. The parent's wiring does not
+# MCP tools are async only, so whoever starts the outermost graph must use `ainvoke`.
+# The parent's wiring does not
 # change at all. This one takes any specialist that works on `messages`:
 
 

@@ -20,18 +20,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import Command, Send, interrupt
 from pydantic import BaseModel, Field
 
-from autograder import (
-    FakeChatModel,
-    audit,
-    chat_model,
-    check,
-    hint,
-    search_library,
-    solution,
-    starter,
-    trace,
-    xray,
-)
+from autograder import audit, chat_model, check, hint, search_library, solution, starter, trace, xray
 
 model = chat_model()
 
@@ -44,6 +33,9 @@ model = chat_model()
 
 
 # %% tags=["display-only"]
+from autograder import FakeChatModel
+
+
 class ShortcutState(TypedDict):
     question: str
     found: list[str]
@@ -63,7 +55,7 @@ shortcut_builder = StateGraph(ShortcutState).add_sequence([search_once, answer_a
 shortcut = shortcut_builder.add_edge(START, "search_once").compile()
 
 rushed = shortcut.invoke({"question": "What does tidal power cost?"})
-print("found: ", [line.split()[0] for line in rushed["found"]])
+print("found: ", *(line.split()[0] for line in rushed["found"]))
 print("answer:", rushed["answer"])
 
 # %% [markdown]
@@ -321,12 +313,12 @@ check("research-agent", build_agent, points=15)
 # `planner` in the place of `quick_planner` to try both parts together.
 
 # %% tags=["display-only"]
-if "build_agent" in dir() and (agent := build_agent(quick_planner, InMemorySaver())):
-    thread = {"configurable": {"thread_id": "trial"}, "recursion_limit": 40}
-    trial = trace(agent, {"question": "Is tidal power worth building?"}, thread)
-    display(xray(agent, run=trial))
+if "build_agent" in dir() and (trial_agent := build_agent(quick_planner, InMemorySaver())):
+    trial_thread = {"configurable": {"thread_id": "trial"}, "recursion_limit": 40}
+    trial = trace(trial_agent, {"question": "Is tidal power worth building?"}, trial_thread)
+    display(xray(trial_agent, run=trial))
     if "__interrupt__" in (trial.output or {}):
-        trial = trace(agent, Command(resume=True), thread)
+        trial = trace(trial_agent, Command(resume=True), trial_thread)
     print(trial.error or trial.output.get("answer") or "No answer.")
 
 # %% [markdown]

@@ -19,6 +19,10 @@ class Statement:
     reads_later: frozenset[str]  # in a function's body, so whatever the name means in the end
     imports: frozenset[str]  # top-level packages
 
+    @property
+    def is_import(self) -> bool:
+        return self.text.startswith(("import ", "from "))
+
 
 def excerpt(cells: Iterable[str], wanted: Iterable[str], given: Collection[str]) -> list[Statement]:
     """What defines the `wanted` names, in the order in which it ran. The `given` names need no definition."""
@@ -32,6 +36,8 @@ def excerpt(cells: Iterable[str], wanted: Iterable[str], given: Collection[str])
         if name in given or not bound:
             continue
         changed = {statements[n].text: n for n in range(bound[-1], before) if name in statements[n].changes}
+        if statements[bound[-1]].is_import:
+            changed = {}  # `StateGraph(...).add_node(...)` builds on a new object, not on what was imported
         for place in {bound[-1], *changed.values()} - kept:
             kept.add(place)
             needs += [(read, place) for read in statements[place].reads_now]

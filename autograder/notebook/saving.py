@@ -23,7 +23,7 @@ _IN_TEMPLATE = ("model", "search_library")
 
 def save_agent(folder: str | Path) -> Note:
     """Write the notebook's `planner` and `build_agent` to `agent.py` in the folder. No file is overwritten."""
-    shell = get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = get_ipython()
     if shell is None or mode.grading():
         return Note("Nothing is saved while a notebook is being checked.")
     if obstacle := _unfinished(shell.user_ns):
@@ -54,8 +54,9 @@ def _unfinished(names: dict[str, Any]) -> str | None:
 def _module(statements: list[Statement]) -> str:
     imports: defaultdict[str, list[str]] = defaultdict(list)
     code = previous = ""
-    for text in (statement.text for statement in statements):
-        if text.startswith(("import ", "from ")):
+    for statement in statements:
+        text = statement.text
+        if statement.is_import:
             source, _, name = text.partition("import ")
             imports[source] += [] if name in imports[source] else [name]
             continue

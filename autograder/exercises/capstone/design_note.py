@@ -10,8 +10,8 @@ design_note = Exercise(
         "and a plain node by having none of these. **Interface:** one boundary's keys are named in both directions, "
         "with what stays private, and they match the code. **Fault:** a particular one is named, with its symptom "
         "and the choice that prevents it. **Cost:** a price is admitted, or a change that would move a boundary.",
-        "A sentence that would be true of any agent, such as 'subgraphs are modular', earns nothing. Open "
-        "`xray(agent)`, pick one box, and ask what would go wrong if its private keys were the parent's.",
+        "A sentence that would be true of any agent, such as 'subgraphs are modular', earns nothing. In your "
+        "agent's diagram, pick one box, and ask what would go wrong if its private keys were the parent's.",
     ],
     why="This model-written note earns a point for each of choice (the planner against `write`), interface "
     "(`analysis`), fault (repeated sources) and cost (`research` hardly earns its schemas). Other boundaries can "

@@ -145,9 +145,11 @@ def inquire(
 
     agent.planned.clear()
     scene = Scene(script, search, about, limit=40)
-    inquiry = Inquiry(scene.run(agent.graph, {"question": QUESTION}, may_fail=True))
+    inquiry = Inquiry(scene.run(agent.graph, {"question": QUESTION}, may_fail=True, durability="exit"))
     if pauses(inquiry.first):
         ran = f"your graph on `{QUESTION}`, resumed with `{approve}`"
-        inquiry.resumed = scene.run(agent.graph, Command(resume=approve), may_fail=True, ran=ran)
+        inquiry.resumed = scene.run(
+            agent.graph, Command(resume=approve), may_fail=True, ran=ran, durability="exit"
+        )
     inquiry.planned = list(agent.planned)
     return inquiry

@@ -1,0 +1,45 @@
+"""What lesson 11 says of its agent, and of the marks that a partial one earns."""
+
+import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.types import Command
+
+from autograder import check, hint, solution
+from autograder.errors import CourseError
+from tests.exercises.answers.capstone import NO_APPROVAL, NO_LOOP, edit
+from tests.exercises.workbench import lesson
+
+ONLY_RESEARCH = edit(
+    ', ("analysis", analysis), count_round]',
+    "]",
+    'builder.add_conditional_edges("count_round"',
+    '# ("count_round"',
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "points"),
+    [(ONLY_RESEARCH, 3), (NO_LOOP, 13), (NO_APPROVAL, 13), (edit("if marker[1] in sources", "if True"), 13)],
+)
+def test_a_missing_capability_costs_only_its_own_points(answer, points):
+    course = lesson("capstone")
+    result = course.attempt("research-agent", answer(course.solution("research-agent")))
+    assert result.verdict.points == points, str(result)
+
+
+def test_the_two_parts_work_together_and_the_planners_approval_stays_inside():
+    course = lesson("capstone")
+    course.restart(course.cells)
+    agent = course.names["build_agent"](course.names["planner"], InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
+    paused = agent.invoke({"question": "Why do cities stay hot at night?"}, thread)
+    assert paused["__interrupt__"] and "approved" not in paused
+    result = agent.invoke(Command(resume=True), thread)
+    assert result["citations"] and set(result["citations"]) <= set(result["sources"])
+
+
+def test_the_design_note_has_a_rubric_and_a_sample_but_no_check():
+    assert "One point each" in hint("design-note").text
+    assert "The planner is a subgraph" in solution("design-note").text
+    with pytest.raises(CourseError, match="marked by hand"):
+        check("design-note")
