@@ -221,7 +221,7 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # reports back to `supervisor`, since a question may need both. A model might never say `"done"`, so the run also
 # ends once specialists have had **four turns** in all. The result holds `messages` and `next`.
 #
-# Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}))`.
+# Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT))`.
 
 
 # %% answer="supervisor"
@@ -271,7 +271,7 @@ check("supervisor", team, points=5)
 @tool
 def ask_librarian(question: str) -> str:
     """Have the librarian research a question."""
-    return librarian.invoke({"messages": [question]})["messages"][-1].text
+    return librarian.invoke({"messages": [question]}, LIMIT)["messages"][-1].text
 
 
 manager = create_agent(model, [ask_librarian])

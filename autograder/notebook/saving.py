@@ -18,6 +18,7 @@ from autograder.model.library import topics
 from autograder.notebook.commands import Note
 from autograder.notebook.excerpt import Statement, excerpt
 
+_WANTED = ("planner", "build_agent")
 _IN_TEMPLATE = ("model", "search_library")
 
 
@@ -28,7 +29,9 @@ def save_agent(folder: str | Path) -> Note:
         return Note("Nothing is saved while a notebook is being checked.")
     if obstacle := _unfinished(shell.user_ns):
         return Note(f"Nothing saved yet: {obstacle}.")
-    statements = excerpt(shell.history_manager.input_hist_parsed, ["planner", "build_agent"], _IN_TEMPLATE)
+    statements = excerpt(shell.history_manager.input_hist_parsed, _WANTED, _IN_TEMPLATE)
+    if not set(_WANTED) <= {name for statement in statements for name in statement.binds}:
+        return Note("Nothing saved: `planner` and `build_agent` must be defined in cells of this notebook.")
     if borrowed := [name for s in statements if "autograder" in s.imports for name in s.binds]:
         return Note(
             f"Nothing saved: `{borrowed[0]}` needs this course. Of the course's names, a saved agent can use "

@@ -104,6 +104,13 @@ def test_an_agent_that_needs_the_course_is_refused_by_name(session, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_an_agent_that_no_cell_defined_is_not_saved_empty(session, tmp_path):
+    session()
+    saving.get_ipython().history_manager.input_hist_parsed.clear()
+    assert "must be defined in cells" in saving.save_agent(tmp_path / "mine").text
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_file_in_the_folders_place_is_reported_and_kept(session, tmp_path):
     session()
     (tmp_path / "mine").write_text("notes", encoding="utf-8")
