@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
 from autograder.classroom.assignments import MasterCell
 from autograder.classroom.matching import match_cells
 from autograder.classroom.reading import SavedCell, cells_of
@@ -92,8 +95,11 @@ class _Lesson:
         self._keep(saved, raw, after=self._at)
 
     def _is_old_text(self, saved: SavedCell, master: MasterCell) -> bool:
-        """A solved notebook is stamped too, but only a starter has a checksum."""
-        return self.stamp.wrote(saved.source) and bool(saved.checksum or not master.is_answer)
+        """An answer may repeat other text of the lesson, so only its checksum shows that it is a starter."""
+        if not master.is_answer:
+            return self.stamp.wrote(saved.source)
+        cell = from_dict(self.current[self._at] | {"source": saved.source})  # type: ignore[no-untyped-call]
+        return bool(saved.checksum == compute_checksum(cell))
 
     def _fill(self, saved: SavedCell, raw: Cell) -> None:
         cell = self.current[self._at]

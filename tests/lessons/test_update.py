@@ -112,6 +112,12 @@ def test_both_copies_of_a_pasted_answer_are_kept(folder, mine):
     assert texts(mine)[4:6] == [RIGHT, "double = abs"]
 
 
+def test_an_answer_that_repeats_a_demo_is_kept(folder, mine):
+    rewrite(mine, {"double": DEMO})
+    fetch(folder, mine)
+    assert cells(mine)["double"].source == DEMO
+
+
 def test_a_new_lesson_is_added(folder, mine):
     extra = shutil.copytree(folder / "source" / NAME, folder / "source" / "02_extra")
     (extra / f"{NAME}.ipynb").rename(extra / "02_extra.ipynb")
