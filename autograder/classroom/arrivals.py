@@ -17,6 +17,7 @@ from autograder.classroom.submitted import Arrival, rank_of, safe_name
 class Examined:
     owned: Owned
     copy: Copy | None  # None unless it is, or should have been, a notebook
+    notes: tuple[Note, ...] = ()
 
     @property
     def master(self) -> Master | None:
@@ -37,7 +38,8 @@ def arrivals(assignment: Assignment, files: list[Examined]) -> Iterator[Arrival]
     for file in sorted(files, key=lambda file: rank_of(file.owned.origin)):
         parts, rank = file.owned.parts, rank_of(file.owned.origin)
         if not file.copy:
-            inside = parts[len(home) :] if home is not None and parts[: len(home)] == home else parts[-1:]
+            is_at_home = home is not None and parts[:-1][: len(home)] == home
+            inside = parts[len(home or ()) :] if is_at_home else parts[-1:]
             is_own_time = inside == (TIMESTAMP_FILE,)  # only `store` writes that file
             is_receipt = parts == (RECEIPT,) and file.owned.origin.lms == "blackboard" and len(files) > 1
             if not is_own_time and not is_receipt:
@@ -66,5 +68,12 @@ def _arrival(name: str, file: Examined, notes: list[Note], stray: bool) -> Arriv
     if file.copy and file.copy.problem:
         notes = [Note("doubt", f"{file.copy.name} {file.copy.problem}.")]
     return Arrival(
-        name, content, replace(file.owned.origin, digest=digest(content), notes=tuple(notes), stray=stray)
+        name,
+        content,
+        replace(
+            file.owned.origin,
+            digest=digest(content),
+            notes=tuple(dict.fromkeys([*file.notes, *notes])),
+            stray=stray,
+        ),
     )

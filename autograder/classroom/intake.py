@@ -14,7 +14,7 @@ from autograder.classroom.copies import Copy, is_named_for, is_notebook_name, re
 from autograder.classroom.course import Course
 from autograder.classroom.owners import Known, Owned, as_student_id, find_owners
 from autograder.classroom.reading import Unreadable, read_cells
-from autograder.classroom.records import TIMESTAMP_FILE, read_origins
+from autograder.classroom.records import TIMESTAMP_FILE, Note, read_origins
 from autograder.classroom.submitted import rank_of, read_timestamp, store
 from autograder.classroom.uploads import Refused, unpack
 
@@ -156,8 +156,12 @@ class _Sorter:
             if file.owned.assignment:
                 yield file.owned.assignment, file
             elif file.master:
-                mistaken = usual and usual not in own and self._is_mistaken(student, file, file.master)
-                yield usual if mistaken else file.master.assignment, file
+                is_odd = usual and usual not in own and file.owned.origin.lms
+                yield (
+                    self._odd_one(student, file, file.master, usual)
+                    if is_odd
+                    else (file.master.assignment, file)
+                )
             elif not file.copy and handed_in - {""}:
                 yield from ((assignment, file) for assignment in sorted(handed_in - {""}))
             elif not file.copy and not file.owned.origin.lms and not named and len(file.owned.parts) == 1:
@@ -167,14 +171,17 @@ class _Sorter:
             else:
                 self.remarks.append(f"{file.owned.origin.file_name} was left out: name its --assignment.")
 
-    def _is_mistaken(self, student: str, file: Examined, master: Master) -> bool:
+    def _odd_one(self, student: str, file: Examined, master: Master, usual: str) -> tuple[str, Examined]:
         """Last week's notebook, uploaded to this week's box, must not replace last week's submission."""
-        if not file.owned.origin.lms:
-            return False
         earlier = self.course.folder("submitted", master.assignment, student)
         stored = read_origins(earlier).get(master.file_name)
         is_this = stored is not None and stored.file_name == file.owned.origin.file_name
-        return bool(self.wanted) or ((earlier / master.file_name).exists() and not is_this)
+        if self.wanted or ((earlier / master.file_name).exists() and not is_this):
+            return usual, file
+        if stored and is_this:
+            return master.assignment, replace(file, notes=stored.notes)
+        doubt = Note("doubt", f"{master.file_name} was handed in where the others handed in {usual}.")
+        return master.assignment, replace(file, notes=(doubt,))
 
 
 def _assignments_in(files: list[Examined]) -> set[str]:

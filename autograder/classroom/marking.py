@@ -9,6 +9,7 @@ from nbgrader.utils import get_partial_grade
 
 from autograder.classroom.answers import is_worked
 from autograder.classroom.assignments import Master, MasterCell
+from autograder.classroom.losses import called, doubtful_losses
 from autograder.classroom.matching import Placed
 from autograder.classroom.records import Mark, MarkedNotebook, Note, NoteKind, answer_digest
 from autograder.classroom.repair import Repaired
@@ -26,6 +27,7 @@ _STOPPED = {
     "skipped": "was not run, as too many cells had to be stopped",
 }
 _REPORTS_ON_STDERR = re.compile(r"\b(stderr|unittest|logging|warnings)\b")
+_WARNS = re.compile(r"\b(warn|warning|error|critical|exception)\(")
 
 
 def mark_notebook(
@@ -38,10 +40,14 @@ def mark_notebook(
     marker = _Marker(notebook.master, ignored_stderr)
     marks = {cell.master: marker.mark(cell, ran.get(cell)) for cell in notebook.cells}
     in_order = tuple(mark for cell in notebook.master.cells if (mark := marks.get(cell)))
-    if any(mark.role == "test" and (mark.points or 0) < mark.max_points for mark in in_order):
-        marker.notes += marker.if_points_were_lost
+    if failed := [cell for cell in notebook.master.cells if _lost_points(marks.get(cell))]:
+        marker.notes += marker.if_points_were_lost + doubtful_losses(notebook, ran, failed)
     marker.notes += [Note("doubt", showable(text, frozenset())[:300]) for text in tampering[:10]]
     return MarkedNotebook(notebook.master.name, in_order, (*notebook.notes, *dict.fromkeys(marker.notes)))
+
+
+def _lost_points(mark: Mark | None) -> bool:
+    return mark is not None and mark.role == "test" and (mark.points or 0) < mark.max_points
 
 
 def not_handed_in(master: Master) -> MarkedNotebook:
@@ -95,7 +101,7 @@ class _Marker:
 
     def _problem(self, master: MasterCell | None, result: CellResult) -> str:
         """What the student is told of a cell that did not finish; the instructor gets a note."""
-        where = f"Cell {master.grade_id}" if master and master.grade_id else "A cell"
+        where = called(master)
         if result.ending == "finished":
             return ""
         if result.ending != "raised":
@@ -130,6 +136,9 @@ class _Marker:
 
     def _points(self, master: MasterCell, result: CellResult, verdict: Verdict | None) -> float:
         """For a test that ran to its end. As in nbgrader, the first deciding output wins."""
+        if result.warnings and verdict is None and _WARNS.search(master.source):
+            self.note("doubt", f"Test {master.grade_id} may report failure by a warning, and there was one.")
+            return 0
         for output in result.outputs:
             if output.get("output_type") == "error":
                 return 0

@@ -83,7 +83,17 @@ class Draft:
         """Put a master's cell back. A test goes below the student's own cells, where its answer may be."""
         assert cell.master
         gap = self.gap(cell.master)
-        self.cells.insert(gap.stop if cell.master.role == "test" else gap.start, cell)
+        self.cells.insert(
+            self._place_of_test(cell.master, gap) if cell.master.role == "test" else gap.start, cell
+        )
+
+    def _place_of_test(self, test: MasterCell, gap: range) -> int:
+        """Text below the student's last code is left to a written answer that was set next."""
+        below = self.master.cells[self._positions[test] + 1 :]
+        following = next((cell for cell in below if cell.role != "test"), None)
+        if following and following.is_answer and following.kind != "code":
+            return max((at + 1 for at in gap if self.cells[at].kind == "code"), default=gap.start)
+        return gap.stop
 
     def move(self, cell: Placed, *, before: Placed | None = None, after: Placed | None = None) -> None:
         self.cells.remove(cell)

@@ -65,7 +65,7 @@ def _restore_fixed_cells(draft: Draft, saved: Sequence[SavedCell]) -> dict[Place
             draft.note("repair", f"Cell {master.grade_id} was not in the notebook, and was put in.")
             continue
         unedited = [cell for cell in copies if comparable(cell.source) == master.text]
-        kept = (unedited or copies)[-1]
+        kept = _in_its_place(draft, master, unedited or copies)
         if len(copies) > 1:
             draft.note("repair", f"Cell {master.grade_id} stood {len(copies)} times, and counts once.")
         for copy in copies:
@@ -81,6 +81,17 @@ def _restore_fixed_cells(draft: Draft, saved: Sequence[SavedCell]) -> dict[Place
             draft.note("repair", f"Cell {master.grade_id} had been changed, and was put back.")
         kept.kind, kept.source, kept.attachments = master.kind, master.source, master.attachments
     return overwritten
+
+
+def _in_its_place(draft: Draft, master: MasterCell, copies: list[Placed]) -> Placed:
+    """The last copy above the later answers, which may give the same names other values."""
+    if len(copies) == 1:
+        return copies[0]
+    later = (
+        cell for cell in draft.cells if cell.master and cell.master.is_answer and draft.follows(cell, master)
+    )
+    end = next(map(draft.cells.index, later), len(draft.cells))
+    return ([cell for cell in copies if draft.cells.index(cell) < end] or copies)[-1]
 
 
 def _put_set_up_first(draft: Draft) -> None:

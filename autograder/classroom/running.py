@@ -1,7 +1,6 @@
 """Running submissions and marking them. Nothing here reads or writes the class folder's results."""
 
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
@@ -13,7 +12,7 @@ from autograder.classroom.marking import mark_notebook, not_handed_in
 from autograder.classroom.records import MarkedNotebook, Record
 from autograder.classroom.repair import Repaired
 from autograder.classroom.submissions import Submission
-from autograder.runner import Cell, Job, Result, Runner
+from autograder.runner import Cell, Job, Result, Runner, fill_folder
 
 
 @dataclass
@@ -45,7 +44,9 @@ def grade_submissions(
     while batch := list(islice(waiting, 8 * runner.settings.jobs)):
         # A student's notebooks run in turn in one folder, since one may read what another wrote.
         with TemporaryDirectory(prefix="course-work-", ignore_cleanup_errors=True) as scratch:
-            folders = [_fill(Path(scratch, str(at)), each.submission.files) for at, each in enumerate(batch)]
+            folders = [Path(scratch, str(at), assignment.name) for at in range(len(batch))]
+            for folder, each in zip(folders, batch, strict=True):
+                fill_folder(folder, each.submission.folder_to_run_in)
             for turn in range(len(assignment.notebooks)):
                 finished = list(_run(runner, zip(batch, [turn] * len(batch), folders, strict=True)))
         yield from finished
@@ -65,7 +66,7 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]]) -> It
             key, notebook = next(keys), graded.submission.notebooks[turn]
             running[key] = graded, notebook
             cells = [Cell(cell.source, optional=cell.master is None) for cell in notebook.running]
-            yield Job(key, cells, {} if folder else graded.submission.files, folder)
+            yield Job(key, cells, {} if folder else graded.submission.folder_to_run_in, folder, reset=True)
 
     for result in runner.run(jobs()):
         graded, notebook = running.pop(result.key)
@@ -79,11 +80,3 @@ def _mark(graded: Graded, notebook: Repaired, result: Result) -> None:
     marked = mark_notebook(notebook, ran, result.tampering, graded.submission.assignment.ignored_stderr)
     graded.marked[notebook.master.name] = marked
     graded.notebooks[notebook.master.file_name] = autograded_notebook(notebook, ran, marked)
-
-
-def _fill(folder: Path, files: Mapping[str, Path]) -> Path:
-    folder.mkdir()
-    for name, path in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, folder / name)
-    return folder

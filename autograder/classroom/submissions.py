@@ -1,7 +1,7 @@
 """One student's folder for one assignment, read and repaired, ready to run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.classroom.assignments import Assignment, Master, files_under
@@ -21,6 +21,11 @@ class Submission:
     notebooks: tuple[Repaired, ...]  # those that were handed in
     files: Mapping[str, Path]  # what lies beside them when they run
     notes: tuple[Note, ...]
+    saved: Mapping[str, Path] = field(default_factory=dict)  # the notebooks' own files, which code may open
+
+    @property
+    def folder_to_run_in(self) -> dict[str, Path]:
+        return {**self.saved, **self.files}
 
 
 def handed_in(assignment: Assignment, folder: Path) -> dict[str, Path]:
@@ -49,15 +54,16 @@ def load_submission(
         )
     if TIMESTAMP_FILE in found and read_timestamp(found[TIMESTAMP_FILE]) is None:
         notes.append(Note("doubt", f"{TIMESTAMP_FILE} holds no time, so the work does not count as late."))
-    own = {
-        name: path for name, path in found.items() if not is_notebook_name(name) and not problem_with(path)
-    }
+    own = {name: path for name, path in found.items() if not problem_with(path)}
     given = {
         name: path for name, path in assignment.files.items() if name not in assignment.editable & own.keys()
     }
-    own = {name: path for name, path in own.items() if not any(_clash(name, other) for other in given)}
+    taken = [*given, *(master.file_name for master in chosen)]
+    own = {name: path for name, path in own.items() if not any(_clash(name, other) for other in taken)}
+    saved = {name: own.pop(name) for name in list(own) if is_notebook_name(name)}
+    saved |= {master.file_name: found[copy.name] for master, copy in chosen.items() if copy.name in found}
     notebooks = tuple(repair(master, reader.cells[copy.name]) for master, copy in chosen.items())
-    return Submission(assignment, student, notebooks, own | given, tuple(dict.fromkeys(notes)))
+    return Submission(assignment, student, notebooks, own | given, tuple(dict.fromkeys(notes)), saved)
 
 
 def _clash(own: str, given: str) -> bool:

@@ -8,6 +8,7 @@ A cell that loops, crashes or takes all the memory costs only itself: the later 
 state that the earlier ones built. Habits such as `input()`, `exit()` and `%pip install` cost nothing.
 """
 
+from autograder.runner.attempts import fill_folder
 from autograder.runner.data import (
     CannotConfineError,
     Cell,
@@ -36,4 +37,5 @@ __all__ = [
     "Runner",
     "RunnerError",
     "Settings",
+    "fill_folder",
 ]

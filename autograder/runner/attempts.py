@@ -2,11 +2,14 @@
 
 import json
 import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path, PurePath
+from tempfile import mkdtemp
 
 from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
-from autograder.runner.desk import Desk, Order
+from autograder.runner.desk import Desk, Order, remove
 from autograder.runner.lanes import Lane
 from autograder.runner.report import Line, error_output, read_report
 
@@ -15,10 +18,32 @@ STOPS: tuple[Ending, ...] = ("timed-out", "crashed", "out-of-memory")
 
 
 def run_job(job: Job, lane: Lane, settings: Settings) -> Result:
+    if not (job.reset and (folder := job.folder)):
+        return _attempts(job, lane, settings, reset=lambda: None)
+    spare = Path(mkdtemp(prefix="course-spare-"))
+    try:
+        _mirror(folder, spare / "work")
+        return _attempts(job, lane, settings, reset=lambda: _mirror(spare / "work", folder))
+    finally:
+        remove(spare)
+
+
+def _mirror(source: Path, target: Path) -> None:
+    """An earlier notebook may have left anything there: links are not followed, and pipes are left out."""
+    if target.exists():
+        remove(target)
+    target.mkdir(exist_ok=True)
+    with suppress(OSError, RecursionError):
+        shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
+
+
+def _attempts(job: Job, lane: Lane, settings: Settings, reset: Callable[[], None]) -> Result:
     results: list[CellResult] = []
     tampering: list[str] = []
     fatal: set[int] = set()
     while len(results) < len(job.cells):
+        if fatal:
+            reset()
         with lane.desk() as desk:
             _lay_out(desk, job, results, fatal)
             watched = lane.attempt(desk, job.cells, _limits(job, results, settings.timeout))
@@ -53,8 +78,14 @@ def _lay_out(desk: Desk, job: Job, known: list[CellResult], fatal: set[int]) -> 
     desk.order.write_text(json.dumps(asdict(order)), encoding="ascii")
     desk.progress.touch()
     (desk.scratch / ".env").touch()  # ends the search of load_dotenv() before it meets somebody's real one
-    for name, content in job.files.items():
-        _place(content, desk.work, PurePath(name))
+    fill_folder(desk.work, job.files)
+
+
+def fill_folder(folder: Path, files: Mapping[str, Path | bytes]) -> None:
+    """Copy the files for a notebook to work on: each can be written to, and a script can still be run."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        _place(content, folder, PurePath(name))
 
 
 def _place(content: Path | bytes, folder: Path, name: PurePath) -> None:

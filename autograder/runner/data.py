@@ -79,6 +79,7 @@ class Job:
     cells: Sequence[Cell]
     files: Mapping[str, Path | bytes] = field(default_factory=dict)  # relative name -> file or content
     folder: Path | None = None
+    reset: bool = False  # before a restart, put `folder` back as it was: never for somebody's own folder
 
 
 @dataclass(frozen=True)

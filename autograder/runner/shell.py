@@ -76,9 +76,15 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
         shell.recorder = recorder
+        shell.extension_manager.load_extension("storemagic")
+        shell.keep_profile_in(Path(shell.profile_dir.location, "db"))  # loads what that takes, once
         for name in ("clear", "less", "more", "man", "autosave"):  # ipykernel's own, which only show things
             shell.register_magic_function(lambda line: None, magic_name=name)
         return shell
+
+    def keep_profile_in(self, folder: Path) -> None:
+        """%cd and %store write there, since the profile that all notebooks share is closed to them."""
+        self.db = type(self.db)(str(folder))
 
     def rehearse(self, sources: Iterable[str]) -> None:
         """Load what running cells loads, then forget them and the event loop, which forks must not share."""

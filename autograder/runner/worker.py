@@ -97,6 +97,7 @@ class Workshop:
         sys.dont_write_bytecode = True
         if "numpy.random" in sys.modules:  # `random` reseeds itself in a fork
             sys.modules["numpy.random"].seed()
+        self.shell.keep_profile_in(desk.scratch / ".profile-db")
         self.recorder.capture(desk.scratch)
         limits.impose(self.settings.memory_mb)
         if self.settings.confine:

@@ -268,3 +268,20 @@ def test_a_zip_that_understates_a_size_is_not_unpacked_past_it(tmp_path):
         archive.infolist()[0].file_size = 10
     [upload] = uploads.unpack(tmp_path / "in.zip", tmp_path)
     assert (upload.path, "damaged" in upload.problem) == (None, True)
+
+
+def test_a_file_with_the_name_of_the_notebooks_folder_loses_nobody(root, grade, tmp_path):
+    files = {"ana/work": b"notes", "ana/work/shapes.ipynb": Work.solved(root)}
+    files |= {"bo/shapes.ipynb": Work.solved(root)}
+    assert scores(grade(zipped(tmp_path / "all.zip", files))) == {"ana": FULL, "bo": FULL}
+
+
+def test_the_one_notebook_of_another_assignment_in_a_download_needs_a_look(root, grade, tmp_path):
+    files = {f"lee_{n}_90{n}_hw.ipynb": Work.solved(root) for n in (1, 2)}
+    download = zipped(tmp_path / "all.zip", files | {"lee_3_903_hw.ipynb": Work(root, "hw2/a_write")})
+    for _ in range(2):
+        [odd] = [
+            each for each in grade(download).results if (each.student_id, each.assignment) == ("3", "hw2")
+        ]
+        assert odd.status == "review"
+        assert any("the others handed in hw1" in note.text for note in odd.notes)

@@ -11,6 +11,7 @@ from autograder.classroom.repair import repair
 from autograder.classroom.running import grade_submission
 from autograder.classroom.submissions import load_submission
 from tests.classroom.sample import FULL, RIGHT, Work, hand_in
+from tests.runner.support import linux_only
 
 STUB = "def shout(text):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
 WRONG = "def shout(text):\n    return text"
@@ -41,6 +42,12 @@ def with_saved_result(work):
     return work
 
 
+def helper_after_crashes(work):
+    for source in [*["import os; os._exit(0)"] * 5, "add_up = sum"]:
+        work.add(source, before="total")
+    return work.write("total", "total = add_up")
+
+
 def exercises_swapped(work):
     return work.move("total", 4).move("test_total", 5)
 
@@ -62,6 +69,23 @@ MESSES = [
         6,
         "review",
     ),
+    mess("old try below", lambda w: w.copy("shout", WRONG), 6, "review"),
+    mess("second try at the end", lambda w: w.write("shout", WRONG).add(RIGHT["shout"]), 6, "review"),
+    mess("same wrong answer twice", lambda w: w.write("shout", WRONG).copy("shout"), 6),
+    mess("wrong, with scratch", lambda w: w.write("shout", WRONG).add("said = shout('a')"), 6, "graded"),
+    mess(
+        "import below its use",
+        lambda w: w.write("total", "total = fsum").add("from math import fsum"),
+        5,
+        "review",
+    ),
+    mess("name never defined", lambda w: w.write("total", "total = fsum").add("import os"), 5, "graded"),
+    mess(
+        "test again below a later answer",
+        lambda w: w.copy("test_area").move("test_area", 99).write("total", "total, area = sum, None"),
+    ),
+    mess("file left at home", lambda w: w.write("total", "open('mine.csv')\ntotal = sum"), 5, "review"),
+    mess("helper below many crashes", helper_after_crashes, 5, "review"),
     mess("test twice", lambda w: w.copy("test_shout")),
     mess(
         "helper in a copy of a test",
@@ -167,6 +191,19 @@ def test_an_essay_written_below_its_cell_is_not_taken_for_no_answer(released, as
     notebook = repaired(assignments, Work(released).add("Mine.", after="why", kind="markdown"))
     assert essay(notebook) == "Mine."
     assert [note.kind for note in notebook.notes] == ["doubt"]
+
+
+def test_a_test_that_is_put_back_leaves_the_essay_below_it(released, assignments):
+    work = Work.solved(released, why="Mine.").delete("test_total").forget("metadata", "id")
+    assert essay(repaired(assignments, work)) == "Mine."
+
+
+@linux_only
+def test_points_lost_to_confinement_mean_review(released, assignments, runner, tmp_path):
+    saving = f"open({str(tmp_path / 'log.txt')!r}, 'w')\n"
+    work = Work.solved(released, shout=saving + RIGHT["shout"])
+    record = marked(assignments, runner, hand_in(tmp_path, "ada", work))
+    assert record.doubts and "Cell shout was refused" in record.all_notes[0].text
 
 
 def test_a_split_essay_is_whole_again(released, assignments):

@@ -139,6 +139,9 @@ def test_the_inner_of_a_library_and_a_private_folder_decides(tmp_path):
         "subprocess.run([sys.executable, '-c', 'import autograder.verdict, numpy'], check=True)",
         "import ssl, zoneinfo; ssl.create_default_context(); zoneinfo.ZoneInfo('Asia/Tokyo')",
         "import psutil; psutil.Process().memory_info()",
+        "import multiprocessing; assert multiprocessing.Value('i', 7).value == 7",
+        "os.mkdir('data')\n%cd data\nassert os.getcwd().endswith('data')",
+        "kept = 1\n%store kept\ndel kept\n%store -r kept\nassert kept == 1",
         "%%bash\necho fine > /dev/null",
     ],
 )
@@ -180,3 +183,11 @@ def test_without_landlock_the_runner_refuses_and_says_what_to_do(monkeypatch):
         Runner(Settings()),
     ):
         pass
+
+
+def test_putting_a_folder_back_follows_no_link_and_waits_on_no_pipe(runner, tmp_path):
+    (tmp_path / "key").write_text("secret", encoding="utf-8")
+    (folder := tmp_path / "work").mkdir()
+    run(runner, f"import os; os.symlink({str(tmp_path / 'key')!r}, 'link'); os.mkfifo('pipe')", folder=folder)
+    cells = run(runner, "import os; os._exit(0)", "open('link').read()", folder=folder, reset=True)
+    assert error(cells[1]) == "PermissionError"

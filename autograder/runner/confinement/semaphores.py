@@ -1,8 +1,9 @@
-"""Locks for `multiprocessing` that need no /dev/shm, a folder which every program on the machine shares."""
+"""Locks and values for `multiprocessing` that need no /dev/shm, which every program on the machine shares."""
 
 import _multiprocessing
 import ctypes
 import mmap
+from multiprocessing import heap
 from typing import Any
 
 from autograder.runner.processes import libc
@@ -25,3 +26,4 @@ class _Unnamed:
 
 def keep_in_memory() -> None:
     vars(_multiprocessing)["SemLock"] = _Unnamed
+    heap.Arena._dir_candidates = []  # type: ignore[attr-defined]  # it then takes the temporary folder
