@@ -48,6 +48,11 @@ class MasterCell:
         """Whether the instructor's text replaces the student's."""
         return self.role in ("test", "task", "locked")
 
+    @property
+    def shows_code(self) -> bool:
+        """Whether the student was given more than comments: a test may be hidden whole."""
+        return any(line.strip()[:1] not in ("", "#") for line in self.released.splitlines())
+
     @cached_property
     def hidden_lines(self) -> frozenset[str]:
         if self.role != "test":

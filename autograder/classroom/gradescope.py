@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from autograder.classroom.assignments import Assignment, Master, MasterCell
+from autograder.classroom.assignments import Assignment, Master
 from autograder.classroom.records import Mark, MarkedNotebook, Record
 from autograder.classroom.running import grade_submission
 from autograder.classroom.submissions import load_submission
@@ -114,13 +114,9 @@ def _tests(
         if not cells[mark.cell].hides_tests:
             yield _test(name, mark, told, "visible") | points
             continue
-        if _has_code(cells[mark.cell]):
+        if cells[mark.cell].shows_code:
             yield _test(f"{name} (the part that you can see)", public, told, "visible")
         yield _test(name, mark, "Includes hidden tests.", "after_published") | points
-
-
-def _has_code(cell: MasterCell) -> bool:
-    return any(line.strip() and not line.lstrip().startswith("#") for line in cell.released.splitlines())
 
 
 def _test(name: str, mark: Mark, output: str, visibility: str) -> dict[str, Any]:

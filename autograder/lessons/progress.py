@@ -88,9 +88,10 @@ def _job(copy: Copy, notebook: Repaired) -> Job:
 def _progress(copy: Copy, marked: MarkedNotebook, tampering: tuple[str, ...]) -> Progress:
     theirs, current = stamp_of(copy.notebook), stamp_of(copy.original.notebook)
     from_a_release = any(cell.checksum for cell in copy.cells)
+    visible = {cell.grade_id for cell in copy.original.master.cells if cell.shows_code}
     return Progress(
         copy.path,
-        exercises=tuple(_exercises(marked)),
+        exercises=tuple(each for each in _exercises(marked) if each.test.cell in visible),
         by_hand=tuple(mark for mark in marked.marks if mark.role == "manual"),
         problems=tampering,
         remarks=tuple(note.text for note in marked.notes),

@@ -4,10 +4,23 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder.bundle import bundled
+from autograder.classroom.course import open_course
 from autograder.cli.progress import progress_lines
 from autograder.errors import CourseError
 from autograder.lessons.progress import check_notebooks
-from tests.lessons.sample import CRITERIA, HALF_RIGHT, NAME, RIGHT, editing, notebook_in, remove, rewrite
+from autograder.lessons.release import release
+from tests.lessons.sample import (
+    CRITERIA,
+    HALF_RIGHT,
+    NAME,
+    RIGHT,
+    editing,
+    hidden,
+    new_test,
+    notebook_in,
+    remove,
+    rewrite,
+)
 
 
 @pytest.fixture
@@ -87,3 +100,11 @@ def test_a_renamed_lesson_is_known_and_other_notebooks_are_passed_over(handout, 
 def test_a_damaged_notebook_is_named(handout, runner):
     notebook_in(handout).write_bytes(notebook_in(handout).read_bytes()[:300])
     assert "damaged or cut short" in report(handout, runner)
+
+
+def test_a_test_that_is_hidden_whole_is_not_counted(folder, runner):
+    with editing(notebook_in(folder / "source")) as cells:
+        cells.append(new_test("secret", hidden("assert double(7) == 14").strip(), 2))
+    release(open_course(folder), runner=None)
+    [lesson] = check_notebooks(folder / "release", runner)
+    assert (lesson.points, lesson.max_points) == (0, 4)
