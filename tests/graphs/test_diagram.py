@@ -188,3 +188,39 @@ def test_any_wiring_is_drawn_with_every_node(drawn):
     drawing = xray(graph)
     assert sorted(word for word in words_in(drawing.svg) if word.startswith("level")) == sorted(every)
     assert all(name in drawing.text for name in every)
+
+
+def repeating(node, *after):
+    builder = line("plan", ("search", node), close=False)
+    if after:
+        builder.add_sequence([(name, idle) for name in after])
+    return builder.add_conditional_edges("search", idle, ["search", after[0] if after else END]).compile()
+
+
+def top_of(word, element, top=0.0):
+    """How far down the picture a label stands."""
+    moved = re.match(r"translate\(\S+?, ?(\S+?)\)", element.get("transform", ""))
+    top += float(moved[1] if moved else element.get("y", 0))
+    found = (top_of(word, inner, top) for inner in element)
+    return top if element.text == word else next((at for at in found if at is not None), None)
+
+
+def test_a_closed_child_still_shows_as_a_subgraph():
+    assert "subgraph" in words_in(xray(first_subgraph(), depth=0).svg)
+    assert "subgraph" in words_in(xray(wrapped(), depth=0).svg)
+    assert "dasharray:7" in xray(wrapped(), depth=0).svg
+    assert "dasharray:7" not in xray(first_subgraph(), depth=0).svg
+    assert "[research]" in xray(first_subgraph(), depth=0).text
+    assert "subgraph" not in words_in(xray(chain("a", "b"), depth=0).svg)
+
+
+def test_a_box_loops_to_itself_by_way_of_a_label():
+    drawing = xray(repeating(chain("a", "b")))
+    assert "again" in words_in(drawing.svg)
+    assert not re.search(r"(n\d+) \S+ \1$", drawing.mermaid, re.MULTILINE)
+
+
+def test_a_long_graph_with_a_loop_starts_at_the_top():
+    root = ElementTree.fromstring(xray(repeating(idle, *(f"later_{number}" for number in range(9)))).svg)
+    assert int(root.get("height")) < 300
+    assert top_of("START", root) < top_of("END", root)

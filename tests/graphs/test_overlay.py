@@ -57,6 +57,15 @@ def test_a_loop_is_counted():
     assert "try ×3" in xray(graph, run=trace(graph, {})).svg
 
 
+def test_a_node_that_loops_to_itself_has_one_count():
+    builder = line(("try", lambda state: {"findings": [1]}), state=Tally, close=False)
+    graph = builder.add_conditional_edges(
+        "try", lambda state: "try" if len(state["findings"]) < 3 else END
+    ).compile()
+    shown = xray(graph, run=trace(graph, {})).mermaid
+    assert "try ×3" in shown and shown.count("×") == 1
+
+
 def test_parallel_branches_are_not_joined_to_each_other():
     outline = drawn(parallel())
     assert set(taken(outline)) == {(edge.source, edge.target) for edge in xray(parallel()).outline.edges}

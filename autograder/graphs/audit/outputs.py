@@ -161,8 +161,9 @@ def _used_inside(at: Crossing, key: str) -> bool:
 
 def _is_gap(at: Crossing, key: str) -> bool:
     """Whether the parent requires the key, and neither its input nor any node gives it a value."""
-    unset = key not in at.outer.went_in and key not in at.child.keys and _never_filled(at, key)
-    return unset and key in at.parent.required and at.outer.status != "paused" and not at.parent.may_set(key)
+    if key in at.outer.went_in or key in at.child.keys or at.outer.status == "paused":
+        return False
+    return key in at.parent.required and not at.parent.may_set(key) and empty(at.outer.state.get(key))
 
 
 def _awaited(at: Crossing, key: str) -> bool:

@@ -56,13 +56,13 @@ class Wiring(Contract):
         return key in self._settable[node]
 
     def may_set(self, key: str) -> bool:
-        return any(self.may_write(node, key) for node in self.nodes)
+        if key not in self._set_somewhere:
+            self._set_somewhere[key] = any(self.may_write(node, key) for node in self.nodes)
+        return self._set_somewhere[key]
 
     def may_read(self, key: str, besides: str) -> bool:
         """Whether a router, or a node other than `besides`, names `key` as a string or as an attribute."""
-        parts = [spec.runnable for name, spec in self.nodes.items() if name != besides]
-        parts += [branch.path for branches in self.builder.branches.values() for branch in branches.values()]
-        return any(key in words(part) or key in attributes(part) for part in parts)
+        return any(name != besides for name in self._namers.get(key, ()))
 
     def may_be_filled_before(self, node: str, key: str) -> bool:
         """Whether a node that can run before `node`, itself included in a loop, may write `key`."""
@@ -81,6 +81,22 @@ class Wiring(Contract):
         for edge in edges_of(self.graph):
             sources[edge.target].append(edge.source)
         return sources
+
+    @cached_property
+    def _namers(self) -> dict[str, list[str | None]]:
+        """For each word in the graph's code, the nodes that use it. None stands for a router."""
+        routers = [
+            (None, branch.path) for branches in self.builder.branches.values() for branch in branches.values()
+        ]
+        namers: dict[str, list[str | None]] = defaultdict(list)
+        for name, part in [*routers, *((name, spec.runnable) for name, spec in self.nodes.items())]:
+            for word in words(part) | attributes(part):
+                namers[word].append(name)
+        return namers
+
+    @cached_property
+    def _set_somewhere(self) -> dict[str, bool]:
+        return {}
 
     @cached_property
     def _settable(self) -> dict[str, set[str]]:

@@ -42,7 +42,8 @@ def edge_label(edge: Edge, times: str = "×") -> str:
     words = [plain_name(edge.label)] if edge.label else []
     if edge.kind == "possible" and not edge.visits:
         words.append("?")
-    if edge.visits and edge.visits > 1 and edge.kind != "fixed":
+    counted = edge.kind != "fixed" and edge.source != edge.target  # for the others, the node's count says it
+    if counted and edge.visits and edge.visits > 1:
         words.append(f"{times}{edge.visits}")
     return " ".join(words)
 
@@ -56,7 +57,7 @@ def node_lines(node: Node, keys: Keys | None) -> list[str]:
     if isinstance(node, Bend):
         return [plain_name(node.label)]
     if node.closed:
-        return [node_label(node), "wrapped subgraph" if node.wrapped else "subgraph"]
+        return [node_label(node), "subgraph"]
     if keys and node.name == START:
         return _wrapped(key_list("in", keys.inputs))
     if keys and node.name == END:

@@ -24,7 +24,7 @@ _SCREEN = (1000, 500)
 # JupyterLab shrinks a wide diagram. Past this width its text is under 12 px, which is worse than scrolling.
 _WIDEST = 1120
 _LETTER, _LINE = 0.53 * FONT, 1.2 * FONT
-_LONG = 8  # ranks
+_LONG = 7  # ranks
 
 
 @dataclass(frozen=True)

@@ -56,19 +56,19 @@ class _Flowchart:
 
     def graph(self, outline: Outline, level: int) -> Iterator[str]:
         ids = {node.name: self._new_id() for node in outline.nodes}
-        for node in (
-            outline.nodes if outline.edges else reversed(outline.nodes)
-        ):  # or the last comes out first
-            if node.child:
-                yield from self._box(ids[node.name], node, node.child, level + 1)
-            elif node.closed:
-                yield self._closed_box(ids[node.name], node)
-            else:
-                yield self._node(ids[node.name], node_lines(node, outline.keys), _class(node, outline))
+        turns = self._layout.turns and not level
+        nodes = outline.nodes if outline.edges else outline.nodes[::-1]  # or the last comes out first
+        if first_half := _first_half(outline) if turns and self._layout.direction(0) == "LR" else []:
+            self._classes["unseen"].append("firstHalf")
+            yield 'subgraph firstHalf[" "]'
+            yield from _indented(self._nodes(first_half, ids, outline, level))
+            yield "end"
+        yield from self._nodes([node for node in nodes if node not in first_half], ids, outline, level)
         if note := private_note(outline.keys):
             yield self._node(self._new_id(), note, "private")
-        returning = _returning(outline, turns=self._layout.turns and not level)
+        returning = _returning(outline, turns)
         onward = [edge for edge in outline.edges if edge not in returning]
+        onward.sort(key=lambda edge: edge.source == edge.target)  # an early self-loop flips a turned graph
         for edge in [*onward, *(edge for edge in reversed(outline.edges) if edge in returning)]:
             yield self._edge(edge, ids[edge.source], ids[edge.target], edge in returning)
 
@@ -78,6 +78,15 @@ class _Flowchart:
             yield f"class {','.join(ids)} {name}"
         for style, numbers in self._edge_styles.items():
             yield f"linkStyle {','.join(numbers)} {style}"
+
+    def _nodes(self, nodes: list[Node], ids: dict[str, str], outline: Outline, level: int) -> Iterator[str]:
+        for node in nodes:
+            if node.child:
+                yield from self._box(ids[node.name], node, node.child, level + 1)
+            elif node.closed:
+                yield self._closed_box(ids[node.name], node)
+            else:
+                yield self._node(ids[node.name], node_lines(node, outline.keys), _class(node, outline))
 
     def _new_id(self) -> str:
         return f"n{next(self._node_numbers)}"
@@ -112,6 +121,17 @@ class _Flowchart:
         self._edge_styles[style].append(str(next(self._edge_numbers)))
         label = f'|"{_spaced(_escaped(edge_label(edge)))}"|' if edge_label(edge) else ""
         return f"{source} {arrow}{label} {target}"
+
+
+def _first_half(outline: Outline) -> list[Node]:
+    """The nodes before the turn. Held together in an unseen frame, they tend to come out on top.
+
+    A frame around subgraphs would take their own directions from them.
+    """
+    if any(node.child for node in outline.nodes):
+        return []
+    straight, turned = ranks(outline), ranks(outline, turns=True)
+    return [node for node in outline.nodes if straight[node.name] == turned[node.name]]
 
 
 def _returning(outline: Outline, turns: bool) -> set[Edge]:

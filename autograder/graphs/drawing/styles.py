@@ -24,6 +24,7 @@ CLASSES = {
     "paused": _node("#ffcf8a", _ORANGE, "#4a2800", 3),
     "failed": _node("#ffd4d4", _RED, "#5c0b0b", 3),
     "bend": _node("#eef0f3", "none", "#333c4a", radius=4),
+    "unseen": "fill:none,stroke:none",
     "closed": "line-height:1.2",
     "stepBox": _box(_BLUE),
     "visitedBox": _box(_GREEN),
