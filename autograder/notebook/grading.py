@@ -53,6 +53,7 @@ def warm_up() -> Preloads:
     return {
         "langchain_openai": _load_openai,
         "init_chat_model": _load_openai,
+        "response_format": _load_openai,  # create_agent imports it to see whether the model is OpenAI's
         "langchain.mcp": partial(import_module, "langchain.mcp"),
         "fastmcp": partial(import_module, "fastmcp.server"),
     }
