@@ -1,7 +1,7 @@
 """Find an exercise by its id: among the course's own, or in a `criteria.py` beside the notebook."""
 
 import runpy
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -31,19 +31,15 @@ def remember_notebook_folder() -> None:
 
 
 def find(id: str) -> Entry:
-    """The course's own come first, so that no file handed in beside a notebook can stand in for one."""
-    if entry := _stock(id):
+    """No file beside a notebook can stand in for one of the course's own: a student could hand one in."""
+    path = _notebook_folder / "criteria.py"
+    beside = _exercises_in(runpy.run_path(str(path))) if path.is_file() else []
+    own = next((Entry(exercise, None) for exercise in beside if exercise.id == id), None)
+    if own and _stock(id):
+        raise CourseError(f"criteria.py defines {id!r}, an exercise of the course: give it an id of its own.")
+    if entry := own or _stock(id):
         return entry
-    if (own := _notebook_folder / "criteria.py").is_file():
-        for exercise in _exercises_in(runpy.run_path(str(own))):
-            if exercise.id == id:
-                return Entry(exercise, None)
     raise UnknownExercise(f"There is no exercise {id!r}: its id is in its heading and in its check cell.")
-
-
-def stock_entries() -> Iterator[Entry]:
-    for path in _modules():
-        yield from _entries(path)
 
 
 @cache

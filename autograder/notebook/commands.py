@@ -4,6 +4,7 @@ import ast
 import linecache
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from types import FrameType
@@ -11,9 +12,10 @@ from typing import Any, Literal
 
 from autograder import markup, mode
 from autograder.bundle import bundled
+from autograder.checks import Exercise
 from autograder.checks.judge import judge, quiet
 from autograder.errors import CourseError
-from autograder.notebook.catalog import Entry, find
+from autograder.notebook.catalog import find
 from autograder.notebook.result import Result
 
 
@@ -39,7 +41,7 @@ _hints_given: Counter[str] = Counter()
 
 def check(id: str, *answers: Any, points: float | None = None) -> Result:
     """Run the answers to an exercise and judge what happens. Worth the share passed times `points`."""
-    exercise = _entry(id).exercise
+    exercise = _exercise(id)
     if not exercise.criteria:
         raise CourseError(f'{id} is marked by hand: hint("{id}") gives the rubric.')
     if len(answers) != len(exercise.takes):
@@ -52,7 +54,7 @@ def check(id: str, *answers: Any, points: float | None = None) -> Result:
 
 def hint(id: str) -> Note:
     """The next hint for an exercise, under those already given."""
-    hints = _entry(id).exercise.hints
+    hints = _exercise(id).hints
     _hints_given[id] += 1
     shown = [f"**Hint {n} of {len(hints)}.** {text}" for n, text in enumerate(hints[: _hints_given[id]], 1)]
     if len(shown) < len(hints):
@@ -64,30 +66,31 @@ def hint(id: str) -> Note:
 
 def solution(id: str) -> Note:
     """The worked answer to an exercise, and why it works."""
-    entry = _entry(id)
+    exercise = _exercise(id)
     if not mode.solutions_allowed():
         return Note(f'Worked answers are off in a class\'s notebooks. `hint("{id}")` still works.')
-    return Note(f"{_answer_cell(entry, 'solutions')}\n\n**Why.** {entry.exercise.why}")
+    return Note(f"{_answer_cell(exercise, 'solutions')}\n\n**Why.** {exercise.why}")
 
 
 def starter(id: str) -> Note:
     """An exercise's answer cell as it was at first, to copy over your own."""
-    return Note(f"Copy this into the answer cell to begin again.\n\n{_answer_cell(_entry(id), 'notebooks')}")
+    return Note(
+        f"Copy this into the answer cell to begin again.\n\n{_answer_cell(_exercise(id), 'notebooks')}"
+    )
 
 
-def _entry(id: str) -> Entry:
+def _exercise(id: str) -> Exercise:
     with quiet():
-        return find(id)
+        return find(id).exercise
 
 
-def _answer_cell(entry: Entry, folder: Literal["notebooks", "solutions"]) -> str:
-    notebook = next(bundled(folder).glob(f"[0-9][0-9]_{entry.lesson}.ipynb"), None) if entry.lesson else None
-    if notebook is None:
-        raise CourseError(
-            f"This copy of the course does not have that for {entry.exercise.id}: ask your instructor."
-        )
-    source = markup.answer_cell(notebook, entry.exercise.id)
-    return f"```python\n{source}\n```" if entry.exercise.criteria else source
+def _answer_cell(exercise: Exercise, folder: Literal["notebooks", "solutions"]) -> str:
+    """In a class's handout, the bundled notebooks are the class's own, and there are no solutions."""
+    for notebook in sorted(bundled(folder).glob("*.ipynb")):
+        with suppress(markup.MarkupError):
+            source = markup.answer_cell(notebook, exercise.id)
+            return f"```python\n{source}\n```" if exercise.criteria else source
+    raise CourseError(f"This copy of the course does not have that for {exercise.id}: ask your instructor.")
 
 
 def _ends_its_cell(caller: FrameType) -> bool:

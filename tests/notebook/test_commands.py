@@ -75,7 +75,8 @@ def test_criteria_beside_a_notebook_add_exercises_but_replace_none(tmp_path, mon
     (tmp_path / "criteria.py").write_text(CRITERIA, encoding="utf-8")
     monkeypatch.setattr(catalog, "_notebook_folder", tmp_path)
     assert check("own", 1)
-    assert not check("mount-it", 1)
+    with pytest.raises(CourseError, match="an id of its own"):
+        check("mount-it", 1)
 
 
 @pytest.mark.parametrize(
