@@ -50,9 +50,9 @@ def _steps(run: GraphRun, depth: int) -> Iterator[Row]:
             if step.status == "done":
                 yield Row(depth + 1, "parent now", _merged(step), "boundary")
             elif all(child.status != step.status for child in step.children):
-                yield Row(depth + 1, step.name, _result(step), "failed" if step.error else "step")
+                yield Row(depth + 1, step.name, _result(step, run), "failed" if step.error else "step")
         else:
-            yield Row(depth, label, _result(step), "failed" if step.error else "step")
+            yield Row(depth, label, _result(step, run), "failed" if step.error else "step")
         if step.ignored and not any(child.mounted for child in step.children):
             yield Row(depth + 1, "dropped", [_keys(step.ignored, "not in this graph's state")], "lost")
     if run.waiting:
@@ -69,7 +69,7 @@ def _boundary(child: GraphRun, depth: int) -> Iterator[Row]:
     if child.dropped_out:
         why = "the parent has no place for {it}" if child.mounted else "the wrapper did not read {it}"
         yield Row(depth, "dropped", [_keys(child.dropped_out, why)], "lost")
-    if child.reads and (missed := tuple(key for key in child.reads.missed if key != "__interrupt__")):
+    if child.reads and (missed := tuple(key for key in child.reads.missed if key not in child.reads.routine)):
         yield Row(depth, "missing", [_keys(missed, "the wrapper looked for {it} in the result")], "lost")
 
 
@@ -80,14 +80,16 @@ def _input(run: GraphRun) -> list[str]:
     return _values(run.went_in if isinstance(run.input, dict) else run.input)
 
 
-def _result(step: Step) -> list[str]:
+def _result(step: Step, run: GraphRun) -> list[str]:
     if step.error:
         return [brief_error(step.error, _WIDTH)]
     if step.status == "paused":
         return [f"paused: {brief(value)}" for value in step.interrupts] or ["paused"]
     if step.status == "handed-off":
         return [f"hands over to {brief(step.returned.goto or 'END')} in the parent"]
-    return ["stopped"] if step.status == "stopped" else _values(step.wrote)
+    if step.status == "stopped":
+        return ["stopped"]
+    return _values(step.wrote if run.interface.keys else step.returned)  # with no schema, nothing is filtered
 
 
 def _merged(step: Step) -> list[str]:

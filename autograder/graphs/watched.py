@@ -11,6 +11,11 @@ class Reads:
     missed: dict[Any, None] = field(default_factory=dict)  # an ordered set: by brackets, `get`, `pop` or `in`
     everything: bool = False  # it was copied, iterated or passed on whole
 
+    @property
+    def routine(self) -> tuple[str, ...]:
+        """Look-ups that may well miss: the test for a pause, and LangGraph's on a dict bound for a reducer."""
+        return ("__interrupt__", "type", "__overwrite__") if self.everything else ("__interrupt__",)
+
     def copy(self) -> "Reads":
         return Reads(set(self.found), dict(self.missed), self.everything)
 

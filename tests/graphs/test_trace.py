@@ -288,3 +288,19 @@ def test_an_error_about_the_state_reads_as_in_a_plain_run(slip):
     with pytest.raises((AttributeError, TypeError)) as plain:
         graph.invoke({"question": "q"})
     assert str(trace(graph, {"question": "q"}).error) == str(plain.value)
+
+
+def test_the_table_shows_what_a_graph_without_a_schema_returns():
+    @entrypoint()
+    def double(number):
+        return 2 * number
+
+    assert ["double", "42"] in [row.split() for row in str(trace(double, 21)).splitlines()]
+
+
+def test_the_table_does_not_blame_a_wrapper_for_langgraphs_own_look_ups():
+    Kept = TypedDict("Kept", {"kept": Annotated[dict, operator.or_]})
+    child = StateGraph(Kept).add_node("idle", lambda state: None).add_edge(START, "idle").compile()
+    builder = StateGraph(Kept).add_node("call", lambda state: {"kept": child.invoke(state)})
+    table = str(trace(builder.add_edge(START, "call").compile(), {"kept": {"a": 1}}))
+    assert "← back" in table and "missing" not in table

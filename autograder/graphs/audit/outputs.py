@@ -43,10 +43,7 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
 def _missed(at: Crossing) -> list[Any]:
     if (reads := at.run.reads) is None:
         return []
-    probes = (
-        ("type", "__overwrite__") if reads.everything else ()
-    )  # LangGraph's, on a dict bound for a reducer
-    excused = {"__interrupt__", *at.child.outputs, *probes} - {absent_key(at.step.error)}
+    excused = {*at.child.outputs, *reads.routine} - {absent_key(at.step.error)}
     return [key for key in reads.missed if key not in excused]
 
 
