@@ -299,7 +299,9 @@ def test_the_table_shows_what_a_graph_without_a_schema_returns():
 
 
 def test_the_table_does_not_blame_a_wrapper_for_langgraphs_own_look_ups():
-    Kept = TypedDict("Kept", {"kept": Annotated[dict, operator.or_]})
+    class Kept(TypedDict):
+        kept: Annotated[dict, operator.or_]
+
     child = StateGraph(Kept).add_node("idle", lambda state: None).add_edge(START, "idle").compile()
     builder = StateGraph(Kept).add_node("call", lambda state: {"kept": child.invoke(state)})
     table = str(trace(builder.add_edge(START, "call").compile(), {"kept": {"a": 1}}))
