@@ -275,10 +275,11 @@ print("the parent:     ", list(listener.stream(question, stream_mode="custom")))
 print("subgraphs=True: ", list(listener.stream(question, stream_mode="custom", subgraphs=True)))
 
 # %% [markdown]
-# They do not, and nothing warns you. There is a second way to lose them.
+# They do not, and nothing warns you: without `subgraphs=True` you hear only the nodes of the graph that you
+# stream. There is a second way to lose them.
 #
-# **Predict:** this wrapper hands the child a config of its own, with a `thread_id`. We do pass `subgraphs=True`.
-# What arrives?
+# **Predict:** this wrapper hands the child a config of its own, with a `thread_id`: the name under which a
+# run is saved. We do pass `subgraphs=True`. What arrives?
 
 
 # %% tags=["display-only"]
@@ -303,7 +304,8 @@ for mode, chunk in talker.stream(question, stream_mode=["custom", "values"]):
     print(f"{mode:7}", chunk if mode == "custom" else list(chunk))
 
 # %% [markdown]
-# So an item changes shape with the arguments. With `version="v2"` it is always a dict of `type`, `ns` and `data`:
+# So an item changes shape with the arguments. With `version="v2"` it is always a dict, with the mode in
+# `type`, the namespace in `ns` and the chunk in `data`:
 
 # %% tags=["display-only"]
 list(listener.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
@@ -374,8 +376,8 @@ check("progress-events", surveyor, points=5)
 # | a model's words | `"messages"` | `(token, metadata)` |
 # | your own events | `"custom"` | what you gave the writer |
 #
-# - A child is heard only with `subgraphs=True`, or through a wrapper that relays it. With `subgraphs=True` its
-#   private keys show too.
+# - A child is heard only with `subgraphs=True`, which shows its private keys too, or through a wrapper that
+#   streams it and passes its events on.
 # - Identify a node by its path. Take the task ids and counters out of the namespace first.
 # - One async node anywhere calls for `astream`.
 # - A new `thread_id` detaches a child, and its events with it.

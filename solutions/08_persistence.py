@@ -344,10 +344,12 @@ task = outer.tasks[0]
 print("parent:", list(outer.values), "next:", outer.next)
 print("task:  ", task.name, "asks", [pause.value for pause in task.interrupts])
 print("child: ", list(task.state.values), "next:", task.state.next)
+print("task:  ", task.state.tasks[0].name, "has the state", task.state.tasks[0].state)
 
 # %% [markdown]
 # Not among the parent's: it gets nothing from a child until the child ends. With `subgraphs=True`, the task's
-# `state` is the child's own snapshot, with `values`, `tasks` and a `config` of its own.
+# `state` is the child's own snapshot, with `values`, `tasks` and a `config` of its own. The task of a plain
+# node has no `state`.
 #
 # Now the reviewer corrects the draft, with `update_state`.
 #
@@ -375,11 +377,15 @@ edited_desk.invoke(Command(resume="yes"), thread)["note"]
 # *Medium · 4 points*
 #
 # A review screen serves many graphs. The thread in `config` is paused at one `interrupt`, in a child **one
-# or more levels down**. Other nodes may have run in parallel with that child, and finished.
+# or more levels down**. Other nodes, subgraphs among them, may have run in parallel with that child, and
+# finished.
 #
 # - `peek(graph, config)` returns the state values of the child whose node called `interrupt`, and runs nothing.
 # - `amend(graph, config, changes)` writes the dict `changes` to that child's state, resumes with `"yes"`, and
 #   returns the graph's result. No finished step runs again.
+#
+# For a pause two levels down, invoke `desk_with(desk_with(note_writer), InMemorySaver())` with `request` and
+# `thread`.
 
 
 # %% answer="peek-and-edit"
@@ -444,8 +450,8 @@ for mode in (None, True, False):
     print(f"{mode!s:5}", notes, sorted(namespace[:15] for namespace in namespaces if namespace))
 
 # %% [markdown]
-# The namespaces, shortened here, explain it. By default each entry has a new task id, so the child is saved but
-# starts afresh. With `True` the id is left out, and each entry finds what the last one left. With `False`
+# The namespaces, shortened here, explain it. By default each call has a new task id, so the child is saved but
+# starts afresh. With `True` the id is left out, and each call finds what the last one left. With `False`
 # nothing of the child is saved.
 #
 # **Predict:** so can a child with `checkpointer=False` be resumed?
@@ -560,7 +566,8 @@ print("None:      ", trace(crashed_desk(), None, thread).paths)
 #
 # - A new job starts from `input`.
 # - A job that crashed carries on where it stopped, even inside a child.
-# - A job that has finished runs no step, and returns its result again.
+# - A job that has finished runs no step, and returns the same result again, also if `builder` has an
+#   `output_schema`.
 # - An exception from the graph reaches the caller, and the connection is closed however the call ends.
 #
 # Look at what `get_state` gives for a thread that has never run. If you try your function, keep its file in a
@@ -586,7 +593,7 @@ check("survive-restart", run_job, points=5)
 #
 # The saver goes on the outermost graph. A child shares it, and the thread:
 #
-# | The child's `checkpointer` | On its next entry | After a pause |
+# | The child's `checkpointer` | On its next call | After a pause |
 # |---|---|---|
 # | `None`, the default, or a saver, which is ignored | starts afresh | carries on |
 # | `True` | remembers, for each thread | carries on |

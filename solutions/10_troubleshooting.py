@@ -569,7 +569,7 @@ class HuntState(TypedDict):
     question: str
     query: str
     hits: list[str]
-    searches: int  # private, so it starts afresh on each entry
+    searches: int  # private, so it starts afresh on each call
 
 
 def try_search(state):
@@ -624,8 +624,8 @@ check("never-stops", oracle, points=4)
 # > About one enquiry in twenty ends in "Internal error". It is not the person on duty: it happens to all of us.
 # > Whenever I try it myself, with `{"question": "sourdough", "librarian": "Imani"}`, it works.
 #
-# Draw that run with `xray`. Then find an input that makes `front_desk` fail, and repair both graphs. Keep the subgraph in the node `enquire`, and
-# keep its three steps and the names of all keys.
+# Draw that run with `xray`. Then find an input that makes `front_desk` fail, and repair both graphs. Keep the
+# subgraph in the node `enquire`, its three steps, and the names of all keys. You may add steps.
 #
 # - The `reply` is the text of the first document found, or else reads like `"Nothing on owls. Ask Imani."`, with
 #   the name of the `librarian`.

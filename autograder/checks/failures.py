@@ -79,7 +79,10 @@ def _cause(error: Exception, failed: Step | None, steps: list[Step]) -> tuple[st
         case NameError():
             return "undefined-name", "a typing slip, or the cell that defines the name has not been run"
         case TypeError() if "No synchronous function" in text:
-            return "sync-call", "a graph with an async node must be run with `await graph.ainvoke(...)`"
+            return (
+                "sync-call",
+                "a graph with an async node needs `await graph.ainvoke(...)`, or `async for` over `graph.astream(...)`",
+            )
     if learner_frames(error):
         return "raised", "a fault in the line shown below"
     return "raised", "LangGraph could not use what a node or a router returned"

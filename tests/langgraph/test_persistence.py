@@ -94,3 +94,10 @@ def test_an_edit_gives_the_pause_a_new_id(the):
     desk.update_state(inner.config, {"draft": "Edited."})
     old = inner.interrupts[0].id
     assert desk.invoke(Command(resume={old: "yes"}), the.thread)["__interrupt__"][0].id != old
+
+
+def test_only_the_task_of_a_subgraph_has_a_state_at_any_depth(the):
+    desk = paused(the, the.desk_with(the.note_writer))
+    inner = desk.get_state(the.thread, subgraphs=True).tasks[0].state.tasks[0].state
+    assert "draft" in inner.values
+    assert (inner.tasks[0].name, inner.tasks[0].state) == ("review", None)

@@ -31,9 +31,17 @@ CHANGES = {"hotel": "The Igloo", "nights": 5}
 BOOKED = "The Igloo for 5 nights: yes"
 
 
+class Weather(TypedDict):
+    forecast: str
+
+
 class Trip(TypedDict):
     city: str
     booked: str
+
+
+class Plan(Trip, Weather):
+    pass
 
 
 class Stay(Trip):
@@ -65,8 +73,14 @@ def _stay() -> Graph:
     return builder.add_edge(START, "choose").compile()
 
 
-def _around(saver: InMemorySaver | None = None, **side_by_side: Any) -> Graph:
-    builder = StateGraph(Trip)
+def _adviser() -> Graph:
+    """A neighbour that has a snapshot of its own, and no pause."""
+    builder = StateGraph(Plan, output_schema=Weather).add_node("look_out", lambda state: {"forecast": "snow"})
+    return builder.add_edge(START, "look_out").compile()
+
+
+def _around(state: Any = Trip, saver: InMemorySaver | None = None, **side_by_side: Any) -> Graph:
+    builder = StateGraph(state)
     for name, node in side_by_side.items():
         builder.add_node(name, node).add_edge(START, name)
     return builder.compile(checkpointer=saver)
@@ -74,7 +88,7 @@ def _around(saver: InMemorySaver | None = None, **side_by_side: Any) -> Graph:
 
 def _paused(about: str, **nodes: Any) -> Paused:
     saver, scene = InMemorySaver(), Scene(about=about)
-    graph = _around(saver, **nodes)
+    graph = _around(Plan, saver, **nodes)
     scene.run(graph, {"city": PEEKED["city"]})
     return Paused(graph, saver, scene)
 
@@ -86,8 +100,8 @@ def shallow() -> Paused:
 
 @peek_and_edit.scenario
 def deep() -> Paused:
-    about = "a graph that is paused in `trip/leg/stay/approve`, beside the finished nodes `advise` and `wave`"
-    return _paused(about, advise=_idle, trip=_around(leg=_around(stay=_stay())), wave=_idle)
+    about = "a graph that is paused in `trip/leg/stay/approve`, beside the finished subgraph `advise` and node `wave`"
+    return _paused(about, advise=_adviser(), trip=_around(leg=_around(stay=_stay())), wave=_idle)
 
 
 @peek_and_edit.criterion(gate=True)
@@ -169,8 +183,8 @@ def _require_amend(amend: Callable[..., Any], paused: Paused) -> None:
             run=run,
             expected="the child to carry on at `approve`",
             saw="its finished step `choose` ran again",
-            likely="an update to any graph above the paused one restarts it, and so does a new input. Update "
-            "through the innermost snapshot's `.config`, and resume with `Command(resume='yes')` on `config`",
+            likely="the update or the resume has the wrong config, or an input began a new turn. Update through "
+            "the innermost snapshot's `.config`, but give `Command(resume='yes')` the thread's own `config`",
         )
     if not run.traces or questions(run):
         raise NotYet(

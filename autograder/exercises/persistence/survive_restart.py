@@ -34,6 +34,10 @@ class Job(TypedDict):
     text: str
 
 
+class Work(Job):
+    last_step: str  # not part of the result
+
+
 class PowerCut(Exception):
     """The crash that the check stages."""
 
@@ -55,21 +59,22 @@ def _builder(steps: list[str], savers: list[Any], crash: bool) -> Any:
     """`fetch`, then a child of `parse` and `index`. It notes the steps that run and the savers it is given."""
 
     def step(name: str) -> tuple[str, Any]:
-        def work(state: Job) -> Job:
+        def work(state: Job) -> Work:
             steps.append(name)
             if crash and name == "index":
                 raise PowerCut("the power went off")
-            return {"text": f"{state['text']}, {name}"}
+            return {"text": f"{state['text']}, {name}", "last_step": name}
 
         return name, work
 
-    class Noting(StateGraph[Job, None, Job, Job]):
+    class Noting(StateGraph[Work, None, Job, Job]):
         def compile(self, checkpointer: Any = None, **options: Any) -> Any:
             savers.append(checkpointer)
             return super().compile(checkpointer, **options)
 
-    child = StateGraph(Job).add_sequence([step("parse"), step("index")]).add_edge(START, "parse").compile()
-    return Noting(Job).add_sequence([step("fetch"), ("process", child)]).add_edge(START, "fetch")
+    child = StateGraph(Work).add_sequence([step("parse"), step("index")]).add_edge(START, "parse").compile()
+    parent = Noting(Work, input_schema=Job, output_schema=Job)
+    return parent.add_sequence([step("fetch"), ("process", child)]).add_edge(START, "fetch")
 
 
 def _attempt(run_job: Callable[..., Any], path: Path, job: str, about: str, crash: bool = False) -> Attempt:
@@ -178,10 +183,14 @@ def _require(attempt: Attempt, job: str, steps: list[str], code: str, likely: st
         expected, saw = f"{arrows(steps)} to run", f"{arrows(attempt.steps)} ran"
         raise NotYet(code, run=run, expected=expected, saw=saw, likely=likely)
     if run.output != (result := {"text": f"{job}, fetch, parse, index"}):
+        whole_state = isinstance(run.output, dict) and "last_step" in run.output
         raise NotYet(
-            "wrong-result",
+            "state-for-result" if whole_state else "wrong-result",
             run=run,
             expected=f"`{result}`",
             saw=f"`{brief(run.output, 120)}`",
-            likely="return what `graph.invoke` returns for this job's thread",
+            likely="a snapshot's `values` hold keys that the `output_schema` keeps in; see what invoking a finished "
+            "thread with `None` gives"
+            if whole_state
+            else "return what `graph.invoke` returns for this job's thread",
         )

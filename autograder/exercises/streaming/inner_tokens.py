@@ -137,7 +137,8 @@ def _require_words(heard: Heard, times: int = 1) -> None:
     elif not words:
         code = "no-tokens"
         likely = (
-            "`subgraphs=True` is missing, or the path never matches: compare two tuples of names, without ids"
+            "`subgraphs=True` is missing, or the path never matches. Compare two tuples of names without ids; "
+            "the namespace lacks the last name, which is `metadata['langgraph_node']`"
         )
     elif words == own:
         code, likely = (

@@ -5,9 +5,9 @@ from typing import Any
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
+from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
 from autograder.checks.failures import diagnose
-from autograder.exercises.troubleshooting.repairs import require_value, result_of
+from autograder.exercises.troubleshooting.repairs import require_value, result_of, unrepaired
 from autograder.model import Document
 
 never_stops = Exercise(
@@ -78,7 +78,9 @@ def ends_by_itself(hopeless: Run) -> None:
         if runaway and any(
             set(c.interface.keys) == {"question", "query", "hits"} for c in hopeless.trace.boundaries
         ):
-            raise NotAttempted("a question on which the library has nothing still runs until it is stopped")
+            raise unrepaired(
+                hopeless, "a question on which the library has nothing still runs until it is stopped"
+            )
         raise diagnose(hopeless, hopeless.error)
     if (child := hopeless.child("hunt")).status != "done":
         raise NotYet(

@@ -1,7 +1,13 @@
 """Two keys that the parent and the child name differently."""
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, names
-from autograder.exercises.troubleshooting.repairs import library_of, require_module, require_value, result_of
+from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
+from autograder.exercises.troubleshooting.repairs import (
+    library_of,
+    require_module,
+    require_value,
+    result_of,
+    unrepaired,
+)
 from autograder.model import Document
 
 nothing_arrives = Exercise(
@@ -50,7 +56,7 @@ def sources_arrive(two_points: Run) -> None:
         )
     passages = child.state.get("passages")
     if child.mounted and not child.went_in and result_of(two_points).get("digest") == NOTHING:
-        raise NotAttempted(f"the library finds documents, and the digest still says `{NOTHING!r}`")
+        raise unrepaired(two_points, f"the library finds documents, and the digest still says `{NOTHING!r}`")
     if passages not in (TITLES, TITLES[:2]):
         raise NotYet(
             "wrong-passages" if passages else "nothing-arrives",

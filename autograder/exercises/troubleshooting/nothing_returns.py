@@ -30,9 +30,12 @@ def doubts_leave_review(doubtful: Run) -> None:
     """`claim_checker` runs inside `review`, and its doubts come out of there."""
     doubtful.require_steps("review", "decide")
     doubtful.require_steps("tidy_draft", "check_claims", inside=("review",))
-    require_module(doubtful, ("review", "check_claims"), "claim_checker", "split_claims", "flag_uncited")
+    checker = require_module(
+        doubtful, ("review", "check_claims"), "claim_checker", "split_claims", "flag_uncited"
+    )
     review = doubtful.child("review")
-    if "doubts" in review.came_back:
+    renamed = checker.came_back.get("doubts", DOUBTS) in review.came_back.values()
+    if "doubts" in review.came_back or renamed or review.status == "handed-off":
         return
     nowhere = "doubts" not in (*review.interface.keys, *doubtful.trace.root.interface.keys)
     if nowhere and result_of(doubtful).get("status") == "published":

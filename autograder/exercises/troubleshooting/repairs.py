@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import NotYet, Run, arrows, brief
+from autograder.checks import NotAttempted, NotYet, Run, arrows, brief, names
 from autograder.graphs.trace import GraphRun, Path
 from autograder.model import Document
 
@@ -15,6 +15,20 @@ def library_of(*documents: Document) -> Callable[[str], list[Document]]:
 
 def result_of(run: Run) -> dict[str, Any]:
     return run.output if isinstance(run.output, dict) else {}
+
+
+def unrepaired(run: Run, symptom: str) -> NotAttempted | NotYet:
+    """The objection to a run that looks like the starter's. It is an attempt if a new key went nowhere."""
+    for step in run.trace.steps:
+        if step.ignored and not step.children:
+            return NotYet(
+                "key-dropped",
+                run=run,
+                expected=f"the state to keep what `{step.name}` returns",
+                saw=f"{names(step.ignored)} was dropped, and {symptom}",
+                likely="a graph keeps only the keys that its state lists; declare the new key there",
+            )
+    return NotAttempted(symptom)
 
 
 def require_module(run: Run, path: Path, name: str, *steps: str) -> GraphRun:

@@ -121,7 +121,7 @@ ANSWERS = {
             "a loop": edit(
                 "    for task in snapshot.tasks:\n        if task.interrupts and task.state:\n"
                 "            return innermost(task.state)\n",
-                "    while below := [task.state for task in snapshot.tasks if task.state]:\n"
+                "    while below := [t.state for t in snapshot.tasks if t.state and t.name in snapshot.next]:\n"
                 "        snapshot = below[0]\n",
             ),
             "streamed": edit(
@@ -133,6 +133,11 @@ ANSWERS = {
             "parent updated": ("child-restarted", edit("paused.config", "config")),
             "one level": ("wrong-level", edit("innermost(task.state)", "task.state")),
             "first task": ("wrong-level", edit("snapshot.tasks", "snapshot.tasks[:1]")),
+            "first subgraph": ("wrong-level", edit("task.interrupts and task.state", "task.state")),
+            "resumed on the child": (
+                "child-restarted",
+                edit("graph.update_state", "config = graph.update_state"),
+            ),
             "no subgraphs": ("no-snapshot", edit(", subgraphs=True", "")),
             "the snapshot": ("not-values", edit(".values", "")),
             "old id": ("not-resumed", edit('resume="yes"', 'resume={paused.interrupts[0].id: "yes"}')),
@@ -194,7 +199,9 @@ ANSWERS = {
                         state = graph.get_state(config)
                         if state.next:
                             return graph.invoke(None, config)
-                        return state.values or graph.invoke(input, config)
+                        if state.values:
+                            return {key: state.values[key] for key in builder.output_schema.__annotations__}
+                        return graph.invoke(input, config)
                     finally:
                         connection.close()
             """,
@@ -203,6 +210,14 @@ ANSWERS = {
             "always the input": ("steps-repeated", edit(INPUT, "input")),
             "never the input": ("never-started", edit(INPUT, "None")),
             "by next": ("finished-job-rerun", edit(INPUT, "None if graph.get_state(config).next else input")),
+            "the whole state": (
+                "state-for-result",
+                edit(
+                    "        return graph",
+                    "        if not is_new and not graph.get_state(config).next:\n"
+                    "            return graph.get_state(config).values\n        return graph",
+                ),
+            ),
             "in memory": ("steps-repeated", edit("from_conn_string(path)", 'from_conn_string(":memory:")')),
             "one thread": ("jobs-mixed", edit('"thread_id": job_id', '"thread_id": "job"')),
             "not closed": ("left-open", edit(OPEN, f"if saver := SqliteSaver({CONNECT}):")),

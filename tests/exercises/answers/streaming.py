@@ -69,6 +69,7 @@ ANSWERS = {
                 edit(MATCH, '(*around, metadata["langgraph_node"])[-len(path):] == path'),
             ),
             "by graph": ("other-nodes", edit(MATCH, "tuple(around) == path[:-1]")),
+            "namespace alone": ("no-tokens", edit(MATCH, "tuple(around) == path")),
             "ids kept": ("no-tokens", edit('part.split(":")[0]', "part")),
             "counter kept": ("second-call-lost", edit(COUNTERS, "")),
             "chunks": ("not-text", edit("token.text", "token")),

@@ -48,6 +48,15 @@ ANSWERS = {
         },
         wrong={
             "one key of two": ("limit-lost", edit(', "limit": state["how_many"]', "")),
+            "written, not declared": (
+                "key-dropped",
+                edit(
+                    '{"sources": [',
+                    '{"passages": [',
+                    "[find_sources, condense]",
+                    '[find_sources, ("condense", condenser)]',
+                ),
+            ),
             "fixed limit": ("limit-lost", edit('state["how_many"]', "2")),
             "wrapped, not translated": ("nothing-arrives", edit(CONDENSE, "condenser.invoke(state)")),
             "done in the parent": (
@@ -76,6 +85,24 @@ ANSWERS = {
     "nothing-returns": Answers(
         right={
             "get is kept": edit(*LENIENT),
+            "another name on the way up": edit(
+                IN_REVIEW,
+                "    problems: list[str]\n",
+                '("check_claims", claim_checker)',
+                '("check_claims", lambda state: {"problems": claim_checker.invoke(state)["doubts"]})',
+                '("review", review)',
+                '("review", lambda state: {**(result := review.invoke(state)), "doubts": result["problems"]})',
+            ),
+            "handed to the parent": edit(
+                IN_REVIEW,
+                "",
+                "def tidy_draft",
+                "from langgraph.types import Command\n\ndef check_claims(state):\n"
+                "    return Command(graph=Command.PARENT, update={**state, **claim_checker.invoke(state)})\n\n"
+                "def tidy_draft",
+                '("check_claims", claim_checker)',
+                "check_claims",
+            ),
             "an output schema and a wrapper": edit(
                 IN_REVIEW,
                 "",
@@ -222,6 +249,10 @@ ANSWERS = {
             ),
             "one too many": ("wrong-cap", edit(">= 3", "> 3")),
             "loop cut out": ("wrong-cap", edit(">= 3", ">= 1")),
+            "count not declared": (
+                "key-dropped",
+                edit("    searches: int", "", 'state["searches"]', 'state.get("searches", 0)'),
+            ),
             "never counted": ("runaway", edit('state.get("searches", 0) + 1', "1")),
             "find ignored": ("wrong-exit", edit('END if state["hits"] or', "END if")),
             "count shared": (
