@@ -29,7 +29,7 @@ def called(master: MasterCell | None) -> str:
 def _hindrances(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
     for cell, result in ran.items():
         if result.ending == "raised" and any(_REFUSED.search(_text(each)) for each in result.outputs):
-            yield f"{called(cell.master)} was refused a file or the network, as confined code is."
+            yield f"{called(cell.master)} was refused a file or the network."
         elif result.ending == "skipped" and cell.master is None:
             yield "A cell that was not run may hold something that an answer needs."
         elif not (cell.master and cell.master.role == "test") and any(
@@ -45,7 +45,7 @@ def _names_defined_late(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
         missed = {name for each in ran[cell].outputs for name in _UNDEFINED.findall(_text(each))}
         own_below = (each for each in cells[at + 1 :] if each.master is None or each.master.role == "plain")
         if missed and any(missed & _added_names(each) for each in own_below):
-            yield f"{called(cell.master)} needs a name that the student defined only further down."
+            yield f"{called(cell.master)} needs a name that is defined only further down."
 
 
 def _added_names(cell: Placed) -> frozenset[str]:

@@ -76,8 +76,8 @@ class Shell(InteractiveShell):
         config = Config({"HistoryManager": {"enabled": False}})
         shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
         shell.recorder = recorder
-        shell.extension_manager.load_extension("storemagic")
-        shell.keep_profile_in(Path(shell.profile_dir.location, "db"))  # loads what that takes, once
+        shell.run_line_magic("load_ext", "storemagic")
+        shell.keep_profile_in(Path(shell.ipython_dir, "db"))  # loads what that takes, once
         for name in ("clear", "less", "more", "man", "autosave"):  # ipykernel's own, which only show things
             shell.register_magic_function(lambda line: None, magic_name=name)
         return shell

@@ -50,7 +50,8 @@ def essence(outputs):
 def from_ipykernel(tmp_path_factory):
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, LIKE_A_KERNEL)))
     place = {"metadata": {"path": tmp_path_factory.mktemp("kernel")}}
-    NotebookClient(notebook, allow_errors=True, resources=place).execute()
+    # On a busy machine ipykernel sends one print in several pieces.
+    NotebookClient(notebook, allow_errors=True, coalesce_streams=True, resources=place).execute()
     outputs = [[o for o in cell.outputs if "To exit" not in o.get("text", "")] for cell in notebook.cells]
     return list(map(essence, outputs))
 
