@@ -30,7 +30,7 @@ from autograder import markup, mode
 from autograder.classroom.assignments import load_assignments
 from autograder.classroom.course import open_course
 from autograder.classroom.reading import read_cells
-from autograder.classroom.repair import repair
+from autograder.classroom.repair.notebook import repair
 from autograder.classroom.results import load_results
 from autograder.runner import Settings
 

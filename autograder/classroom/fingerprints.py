@@ -9,7 +9,7 @@ from autograder.classroom.assignments import Assignment
 from autograder.classroom.course import Course
 from autograder.classroom.files import digest
 from autograder.classroom.records import origins_file
-from autograder.classroom.submissions import handed_in, problem_with
+from autograder.classroom.repair.submissions import handed_in, problem_with
 
 
 def assignment_fingerprint(course: Course, assignment: Assignment) -> str:

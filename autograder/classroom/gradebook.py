@@ -19,6 +19,7 @@ from traitlets import TraitError
 from autograder.classroom import rows
 from autograder.classroom.course import Course, NotAClass, importing_from
 from autograder.classroom.deadlines import read_deadlines
+from autograder.classroom.intake.submitted import read_timestamp
 from autograder.classroom.records import (
     TIMESTAMP_FILE,
     Mark,
@@ -29,7 +30,6 @@ from autograder.classroom.records import (
     read_record,
     write_record,
 )
-from autograder.classroom.submitted import read_timestamp
 
 NO_RESPONSE = "No response."
 _PARENTS_FIRST = (rows.STUDENTS, rows.SUBMISSIONS, rows.NOTEBOOKS, rows.GRADES, rows.COMMENTS)

@@ -12,9 +12,9 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from autograder.classroom.assignments import Assignment, Master
+from autograder.classroom.marking.running import grade_submission
 from autograder.classroom.records import Mark, MarkedNotebook, Record
-from autograder.classroom.running import grade_submission
-from autograder.classroom.submissions import load_submission
+from autograder.classroom.repair.submissions import load_submission
 from autograder.runner import CannotConfineError, Runner, Settings
 from autograder.verdict import Verdict
 

@@ -11,20 +11,20 @@ from pathlib import Path
 from autograder.classroom.assignments import Assignment, NotReleased, files_under, load_assignments
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import enter_deadlines, untimed_remarks
-from autograder.classroom.feedback import write_feedback
 from autograder.classroom.files import write_whole
 from autograder.classroom.fingerprints import assignment_fingerprint, submission_fingerprint
 from autograder.classroom.gradebook import enter_marks
 from autograder.classroom.grading import CannotGrade, Progress, Request, Summary
-from autograder.classroom.intake import take_in
+from autograder.classroom.intake.take_in import take_in
+from autograder.classroom.lms.roster import Listed, doubts_about, enter_roster, enter_times
+from autograder.classroom.lms.sheets import read_sheet
+from autograder.classroom.marking.running import Graded, grade_submissions
+from autograder.classroom.pages.feedback import write_feedback
+from autograder.classroom.pages.report import write_report
+from autograder.classroom.pages.spreadsheet import GRADES_FILE, grades_csv
 from autograder.classroom.records import RECORD_FILE, Mark, Record, read_record, write_record
-from autograder.classroom.report import write_report
+from autograder.classroom.repair.submissions import load_submission
 from autograder.classroom.results import Result, UnknownAssignment, each_result, without_details
-from autograder.classroom.roster import Listed, doubts_about, enter_roster, enter_times
-from autograder.classroom.running import Graded, grade_submissions
-from autograder.classroom.sheets import read_sheet
-from autograder.classroom.spreadsheet import GRADES_FILE, grades_csv
-from autograder.classroom.submissions import load_submission
 from autograder.runner import Runner
 
 Work = dict[str, list[str]]  # students by assignment

@@ -9,8 +9,8 @@ import typer
 from autograder.cli.grade import LISTED, echo_plain, who
 
 if TYPE_CHECKING:
-    from autograder.classroom.lms_export import Export
-    from autograder.classroom.sheets import SheetKind
+    from autograder.classroom.lms.export import Export
+    from autograder.classroom.lms.sheets import SheetKind
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write grades or a grader for an LMS.")
 
@@ -60,7 +60,7 @@ def _export(
     lms: "SheetKind", folder: Path, sheet: Path, assignment: str, out: Path, column: str | None = None
 ) -> None:
     from autograder.classroom.course import open_course
-    from autograder.classroom.lms_export import export_sheet
+    from autograder.classroom.lms.export import export_sheet
 
     export = export_sheet(open_course(folder), lms, sheet, assignment, out, column)
     for line in _lines(export):

@@ -10,8 +10,8 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.classroom.assignments import MasterCell
-from autograder.classroom.matching import match_cells
 from autograder.classroom.reading import SavedCell, cells_of
+from autograder.classroom.repair.matching import match_cells
 from autograder.lessons.originals import Copy
 from autograder.lessons.stamps import stamp_of
 

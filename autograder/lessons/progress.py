@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.classroom.assignments import files_under
-from autograder.classroom.marking import mark_notebook
+from autograder.classroom.marking.marks import mark_notebook
 from autograder.classroom.records import Mark, MarkedNotebook
-from autograder.classroom.repair import Repaired, repair
+from autograder.classroom.repair.notebook import Repaired, repair
 from autograder.lessons.originals import Copy, Unusable, find_copies
 from autograder.lessons.stamps import stamp_of
 from autograder.runner import Cell, Job, Runner

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from autograder.classroom.assignments import Assignment
+from autograder.classroom.marking.running import grade_submissions
 from autograder.classroom.reading import cells_of
 from autograder.classroom.records import Mark, MarkedNotebook
-from autograder.classroom.repair import repair
-from autograder.classroom.running import grade_submissions
-from autograder.classroom.submissions import Submission
+from autograder.classroom.repair.notebook import repair
+from autograder.classroom.repair.submissions import Submission
 from autograder.errors import CourseError
 from autograder.lessons.drafts import Draft
 from autograder.lessons.originals import master_of

@@ -11,8 +11,8 @@ from typing import Any
 
 from autograder import markup
 from autograder.classroom.course import open_course
-from autograder.classroom.sheets import SheetKind
-from autograder.classroom.spreadsheet import Value, csv_bytes
+from autograder.classroom.lms.sheets import SheetKind
+from autograder.classroom.pages.spreadsheet import Value, csv_bytes
 from autograder.classroom.zipping import write_zip
 from autograder.lessons.handout import TEMPLATES
 from autograder.lessons.new_class import init_class

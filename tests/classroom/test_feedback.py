@@ -11,8 +11,8 @@ from nbformat.v4 import new_code_cell
 
 from autograder.classroom.course import open_course
 from autograder.classroom.grading import Request, grade_class
-from autograder.classroom.inert import inert_markdown
-from autograder.classroom.spreadsheet import csv_bytes
+from autograder.classroom.marking.inert import inert_markdown
+from autograder.classroom.pages.spreadsheet import csv_bytes
 from autograder.verdict import MIME
 from tests.classroom import sample
 from tests.classroom.sample import Work, configure, hand_in, sheet, zipped

@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autograder.classroom import uploads
 from autograder.classroom.course import open_course
-from autograder.classroom.lms_names import read_name
-from autograder.classroom.uploads import Refused
+from autograder.classroom.intake import uploads
+from autograder.classroom.intake.lms_names import read_name
+from autograder.classroom.intake.uploads import Refused
 from tests.classroom.sample import FULL, Work, configure, hand_in, zipped
 
 

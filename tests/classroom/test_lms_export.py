@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from autograder.classroom.course import open_course
-from autograder.classroom.lms_export import CannotExport, export_sheet
+from autograder.classroom.lms.export import CannotExport, export_sheet
 from tests.classroom.sample import Work, configure, hand_in, sheet, zipped
 
 CANVAS = """\

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.course import open_course
-from autograder.classroom.intake import take_in
+from autograder.classroom.intake.take_in import take_in
+from autograder.classroom.intake.uploads import Refused
 from autograder.classroom.reading import Unreadable, read_cells
-from autograder.classroom.repair import repair
-from autograder.classroom.submissions import load_submission
-from autograder.classroom.uploads import Refused
+from autograder.classroom.repair.notebook import repair
+from autograder.classroom.repair.submissions import load_submission
 from tests.classroom.sample import RIGHT, Work, copy_class, zipped
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)

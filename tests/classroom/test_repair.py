@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from autograder.classroom.assignments import MasterCell
-from autograder.classroom.copies import recognise
+from autograder.classroom.intake.copies import recognise
+from autograder.classroom.marking.running import grade_submission
 from autograder.classroom.reading import read_cells
-from autograder.classroom.repair import repair
-from autograder.classroom.running import grade_submission
-from autograder.classroom.submissions import load_submission
+from autograder.classroom.repair.notebook import repair
+from autograder.classroom.repair.submissions import load_submission
 from tests.classroom.sample import FULL, RIGHT, Work, hand_in
 from tests.runner.support import linux_only
 

@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.classroom.course import open_course
-from autograder.classroom.insights import insights
+from autograder.classroom.pages.insights import insights
 from autograder.classroom.results import CellScore, Result
 from autograder.verdict import Outcome, Verdict
 from tests.classroom import sample

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.sheets import grade_column, read_sheet
-from autograder.classroom.table import BadSheet, plain_id, read_number, read_table
+from autograder.classroom.lms.sheets import grade_column, read_sheet
+from autograder.classroom.lms.table import BadSheet, plain_id, read_number, read_table
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "HW 1 (71)", "HW 10 (72)", "Final Score"],

@@ -5,8 +5,8 @@ import pytest
 
 from autograder import markup
 from autograder.bundle import bundled
-from autograder.classroom.lms_names import read_name
-from autograder.classroom.sheets import grade_column, read_sheet
+from autograder.classroom.intake.lms_names import read_name
+from autograder.classroom.lms.sheets import grade_column, read_sheet
 from autograder.lessons.handout import TEMPLATES
 from autograder.lessons.sample_class import LESSON, make_sample
 

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from autograder.classroom.files import write_whole
+from autograder.classroom.pages.spreadsheet import number
 from autograder.classroom.results import CellScore, Result
-from autograder.classroom.spreadsheet import number
 from autograder.verdict import Verdict
 
 TEMPLATES = Environment(

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from autograder.classroom.table import TOP, BadSheet, Row, Table, plain_id, read_number, read_table
+from autograder.classroom.lms.table import TOP, BadSheet, Row, Table, plain_id, read_number, read_table
 
 SheetKind = Literal["canvas", "moodle"]
 

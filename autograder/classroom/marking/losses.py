@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 
 from autograder.classroom.assignments import MasterCell
-from autograder.classroom.matching import Draft, Placed
-from autograder.classroom.names import names_in
 from autograder.classroom.records import Note
-from autograder.classroom.repair import Repaired
+from autograder.classroom.repair.matching import Draft, Placed
+from autograder.classroom.repair.names import names_in
+from autograder.classroom.repair.notebook import Repaired
 from autograder.runner import CellResult, Output
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")

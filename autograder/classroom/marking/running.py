@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.classroom.assignments import Assignment
-from autograder.classroom.autograded import autograded_notebook
-from autograder.classroom.marking import mark_notebook, not_handed_in
+from autograder.classroom.marking.autograded import autograded_notebook
+from autograder.classroom.marking.marks import mark_notebook, not_handed_in
 from autograder.classroom.records import MarkedNotebook, Record
-from autograder.classroom.repair import Repaired
-from autograder.classroom.submissions import Submission
+from autograder.classroom.repair.notebook import Repaired
+from autograder.classroom.repair.submissions import Submission
 from autograder.runner import Cell, Job, Result, Runner, fill_folder
 
 

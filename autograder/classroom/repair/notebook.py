@@ -6,12 +6,12 @@ A clean notebook comes out as nbgrader would run it. Each change leaves a note, 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.classroom.answers import find_answers, join_answers
 from autograder.classroom.assignments import Master, MasterCell
-from autograder.classroom.matching import Draft, Placed, match_cells
-from autograder.classroom.names import names_in
 from autograder.classroom.reading import SavedCell, comparable
 from autograder.classroom.records import Note
+from autograder.classroom.repair.answers import find_answers, join_answers
+from autograder.classroom.repair.matching import Draft, Placed, match_cells
+from autograder.classroom.repair.names import names_in
 
 DISPLAY_ONLY = "display-only"
 SKIP_EXECUTION = "skip-execution"  # nbgrader obeys it too

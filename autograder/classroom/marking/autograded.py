@@ -9,11 +9,11 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.classroom.assignments import MasterCell
-from autograder.classroom.feedback import verdict_html
-from autograder.classroom.inert import inert_markdown, inert_output, inert_text
-from autograder.classroom.matching import Placed
+from autograder.classroom.marking.inert import inert_markdown, inert_output, inert_text
+from autograder.classroom.pages.feedback import verdict_html
 from autograder.classroom.records import MarkedNotebook
-from autograder.classroom.repair import Repaired
+from autograder.classroom.repair.matching import Placed
+from autograder.classroom.repair.notebook import Repaired
 from autograder.runner import CellResult, Output
 from autograder.verdict import MIME, Verdict
 

@@ -10,13 +10,13 @@ from urllib.parse import quote
 
 from autograder import markup
 from autograder.classroom.course import Course
-from autograder.classroom.feedback import TEMPLATES
 from autograder.classroom.files import write_whole
-from autograder.classroom.insights import OUTCOMES, Insights, Key, insights
+from autograder.classroom.pages.feedback import TEMPLATES
+from autograder.classroom.pages.insights import OUTCOMES, Insights, Key, insights
+from autograder.classroom.pages.spreadsheet import Value, csv_bytes, remarks
 from autograder.classroom.reading import SavedCell, Unreadable, read_cells
 from autograder.classroom.records import answer_digest
 from autograder.classroom.results import Result
-from autograder.classroom.spreadsheet import Value, csv_bytes, remarks
 
 REPORT_FILE = "report.html"
 POINTS_FILE = "points.csv"

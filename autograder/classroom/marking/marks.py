@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from nbgrader.utils import get_partial_grade
 
-from autograder.classroom.answers import is_worked
 from autograder.classroom.assignments import Master, MasterCell
-from autograder.classroom.losses import called, doubtful_losses
-from autograder.classroom.matching import Placed
+from autograder.classroom.marking.losses import called, doubtful_losses
+from autograder.classroom.marking.verdicts import NotAVerdict, bare, read_verdict, showable
 from autograder.classroom.records import Mark, MarkedNotebook, Note, NoteKind, answer_digest
-from autograder.classroom.repair import Repaired
-from autograder.classroom.verdicts import NotAVerdict, bare, read_verdict, showable
+from autograder.classroom.repair.answers import is_worked
+from autograder.classroom.repair.matching import Placed
+from autograder.classroom.repair.notebook import Repaired
 from autograder.runner import CellResult, Output
 from autograder.verdict import MIME, Verdict
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.classroom.assignments import Assignment, Master, files_under
-from autograder.classroom.copies import Copy, choose, is_named_for, is_notebook_name, recognise
 from autograder.classroom.files import digest
+from autograder.classroom.intake.copies import Copy, choose, is_named_for, is_notebook_name, recognise
+from autograder.classroom.intake.submitted import read_timestamp
+from autograder.classroom.intake.uploads import CLUTTER, MAX_FILE, MB
 from autograder.classroom.reading import SavedCell, Unreadable, read_cells, well_formed
 from autograder.classroom.records import TIMESTAMP_FILE, Note, read_origins
-from autograder.classroom.repair import Repaired, repair
-from autograder.classroom.submitted import read_timestamp
-from autograder.classroom.uploads import CLUTTER, MAX_FILE, MB
+from autograder.classroom.repair.notebook import Repaired, repair
 
 
 @dataclass(frozen=True)

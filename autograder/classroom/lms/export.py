@@ -9,13 +9,13 @@ from pathlib import Path
 from autograder.classroom import rows
 from autograder.classroom.course import Course
 from autograder.classroom.files import write_whole
+from autograder.classroom.lms.roster import identify
+from autograder.classroom.lms.sheets import Column, Person, Sheet, SheetKind, grade_column, read_sheet
+from autograder.classroom.lms.table import decimal_mark, read_number
+from autograder.classroom.pages.spreadsheet import number
 from autograder.classroom.pipeline import outdated, settle
 from autograder.classroom.records import Origin, read_origins
 from autograder.classroom.results import Result, UnknownAssignment
-from autograder.classroom.roster import identify
-from autograder.classroom.sheets import Column, Person, Sheet, SheetKind, grade_column, read_sheet
-from autograder.classroom.spreadsheet import number
-from autograder.classroom.table import decimal_mark, read_number
 from autograder.classroom.zipping import write_zip
 from autograder.errors import CourseError
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from autograder.classroom.assignments import Assignment, Master
-from autograder.classroom.copies import Copy, choose, is_named_for
 from autograder.classroom.files import digest
-from autograder.classroom.lms_names import RECEIPT
-from autograder.classroom.owners import Owned
+from autograder.classroom.intake.copies import Copy, choose, is_named_for
+from autograder.classroom.intake.lms_names import RECEIPT
+from autograder.classroom.intake.owners import Owned
+from autograder.classroom.intake.submitted import Arrival, rank_of, safe_name
 from autograder.classroom.records import TIMESTAMP_FILE, Note
-from autograder.classroom.submitted import Arrival, rank_of, safe_name
 
 
 @dataclass(frozen=True)

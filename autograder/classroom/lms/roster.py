@@ -10,10 +10,10 @@ from autograder.classroom import rows
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import in_utc
 from autograder.classroom.files import write_whole
-from autograder.classroom.owners import as_student_id
+from autograder.classroom.intake.owners import as_student_id
+from autograder.classroom.lms.sheets import Person, Sheet
+from autograder.classroom.lms.table import plain_id
 from autograder.classroom.records import TIMESTAMP_FILE, latest_origin, read_origins
-from autograder.classroom.sheets import Person, Sheet
-from autograder.classroom.table import plain_id
 
 Listed = dict[tuple[str, str], str]  # (LMS, its id) -> student id
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.classroom.assignments import files_under
-from autograder.classroom.copies import is_notebook_name
+from autograder.classroom.intake.copies import is_notebook_name
 from autograder.classroom.reading import well_formed
 from autograder.errors import CourseError
 

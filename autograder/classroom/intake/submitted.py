@@ -9,9 +9,9 @@ from pathlib import Path
 from dateutil.tz import gettz
 from nbgrader.utils import parse_utc
 
-from autograder.classroom.copies import Rank, is_notebook_name
 from autograder.classroom.course import Course, NotAClass
 from autograder.classroom.files import digest, write_whole
+from autograder.classroom.intake.copies import Rank, is_notebook_name
 from autograder.classroom.records import (
     TIMESTAMP_FILE,
     Note,

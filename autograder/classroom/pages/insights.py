@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from autograder.classroom.feedback import exercises_of
+from autograder.classroom.pages.feedback import exercises_of
 from autograder.classroom.results import CellScore, Result
 
 BANDS = 10

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from autograder.classroom.assignments import MasterCell
-from autograder.classroom.matching import Draft, Placed
-from autograder.classroom.names import names_in
 from autograder.classroom.reading import comparable
+from autograder.classroom.repair.matching import Draft, Placed
+from autograder.classroom.repair.names import names_in
 
 
 def join_answers(draft: Draft) -> None:

@@ -1,0 +1,1 @@
+"""Running repaired work, and turning what it did into marks."""
