@@ -6,7 +6,7 @@
 # supervisor that decides who works next.
 #
 # By the end you can build a specialist, route on a model's decision, hand work from one child to another, and
-# bring in a prebuilt agent and tools from an MCP server. Allow about 60 minutes.
+# bring in a prebuilt agent and tools from an MCP server. Allow about an hour.
 
 # %% role="setup"
 # %load_ext autograder
@@ -29,8 +29,9 @@ LIMIT = {"recursion_limit": 20}  # stops a demo if a real model never stops call
 # %% [markdown]
 # ## One agent, every tool
 #
-# Two new tools join `search_web`. A tool's arguments are written by a model, which may be repeating a stranger's
-# words, so the calculator never passes them to `eval`. It parses the text and accepts only numbers and four signs.
+# Two new tools join `search_web`. `@tool` makes a tool of a function: the model is shown its name, its parameters
+# and its docstring. The model writes the arguments, and may be repeating a stranger's words, so the calculator
+# never passes them to `eval`. It parses the text and accepts only numbers and four signs.
 
 # %%
 SIGNS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
@@ -76,9 +77,8 @@ generalist.invoke('How long is the headline "Tides run 24/7"?').tool_calls
 #
 # ## A specialist is a tool loop
 #
-# In lesson 04 you ran the tools and routed the loop by hand. LangGraph has both halves ready-made.
-# `ToolNode` is a node that answers
-# every call in the last message:
+# In lesson 04 you ran the tools and routed the loop by hand. LangGraph has both halves ready-made. `ToolNode` is a
+# node that answers every call in the last message:
 
 # %% tags=["display-only"]
 calls = [
@@ -104,8 +104,8 @@ print(tools_condition({"messages": [AIMessage("It is 5760.")]}))
 #
 # Write `make_specialist(tools, instructions)`. It returns a compiled graph on `MessagesState` with two nodes:
 #
-# - `agent` sends the model the `instructions` and the whole conversation, offers it the `tools`, and appends the
-#   reply. The instructions do not go into `messages`, where other specialists would read them.
+# - `agent` sends the model the `instructions` and the whole conversation, offers it the tools in the list, and
+#   appends the reply. The instructions do not go into `messages`, where other specialists would read them.
 # - `tools` is a `ToolNode` that can run those tools and no others.
 #
 # The two take turns, starting with `agent`, until the model replies without a tool call. Leave the cap to the
@@ -160,7 +160,8 @@ xray(mathematician, run=trace(mathematician, {"messages": ["What is 240 * 24?"]}
 # ## Deciding is a node, routing is an edge
 #
 # Someone has to choose the specialist. Looking for keywords fails just as the fake did on `24/7`, so ask the
-# model, and use structured output to hold it to the names that exist.
+# model. With **structured output** it answers with an object of your Pydantic class and not in free text, so a
+# `Literal` holds it to the names that exist.
 
 
 # %%
@@ -213,13 +214,13 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 #
 # | Node | What it does |
 # |---|---|
-# | `supervisor` | runs first; sends `decider` the whole conversation, once, and writes the choice to `next` as a string |
+# | `supervisor` | runs first; to choose, it sends `decider` the whole conversation in one call, and writes the choice to `next` as a string |
 # | `research` | the subgraph `librarian` |
 # | `maths` | the subgraph `mathematician` |
 #
 # The run goes where `next` says, and ends on `"done"`. A specialist adds its messages to the conversation and
 # reports back to `supervisor`, since a question may need both. A model might never say `"done"`, so the run also
-# ends once specialists have had **four turns** in all. The result holds `messages` and `next`.
+# ends once specialists have had **four turns** between them. The result holds `messages` and `next`.
 #
 # Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT))`.
 
@@ -292,9 +293,9 @@ trace(manager, {"messages": ["How do honeybees communicate?"]}, LIMIT)
 #
 # ## Handing over
 #
-# Sometimes a child finds out halfway that the job belongs to a colleague. A node can return
-# `Command(goto=..., update=...)` to write and route in one move, and with `graph=Command.PARENT` both apply to the
-# parent. The child ends there.
+# Sometimes a child finds out halfway that the job belongs to a colleague. `Command`, which resumed a pause in
+# lesson 08, has a second use: a node can return `Command(goto=..., update=...)` to write and route in one move.
+# With `graph=Command.PARENT` both apply to the parent, and the child ends there.
 #
 # **Predict:** `open_ticket` writes `ticket`, a key that both graphs have. Is it in the result?
 
@@ -426,8 +427,8 @@ trace(ledger, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # does not declare is dropped.
 #
 # A prebuilt loop needs a cap like any other. It takes one as **middleware**, extra steps that run around the
-# model. Allow it one call, and it stops once that call's tools have answered, with a last message
-# of its own and no result:
+# model. Allow it one call, and it stops once that call's tools have answered, with a last message of its own and
+# no result:
 
 # %%
 from langchain.agents.middleware import ModelCallLimitMiddleware
@@ -436,7 +437,8 @@ from langchain.agents.middleware import ModelCallLimitMiddleware
 one_call = ModelCallLimitMiddleware(run_limit=1)
 hurried = create_agent(model, [calculator], response_format=Total, middleware=[one_call])
 cut_short = trace(hurried, {"messages": ["What is 240 * 24?"]}).output or {"messages": []}
-print([message.type for message in cut_short["messages"]])
+for message in cut_short["messages"]:
+    print(f"{message.type:6}", message.text[:70] or "(a tool call)")
 print("structured_response:", cut_short.get("structured_response"))
 
 # %% [markdown] task="prebuilt-agent"
@@ -444,7 +446,7 @@ print("structured_response:", cut_short.get("structured_response"))
 # *Medium · 4 points*
 #
 # In the newsroom an editor picks the specialist: the input is `{"messages": [...], "desk": "maths"}`. Finish
-# `newsroom` with a third desk, the node `fact_check`.
+# `newsroom` with a third desk: `"fact_check"` leads to a node of that name.
 #
 # - It is a `create_agent` whose only tool is `search_web`, whose `response_format` is `Ruling`, and which calls
 #   the model **three times at most**.
@@ -533,7 +535,7 @@ def miles_to_km(miles: float) -> float:
     return round(miles * 1.609344, 1)
 
 
-[to_km] = await MCPAdapter(units).list_tools()  # noqa: F704
+[to_km] = await MCPAdapter(units).list_tools()
 print(to_km.name, to_km.args)
 
 # %% [markdown]
@@ -542,16 +544,15 @@ print(to_km.name, to_km.args)
 # **Predict:** it is a LangChain tool like `calculator`. Do both of these calls work?
 
 # %% tags=["display-only"]
-print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])  # noqa: F704
+print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])
 try:
     to_km.invoke({"miles": 5})
 except NotImplementedError as error:
     print("invoke: ", error)
 
 # %% [markdown]
-# MCP tools are async only, so whoever starts the outermost graph must use `ainvoke`.
-# The parent's wiring does not
-# change at all. This one takes any specialist that works on `messages`:
+# Only the first. MCP tools are async, so whoever starts the outermost graph must use `ainvoke`. The parent's
+# wiring does not change at all. This one takes any specialist that works on `messages`:
 
 
 # %%

@@ -181,17 +181,17 @@ check("planner", planner, points=5)
 # *Hard · 15 points*
 #
 # Write `build_agent(planner, checkpointer)`. It returns a graph, compiled with that checkpointer, that takes
-# `{"question": ...}` on a new thread. Two node names are fixed, `research` and `analysis`. The other nodes and all
-# the states are yours to design.
+# `{"question": ...}` on a new thread. Two node names are fixed, `research` and `analysis`: each is a subgraph,
+# mounted or wrapped. The other nodes and all the states are yours to design.
 #
 # | Capability | Points | Specification |
 # |---|---|---|
 # | Planning | 1 | The `planner` that is passed in runs once, on the question. It gives at least one sub-question. |
-# | Parallel research | 2 | The subgraph `research` runs once for each sub-question, all in the same step, and passes it unchanged to `search_library`. |
-# | Analysis | 2 | After each round of research, the subgraph `analysis` runs once. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice is sent once. |
+# | Parallel research | 2 | The subgraph `research` runs once for each sub-question, all in the same step. Each run passes its sub-question, unchanged, to `search_library`. |
+# | Analysis | 2 | After each round of research, even one that found nothing, the subgraph `analysis` runs once. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice is sent once. |
 # | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, they are the next round of research. There are **three rounds at most**, counting the first. |
 # | Approval | 2 | When research is over, the agent pauses once with `interrupt`, showing the latest `summary`. Resumed with `True` it writes the answer, and repeats no earlier work. Resumed with `False` it ends with no answer and no more model calls. |
-# | Cited answer | 3 | One plain model call is sent the question and every document's id and text. Its reply, which cites like `[tides-4]`, becomes `answer`, less any such marker whose id no search returned. `citations` lists the ids that remain, once each, in order of first mention. |
+# | Cited answer | 3 | One plain model call is sent the question and every document's id and text. Its reply cites with markers, each one id in square brackets: `[tides-4]`. Remove every marker whose id no search returned, and the rest of the reply is `answer`. `citations` lists the ids that remain, once each, in order of first mention. |
 # | Nothing found | 1 | If research is over and no search found anything, it ends with no pause and no answer. |
 # | Sound boundaries | 2 | `audit` has no finding on any of these runs. |
 #
@@ -309,14 +309,14 @@ def build_agent(planner, checkpointer):
 check("research-agent", build_agent, points=15)
 
 # %% [markdown]
-# Once `build_agent` returns a graph, this cell runs it up to the pause, draws the run, and approves it. Put
-# `planner` in the place of `quick_planner` to try both parts together.
+# Once `build_agent` returns a graph, this cell runs it up to the pause, draws the run, and approves it. Remove
+# `depth=0` to open the subgraphs. Put `planner` in the place of `quick_planner` to try both parts together.
 
 # %% tags=["display-only"]
 if "build_agent" in dir() and (trial_agent := build_agent(quick_planner, InMemorySaver())):
     trial_thread = {"configurable": {"thread_id": "trial"}, "recursion_limit": 40}
     trial = trace(trial_agent, {"question": "Is tidal power worth building?"}, trial_thread)
-    display(xray(trial_agent, run=trial))
+    display(xray(trial_agent, run=trial, depth=0))
     if "__interrupt__" in (trial.output or {}):
         trial = trace(trial_agent, Command(resume=True), trial_thread)
     print(trial.error or trial.output.get("answer") or "No answer.")

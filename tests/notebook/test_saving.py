@@ -64,6 +64,15 @@ def test_the_saved_agent_runs_without_the_course_on_a_real_client(tmp_path, monk
     assert "A trial run" not in str(server.requests)
 
 
+def test_a_learners_own_document_class_does_not_break_the_saved_search(session, tmp_path):
+    solution = lesson("capstone").solution("research-agent")
+    session("class Document(str): ...\n" + solution.replace("str(document)", "str(Document(document))"))
+    saving.save_agent(tmp_path / "mine")
+    with openai_server() as server:
+        done = run_saved(tmp_path / "mine" / "agent.py", server.environment, "y\n")
+    assert "Sources: tides-" in done.stdout, done.stderr
+
+
 def test_a_key_alone_spends_nothing(session, tmp_path):
     session()
     saving.save_agent(tmp_path / "mine")

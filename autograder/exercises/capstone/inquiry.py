@@ -16,7 +16,7 @@ QUESTION = "Should the island build a cable car?"
 PLAN = ["cable car cost", "cable car safety"]
 COMMON = Document("atlas-1", "Atlas", "The island is steep.")
 INVENTED = "[rumour-9]"
-REPLY = f"It is safe [safety-1] and popular {INVENTED}. Hills suit it [atlas-1], as tests show [safety-1]."
+REPLY = f"It is safe [safety-1] and popular {INVENTED}. Hills suit it [atlas-1], as tests show [safety-1] {INVENTED}."
 CITED = ["safety-1", "atlas-1"]
 
 

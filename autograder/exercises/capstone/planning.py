@@ -106,14 +106,18 @@ def plans_and_evaluates(content: Run) -> None:
 
 
 @planner.criterion()
-def plans_again(picky: Run) -> None:
+def plans_again(picky: Run, never_content: Run) -> None:
     """A rejected plan is made again, from the question, that plan and the feedback."""
     _require_plans(picky, 2, "no-second-plan", "go back to `plan` after a rejection, and only then")
-    needed = [QUESTION, *_proposal(1, 2), _feedback(1)]
     likely = (
         "a model remembers nothing; keep the feedback in the state, and put it and the plan in the prompt"
     )
-    require_sent(picky, _asking(picky, "plan", "Plan")[1:], "what was rejected and why", needed, likely)
+    for run in (picky, never_content):
+        for number, call in enumerate(_asking(run, "plan", "Plan")[1:3], start=1):
+            needed = [QUESTION, *_proposal(number, 2), _feedback(number)]
+            require_sent(run, [call], "the question, the last plan and its feedback", needed, likely)
+    likely = "each review must be of the plan that was just made"
+    require_sent(picky, _asking(picky, "evaluate", "Review")[-1:], "the new plan", _proposal(2, 3), likely)
 
 
 @planner.criterion()

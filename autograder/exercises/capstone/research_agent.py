@@ -35,7 +35,9 @@ def agent(build_agent: Callable[..., Any]) -> Agent:
 
 @research_agent.scenario
 def easy(agent: Agent) -> Inquiry:
-    return inquire(agent, [0.7], "a first round that scores exactly 0.7")
+    return inquire(
+        agent, [0.7], f"two searches that both find `{case.COMMON.id}`, and a score of exactly 0.7"
+    )
 
 
 @research_agent.scenario
@@ -52,6 +54,14 @@ def refused(agent: Agent) -> Inquiry:
 def barren(agent: Agent) -> Inquiry:
     about = "a library that finds nothing, and a low score with no follow-up queries"
     return inquire(agent, [0.1], about, gaps=False, library=lambda query: [])
+
+
+@research_agent.scenario
+def late(agent: Agent) -> Inquiry:
+    def library(query: str) -> list[Document]:
+        return [] if query in PLAN else case.documents(query)
+
+    return inquire(agent, [0.1, 0.9], "a first round that finds nothing, and scores 0.1", library=library)
 
 
 def _object(inquiry: Inquiry, code: str, expected: str, saw: str, likely: str) -> NotYet:
@@ -135,7 +145,7 @@ def analysis(easy: Inquiry, hard: Inquiry) -> None:
 
 
 @research_agent.criterion(points=2)
-def quality_loop(easy: Inquiry, refused: Inquiry, hard: Inquiry, barren: Inquiry) -> None:
+def quality_loop(easy: Inquiry, refused: Inquiry, hard: Inquiry, barren: Inquiry, late: Inquiry) -> None:
     """Quality loop: below 0.7 the follow-up queries are researched, for three rounds at most."""
     _require_searches(
         refused, 2, "wrong-rounds", "send the follow-up queries to `research` while the score is low"
@@ -145,6 +155,8 @@ def quality_loop(easy: Inquiry, refused: Inquiry, hard: Inquiry, barren: Inquiry
         hard, 3, "wrong-cap", "count the rounds in the parent, the first included, and stop at three"
     )
     _require_searches(barren, 1, "wrong-rounds", "with no follow-up queries, research is over")
+    likely = "an empty round is not the end: analyse it, and look at the score before you test for sources"
+    _require_searches(late, 2, "gives-up-early", likely)
 
 
 @research_agent.criterion(points=2)

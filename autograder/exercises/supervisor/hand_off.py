@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, arrows, brief
 from autograder.checks.failures import diagnose
 from autograder.checks.scene import marked_documents
+from autograder.exercises.composition.calls import calls_in, require_sent
 from autograder.exercises.supervisor.tool_use import conversation, require_kept
 from autograder.model import InvalidHistoryError, Reply, Request, call_tool
 
@@ -114,6 +115,9 @@ def _require_whole_history(run: Run) -> None:
         )
     facts = [marked_documents(use["args"]["query"])[0].text for use in uses if "query" in use["args"]]
     require_kept(run, [QUESTION, *facts, FINAL], "a search is answered without being run")
+    if run.trace.visits("maths"):
+        likely = "a `Send` gives `maths` its payload and nothing else; put every message in that too"
+        require_sent(run, calls_in(run, "maths")[:1], "the whole conversation", [QUESTION, *facts], likely)
 
 
 @hand_off.criterion(gate=True)

@@ -94,7 +94,7 @@ def has_three_desks(newsroom: Graph, upheld: Run) -> None:
 @prebuilt_agent.criterion(gate=True)
 def keeps_the_ruling(upheld: Run) -> None:
     """The agent's `Ruling` reaches the parent as `structured_response`."""
-    state = upheld.trace.root.state if upheld.error else upheld.output
+    state = upheld.trace.root.state if upheld.error else upheld.output or {}
     ruling = state.get("structured_response")
     if getattr(ruling, "source_ids", None) != SOURCES:
         raise NotYet(

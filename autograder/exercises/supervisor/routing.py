@@ -158,6 +158,8 @@ def four_turns(undecided: Run) -> None:
             run=undecided,
             expected="4 turns",
             saw=f"there were {turns}",
-            likely="the count is off: when the fourth decision is routed, only three turns have been taken",
+            likely="the cap comes too early: when the fourth decision is routed, only three turns have been taken"
+            if turns < 4
+            else "the cap comes too late: count the turns of both specialists together, and allow no fifth",
         )
     _require_turns(undecided, "maths", "maths", "research", "maths")

@@ -37,6 +37,10 @@ ANSWERS = {
             "deaf to approval": ("does-not-stop", edit(STOP, 'state["plans"] >= 3')),
             "no loop": ("no-second-plan", edit(STOP, "True")),
             "no feedback": ("not-sent", edit("{state['feedback']}", "")),
+            "the first feedback every time": (
+                "not-sent",
+                edit('"feedback": review.feedback', '"feedback": state.get("feedback") or review.feedback'),
+            ),
             "uncut": ("wrong-plan", edit("[:3]", "")),
             "no fallback": ("wrong-plan", edit(' or [state["question"]]', "")),
             "no output schema": ("scratch-leaks", edit(", output_schema=PlannerOutput", "")),
@@ -79,6 +83,10 @@ ANSWERS = {
             "0.7 is too low": ("wrong-threshold", edit("< 0.7", "<= 0.7")),
             "four rounds": ("wrong-cap", edit("< 3", "<= 3")),
             "an empty fan-out": ("no-pause", edit(' and state["follow_up_queries"]', "")),
+            "gives up on an empty round": (
+                "gives-up-early",
+                edit('if state["score"] < 0.7', 'if state["sources"] and state["score"] < 0.7'),
+            ),
             "no pause": ("no-pause", NO_APPROVAL),
             "no summary": ("no-summary", edit(PAUSE, 'interrupt("Go on?")')),
             "work before the pause": (
@@ -88,6 +96,10 @@ ANSWERS = {
             "no means yes": ("refusal-ignored", edit('if state["approved"]', "if True")),
             "no saver": ("no-checkpointer", edit("checkpointer=checkpointer", "")),
             "trusts the model": ("invented-citation", edit("if marker[1] in sources", "if True")),
+            "removes a marker only once": (
+                "invented-citation",
+                edit('else "", reply)', 'else "", reply, count=2)'),
+            ),
             "cites everything": ("wrong-citations", edit(CITED, "sources")),
             "approves nothing": (
                 "nothing-to-approve",

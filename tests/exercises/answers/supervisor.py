@@ -4,6 +4,7 @@ SEND = '[SystemMessage(instructions), *state["messages"]]'
 ROUTER = 'team_builder.add_conditional_edges("supervisor", follow_decision, ["research", "maths", END])'
 DECIDED = 'return {"next": decision.next, "decisions": state.get("decisions", 0) + 1}'
 HISTORY = '[*state["messages"], *replies]'
+SEND_IMPORTED = "from langgraph.types import Send\ndef use_tools"
 RESPONSE = "    structured_response: Ruling | None\n"
 CAP = "    middleware=[ModelCallLimitMiddleware(run_limit=3)],\n"
 AGENT = "create_agent(model, tools)"
@@ -97,6 +98,7 @@ ANSWERS = {
                 ),
             ),
             "no cap": ("runaway", edit(' or state["decisions"] > 4', "")),
+            "five turns": ("wrong-cap", edit("> 4", "> 5")),
             "three turns": ("wrong-cap", edit("> 4", ">= 4")),
             "no way back": ("no-report-back", edit('team_builder.add_edge("research", "supervisor")', "")),
             "the question only": ("not-sent", edit('*state["messages"]', 'state["messages"][0]')),
@@ -106,6 +108,7 @@ ANSWERS = {
     ),
     "hand-off": Answers(
         right={
+            "a Send": edit('goto="maths"', 'goto=Send("maths", update)', "def use_tools", SEND_IMPORTED),
             "the whole state": edit('"ticket": state["ticket"]}', "}\n    update = {**state, **update}"),
             "a ToolNode": edit(
                 '[RECEPTION_TOOLS[call["name"]].invoke(call) for call in calls]',
@@ -119,6 +122,15 @@ ANSWERS = {
             "no replies": ("unanswered-call", edit(HISTORY, 'state["messages"]')),
             "the last turn only": ("message-lost", edit(HISTORY, '[state["messages"][-1], *replies]')),
             "one reply": ("unanswered-call", edit(HISTORY, '[*state["messages"], replies[0]]')),
+            "a Send of the question alone": (
+                "not-sent",
+                edit(
+                    'goto="maths"',
+                    'goto=Send("maths", {"messages": state["messages"][:1]})',
+                    "def use_tools",
+                    SEND_IMPORTED,
+                ),
+            ),
             "no ticket": ("write-lost", edit(', "ticket": state["ticket"]', "")),
             "no parent": ("no-hand-off", edit("graph=Command.PARENT, ", "")),
             "misspelt": ("wrong-goto", edit('goto="maths"', 'goto="math"')),
@@ -142,6 +154,14 @@ ANSWERS = {
             "undeclared, and read": (
                 "response-dropped",
                 edit(RESPONSE, "", '.get("structured_response")', '["structured_response"]'),
+            ),
+            "an empty result": (
+                "response-dropped",
+                edit(
+                    "newsroom_builder = StateGraph(NewsroomState)",
+                    "class Verdict(BaseModel):\n    verdict: str\n"
+                    "newsroom_builder = StateGraph(NewsroomState, output_schema=Verdict)",
+                ),
             ),
             "no format": ("no-format", edit("    response_format=Ruling,\n", "")),
             "no cap": ("wrong-cap", edit(CAP, "")),
