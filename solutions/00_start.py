@@ -238,7 +238,7 @@ trace(titler, {"title": "Bees dance"})
 # Twice, and once. A router runs **after** its node and sees what the node has just written, so even a title
 # that fitted has lost a word before anything is tested.
 #
-# Given a run, `xray` marks the path taken and counts the visits. Dotted arrows are the router's choices, which
+# Given a run, `xray` marks the path taken and counts the visits. Dashed arrows are the router's choices, which
 # are known from the `Literal` in its signature.
 #
 # This loop ends because a title runs out of words. A loop that waits for a good result may wait for ever, so
