@@ -44,13 +44,13 @@ def seconds_in_new_shell(cell: str) -> float:
     return float(subprocess.check_output([sys.executable, "-c", TIMED_CELL, cell], encoding="utf-8"))
 
 
-def setup_times(name: str, repeats: int = 5) -> tuple[float, float]:
+def setup_times(name: str, repeats: int = 7) -> tuple[float, float]:
     """The set-up cell, and its own LangGraph and LangChain imports with the base class of any chat model."""
     cell = lesson(name).cell("setup").source
     imports = [line for line in cell.splitlines() if line.startswith("from lang") and "(" not in line]
     bare = "\n".join([*imports, "from langchain_core.language_models import BaseChatModel"])
     pairs = [(seconds_in_new_shell(cell), seconds_in_new_shell(bare)) for _ in range(repeats)]
-    return median(ours for ours, _ in pairs), median(theirs for _, theirs in pairs)
+    return min(ours for ours, _ in pairs), min(theirs for _, theirs in pairs)
 
 
 def main() -> None:
@@ -61,7 +61,7 @@ def main() -> None:
     print(f"  {within:.1%} within {CHECK_TARGET_MS} ms (target 95%)")
     print(f"  median {median(spans):.0f} ms, 95th percentile {quantiles(spans, n=20)[-1]:.0f} ms")
     print("  slowest:", "; ".join(f"{label} {span:.0f} ms" for span, label in times[:-6:-1]))
-    print(f"The set-up cell beside the bare imports (target {SETUP_TARGET}x):")
+    print(f"The set-up cell beside the bare imports, best of seven (target {SETUP_TARGET}x):")
     for name in SOURCES:
         ours, bare = setup_times(name)
         print(f"  {name}: {ours:.2f} s beside {bare:.2f} s, {ours / bare:.2f}x")

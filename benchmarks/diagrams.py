@@ -68,7 +68,7 @@ def in_new_process(expression: str) -> float:
 
 def main() -> None:
     print(
-        "Displaying a diagram (Mermaid, SVG, PNG and text), beside LangGraph's draw_mermaid (Mermaid alone):"
+        "Displaying a diagram (Mermaid, SVG, JPEG and text), beside LangGraph's draw_mermaid (Mermaid alone):"
     )
     for label, graph, target in [
         ("12 nodes, 3 subgraphs", nested(3, 3), "none"),

@@ -14,7 +14,6 @@ from autograder.graphs.outline import Outline, folded, outline
 from autograder.graphs.trace import Trace
 
 _UNDRAWN = "<Diagram>"
-_SCREENFUL = 500_000  # pixels
 
 
 class Diagram:
@@ -49,12 +48,12 @@ class Diagram:
         return _UNDRAWN if mode.headless() else self.text
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str | bytes]:
-        """JupyterLab picks Mermaid, other viewers the SVG, and an untrusted Notebook 7 the PNG."""
+        """JupyterLab picks Mermaid, other viewers the SVG, and an untrusted Notebook 7 the JPEG."""
         if mode.headless():
             return {"text/plain": _UNDRAWN}
         shown: dict[str, str | bytes] = {"text/vnd.mermaid": self.mermaid, "text/plain": self.text}
         with suppress(picture.TooLargeError):
-            shown |= {"image/svg+xml": self.svg, "image/png": picture.png(self.svg, _SCREENFUL)}
+            shown |= {"image/svg+xml": self.svg, "image/jpeg": picture.preview(self.svg)}
         return shown
 
 

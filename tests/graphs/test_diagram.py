@@ -35,9 +35,9 @@ def words_in(svg):
 
 def test_a_notebook_gets_mermaid_pictures_and_text():
     shown, _ = DisplayFormatter().format(xray(first_subgraph()))
-    assert set(shown) == {"text/vnd.mermaid", "image/svg+xml", "image/png", "text/plain"}
-    assert shown["image/png"].startswith(b"\x89PNG")
-    assert all("process" in shown[kind] for kind in set(shown) - {"image/png"})
+    assert set(shown) == {"text/vnd.mermaid", "image/svg+xml", "image/jpeg", "text/plain"}
+    assert shown["image/jpeg"].startswith(b"\xff\xd8")
+    assert all("process" in shown[kind] for kind in set(shown) - {"image/jpeg"})
 
 
 def test_headless_display_draws_nothing_but_a_picture_can_still_be_asked_for(monkeypatch):

@@ -1,6 +1,7 @@
 """Mermaid text as a picture, drawn on this machine. The renderers load on first use."""
 
 import re
+from typing import Any
 
 from autograder.graphs.drawing.mermaid import ONE_HEAD
 
@@ -45,13 +46,22 @@ def svg(mermaid: str) -> str:
     )
 
 
-def png(svg: str, most_pixels: int = 8_000_000) -> bytes:
+def png(svg: str) -> bytes:
+    return bytes(_bitmap(svg, 8_000_000).to_png())
+
+
+def preview(svg: str) -> bytes:
+    """A JPEG of at most a screenful, which takes a tenth of a PNG's time to encode."""
+    return bytes(_bitmap(svg, 500_000).to_jpg(90))
+
+
+def _bitmap(svg: str, most_pixels: int) -> Any:
     import novasvg
 
     _, _, width, height = _frame(svg)
     scale = min(1, (most_pixels / (width * height)) ** 0.5)
-    document = novasvg.Document.load_from_data(svg)
-    return bytes(document.render_to_bitmap(round(width * scale), round(height * scale)).to_png())
+    size = round(width * scale), round(height * scale)
+    return novasvg.Document.load_from_data(svg).render_to_bitmap(*size, 0xFFFFFFFF)
 
 
 def _rendered(mermaid: str) -> str:
