@@ -73,7 +73,7 @@ def hears_repeats(who_spoke: Callable[..., Any]) -> None:
 
 def _is_pair(item: Any) -> bool:
     match item:
-        case [[*path], str()]:
+        case [tuple(path), str()]:
             return all(isinstance(part, str) for part in path)
     return False
 
@@ -87,7 +87,7 @@ def _require(run: Run, expected: list[Spoken]) -> None:
             saw=f"`{brief(run.output, 160)}`",
             likely="return a list, in which each item is a tuple of names and then one node's name",
         )
-    heard = [(tuple(path), node) for path, node in run.output]
+    heard = [(path, node) for path, node in run.output]
     if heard != expected:
         code, likely = _cause(heard, expected)
         shown = [(tuple(map(_without_id, path)), node) for path, node in heard[:8]]

@@ -13,7 +13,7 @@ ANSWERS = {
                 def who_spoke(graph, input):
                     for item in graph.stream(input, stream_mode="updates", subgraphs=True, version="v2"):
                         for node in item["data"]:
-                            yield [p.partition(":")[0] for p in item["ns"] if ":" in p], node
+                            yield tuple(p.partition(":")[0] for p in item["ns"] if ":" in p), node
             """,
             "tasks mode": """
                 def who_spoke(graph, input):
@@ -25,6 +25,7 @@ ANSWERS = {
             """,
         },
         wrong={
+            "lists for paths": ("not-pairs", edit("path = tuple(", "path = list(")),
             "ids kept": ("ids-left-in", edit('part.split(":")[0]', "part")),
             "one level": ("wrong-path", edit("in namespace if", "in namespace[:1] if")),
             "counter kept": ("counter-left-in", edit(COUNTERS, "")),
