@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from autograder.scopes import symbol_table
+
 _TRIAL_METHODS = {"invoke", "ainvoke", "stream", "astream", "batch", "get_graph", "get_state"}
 _TRIAL_FUNCTIONS = {"audit", "check", "display", "trace", "xray"}
 
@@ -63,7 +65,7 @@ def _texts(cell: str, node: ast.stmt) -> list[str]:
 
 def _read(text: str) -> Statement:
     [node] = ast.parse(text).body
-    table = symtable.symtable(text, "<cell>", "exec")
+    table = symbol_table(text)
     symbols = table.get_symbols()
     binds = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
     now = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}

@@ -16,7 +16,7 @@ from langgraph.graph import END, START, MessagesState, add_messages
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.managed import RemainingSteps
 from langgraph.prebuilt import ToolNode, ToolRuntime, tools_condition
-from langgraph.types import Command, Overwrite, interrupt
+from langgraph.types import Command, Overwrite, Send, interrupt
 from pydantic import BaseModel
 
 from autograder import FakeChatModel, audit, call_tool
@@ -499,3 +499,11 @@ def test_a_sound_graph_gets_no_finding(name):
     graph = build()
     for result in (audit(graph), audit(graph, input)):
         assert not result, str(result)
+
+
+def test_a_target_that_a_router_lists_but_never_names_is_no_proof():
+    worker = line(QA, Question, Answer, think=lambda s: {"answer": s["question"]})
+    parent = builder(Answer).add_node("work", worker).add_node("judge", lambda s: None)
+    parent.add_conditional_edges(START, lambda s: [Send("work", ASKED)], ["work"]).add_edge("work", "judge")
+    graph = parent.add_conditional_edges("judge", lambda s: END, ["work", END]).compile()
+    assert not audit(graph)

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from autograder.scopes import symbol_table
+
 MAX_PARSED = 100_000  # characters
 
 _WORD = re.compile(r"[^\W\d]\w*")
@@ -50,7 +52,7 @@ def _table(source: str) -> symtable.SymbolTable | None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return symtable.symtable(re.sub(r"\bawait ", "", source), "cell", "exec")
+            return symbol_table(source)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
 

@@ -1,6 +1,7 @@
 """What can be told of a graph's control flow without running it."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -36,7 +37,7 @@ class Wiring(Contract):
             for branches in self.builder.branches.values()
             for branch in branches.values()
             if (values := mentions(branch.path)) and not any(map(callable, values))
-            for target in (branch.ends.values() if branch.ends else words(branch.path))
+            for target in _named_targets(branch)
         ]
         return frozenset(target for _, target in self.builder.edges | self.builder.waiting_edges).union(
             routed
@@ -101,6 +102,14 @@ class Wiring(Contract):
     @cached_property
     def _settable(self) -> dict[str, set[str]]:
         return {}
+
+
+def _named_targets(branch: Any) -> Iterable[str]:
+    """A path map may list more than its router ever answers, so the router must say the word itself."""
+    said = words(branch.path)
+    if not branch.ends:
+        return said
+    return [target for answer, target in branch.ends.items() if answer in said or not isinstance(answer, str)]
 
 
 class Wirings(dict[Graph, Wiring]):
