@@ -11,16 +11,14 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 
 from autograder import mode
+from autograder.errors import CourseError
 from autograder.model.fake import FakeChatModel, stand_ins
 
 SETTING = "COURSE_MODEL"
 
 
-class ModelSetupError(Exception):
-    """The settings for a real model are wrong. IPython shows the sentence alone, with no traceback."""
-
-    def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+class ModelSetupError(CourseError):
+    """The settings for a real model are wrong."""
 
 
 def chat_model() -> BaseChatModel:
