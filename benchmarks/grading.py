@@ -26,12 +26,13 @@ from pathlib import Path
 import psutil
 
 import autograder
-from autograder import markup, mode
-from autograder.classroom.assignments import load_assignments
+from autograder import mode
 from autograder.classroom.course import open_course
-from autograder.classroom.reading import read_cells
-from autograder.classroom.repair.notebook import repair
-from autograder.classroom.results import load_results
+from autograder.classroom.gradebook.assignments import load_assignments
+from autograder.classroom.gradebook.results import load_results
+from autograder.ipynb import markup
+from autograder.ipynb.reading import read_cells
+from autograder.marking.repair.notebook import repair
 from autograder.runner import Settings
 
 COURSE = [sys.executable, "-m", "autograder.cli"]

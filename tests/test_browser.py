@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from autograder import markup
 from autograder.bundle import bundled
+from autograder.ipynb import markup
 
 LESSON, EXERCISE = "02_first_subgraph", "first-subgraph"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

@@ -10,17 +10,14 @@ import pytest
 import autograder
 
 PACKAGE = Path(autograder.__file__).parent
-LEAVES = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__"}
+SHARED = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__"} | {"verdict"}
+UPPER = ["model", "graphs", "checks", "exercises", "notebook"]  # knows LangGraph, and nothing of classes
+LOWER = ["runner", "marking", "classroom", "workspace", "authoring"]  # knows notebooks, and no LangGraph
 MAY_IMPORT = {
-    "model": set(),
-    "graphs": set(),
-    "checks": {"graphs", "model"},
-    "exercises": {"checks", "graphs", "model"},
-    "notebook": {"exercises", "checks", "graphs", "model", "runner"},
-    "runner": set(),
-    "classroom": {"runner"},
-    "lessons": {"classroom", "runner"},
-    "cli": {"lessons", "classroom", "runner"},
+    **{part: set() for part in ("ipynb", *SHARED)},
+    **{part: {"ipynb", *stack[:at]} for stack in (UPPER, LOWER) for at, part in enumerate(stack)},
+    "plugin": {"ipynb", *UPPER, *LOWER},
+    "cli": {"ipynb", "plugin", *UPPER, *LOWER},
 }
 
 
@@ -33,21 +30,24 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+def files_of(part):
+    return [*PACKAGE.glob(f"{part}/**/*.py"), *PACKAGE.glob(f"{part}.py")]
+
+
 def test_every_package_has_its_place():
-    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
+    assert {path.parent.name for path in PACKAGE.glob("*/__init__.py")} | SHARED == set(MAY_IMPORT)
 
 
-@pytest.mark.parametrize("part", [*MAY_IMPORT, *sorted(LEAVES)])
+@pytest.mark.parametrize("part", sorted(MAY_IMPORT))
 def test_a_part_imports_only_what_is_below_it(part):
-    allowed = MAY_IMPORT.get(part, set()) | LEAVES | {part}
-    for path in [*PACKAGE.glob(f"{part}/**/*.py"), *PACKAGE.glob(f"{part}.py")]:
+    for path in files_of(part):
         ours = {name.split(".")[1] for name in imports(path) if name.startswith("autograder.")}
-        assert ours <= allowed, path
+        assert ours <= MAY_IMPORT[part] | SHARED | {part}, path
 
 
-@pytest.mark.parametrize("part", ["runner", "classroom"])
+@pytest.mark.parametrize("part", ["ipynb", *LOWER, *sorted(SHARED)])
 def test_the_grader_knows_nothing_of_langgraph(part):
-    for path in PACKAGE.glob(f"{part}/**/*.py"):
+    for path in files_of(part):
         assert not [name for name in imports(path) if name.startswith(("langgraph", "langchain"))], path
 
 

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = "nbgrader_config.py"
 NBGRADER_TIMEOUT = 30
+WARM_UP = "autograder.plugin.warm_up:warm_up"
+GUARD = "autograder.plugin.warm_up:guard"
 
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 

@@ -15,11 +15,11 @@ from nbgrader import api
 from nbgrader.plugins import LateSubmissionPlugin
 
 from autograder.classroom.course import CONFIG_FILE, Course, CourseGrade
-from autograder.classroom.files import write_whole
 from autograder.errors import CourseError
+from autograder.files import write_whole
 
 if TYPE_CHECKING:
-    from autograder.classroom.results import Result
+    from autograder.classroom.gradebook.results import Result
 
 ENTERED_FILE = ".deadlines.json"  # what came from the config, and so goes when its line does
 DAY = timedelta(days=1).total_seconds()

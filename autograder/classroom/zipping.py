@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Container, Iterable
 from pathlib import Path
 
-from autograder.classroom.files import write_whole
+from autograder.files import write_whole
 
 
 def write_zip(path: Path, files: Iterable[tuple[str, bytes]], executable: Container[str] = ()) -> None:

@@ -11,7 +11,7 @@ def build(
     lessons: Annotated[list[str] | None, typer.Argument(help="By number or name; all by default.")] = None,
 ) -> None:
     """Regenerate the notebooks from solutions/*.py."""
-    from autograder.lessons import build as building
+    from autograder.authoring import build as building
 
     written = building.build(building.lesson_sources(bundled("solutions"), lessons or ()))
     for path in written:

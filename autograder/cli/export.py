@@ -44,7 +44,7 @@ def moodle(sheet: Sheet, assignment: Name, out: Out, folder: Class = Path()) -> 
 def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
     """Write an autograder zip for one assignment."""
     from autograder.classroom.course import open_course
-    from autograder.lessons.gradescope_zip import export_gradescope
+    from autograder.classroom.lms.gradescope.export import export_gradescope
 
     notebooks = export_gradescope(open_course(folder), assignment, out).notebooks
     cells = [cell for master in notebooks for cell in master.cells]

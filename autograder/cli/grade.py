@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from autograder.classroom.grading import Progress, Summary
-    from autograder.classroom.results import Result
+    from autograder.classroom.gradebook.results import Result
+    from autograder.classroom.grading.request import Progress, Summary
 
 LISTED = 20  # students named under one heading
 STATUSES = ("graded", "repaired", "review", "unreadable", "missing")
@@ -45,7 +45,8 @@ def grade(
 ) -> None:
     """Grade a class: write the gradebook, feedback, grades.csv and report.html."""
     from autograder.classroom.course import open_course
-    from autograder.classroom.grading import Request, grade_class
+    from autograder.classroom.grading.request import Request
+    from autograder.classroom.grading.start import grade_class
 
     course = open_course(folder)
     request = Request(

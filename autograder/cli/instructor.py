@@ -8,26 +8,28 @@ import typer
 from autograder.bundle import bundled
 
 if TYPE_CHECKING:
-    from autograder.lessons.release import Released
+    from autograder.classroom.release.releasing import Released
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or empty folder.")]) -> None:
     """Make an nbgrader course from the lessons, ready to hand out."""
-    from autograder.lessons.build import lesson_sources
-    from autograder.lessons.new_class import init_class
+    from autograder.authoring.build import lesson_sources
+    from autograder.authoring.source import read_lessons
+    from autograder.classroom.release.new_class import init_class
 
-    _report(init_class(folder, lesson_sources(bundled("solutions"))))
+    _report(init_class(folder, read_lessons(lesson_sources(bundled("solutions")))))
     typer.echo(f"To change a lesson, edit it in {folder / 'source'} and run `course release`.")
 
 
 def release(folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path()) -> None:
     """Prove a class's edited lessons, then hand them out anew."""
     from autograder.classroom.course import open_course
-    from autograder.classroom.grading import Request, runner_for
+    from autograder.classroom.grading.request import Request
+    from autograder.classroom.grading.start import runner_for
 
     course = open_course(folder)
     with runner_for(course, Request(confine=False)) as runner:  # it warms up while the rest loads
-        from autograder.lessons import release as releasing
+        from autograder.classroom.release import releasing
 
         released = releasing.release(course, runner)
     typer.echo("The solutions get full marks and the starters none.")

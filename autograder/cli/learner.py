@@ -20,7 +20,7 @@ def lab(
     Lessons that DIR lacks are copied into it, and nothing in it is overwritten. DIR is work/ by default,
     or the handout if you are in a class.
     """
-    from autograder.lessons.lab import add_missing_lessons, default_folder, open_lab
+    from autograder.workspace.lab import add_missing_lessons, default_folder, open_lab
 
     for_jupyter = list(arguments or ())
     named = for_jupyter and not for_jupyter[0].startswith("-")
@@ -32,12 +32,12 @@ def lab(
 
 def check(path: Notebooks = None) -> None:
     """Run your notebooks afresh, and show your progress."""
-    from autograder.lessons.running import learners_runner
+    from autograder.workspace.running import learners_runner
 
     path = _existing(path)
     with learners_runner() as runner:  # it warms up while the rest loads
         from autograder.cli.progress import progress_lines
-        from autograder.lessons.progress import check_notebooks
+        from autograder.workspace.progress import check_notebooks
 
         lessons = check_notebooks(path, runner)
     for line in progress_lines(lessons):
@@ -52,7 +52,7 @@ def update(
     ] = None,
 ) -> None:
     """Bring your notebooks up to date, keeping your work."""
-    from autograder.lessons import update as updating
+    from autograder.workspace import update as updating
 
     done = updating.update(_existing(path), newer)
     for verb, files in (("Updated", done.changed), ("Added", done.added)):
@@ -73,7 +73,7 @@ def update(
 
 
 def _existing(path: Path | None) -> Path:
-    from autograder.lessons.lab import default_folder
+    from autograder.workspace.lab import default_folder
 
     if path and not path.exists():
         raise CourseError(f"There is no {path}.")

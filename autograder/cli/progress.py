@@ -1,8 +1,10 @@
 """A learner's progress as text."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from autograder.lessons.progress import Exercise, Progress
+from autograder.verdict.render import criteria_lines
+from autograder.workspace.progress import Exercise, Progress
 
 BAR = 7
 
@@ -63,13 +65,4 @@ def _explain(exercise: Exercise) -> Iterator[str]:
     elif test.problem:
         yield f"    Its check did not finish. {test.problem}"
     elif test.verdict and (unmet := [each for each in test.verdict.criteria if each.status != "passed"]):
-        first = unmet[0]
-        details = {
-            "Ran": first.ran,
-            "Expected": first.expected,
-            "Saw": first.saw,
-            "Likely cause": first.likely,
-        }
-        fault = " (the check's own fault, not yours)" if first.status == "error" else ""
-        yield f"    Not met{fault}: {first.label}"
-        yield from (f"    {title}: {text}" for title, text in details.items() if text)
+        yield from (f"    {line}" for line in criteria_lines(replace(test.verdict, criteria=(unmet[0],))))

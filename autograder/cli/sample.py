@@ -14,10 +14,11 @@ def sample(
     lms: Annotated[Literal["canvas", "moodle"], typer.Option(help="Whose downloads to imitate.")] = "canvas",
 ) -> None:
     """Make a class with made-up students and model-written work."""
-    from autograder.lessons.build import lesson_sources
-    from autograder.lessons.sample_class import LESSON, make_sample
+    from autograder.authoring.build import lesson_sources
+    from autograder.authoring.source import read_lessons
+    from autograder.classroom.sample.making import LESSON, make_sample
 
-    made = make_sample(folder, lesson_sources(bundled("solutions")), students, lms)
+    made = make_sample(folder, read_lessons(lesson_sources(bundled("solutions"))), students, lms)
     archive, sheet = (path.relative_to(folder) for path in made)
     typer.echo(f"Made a class of {students}, with model-written work for {LESSON}. In {folder}, try:")
     typer.echo(f"  course grade {archive} --roster {sheet}")

@@ -10,11 +10,12 @@ from itertools import islice
 from types import FrameType
 from typing import Any, Literal
 
-from autograder import markup, mode
+from autograder import mode
 from autograder.bundle import bundled
 from autograder.checks import Exercise
 from autograder.checks.judge import judge, quiet
 from autograder.errors import CourseError
+from autograder.ipynb import markup
 from autograder.notebook.catalog import find
 from autograder.notebook.result import Result
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from autograder.scopes import symbol_table
+from autograder.ipynb.scopes import symbol_table
 
 _TRIAL_METHODS = {"invoke", "ainvoke", "stream", "astream", "batch", "get_graph", "get_state"}
 _TRIAL_FUNCTIONS = {"audit", "check", "display", "trace", "xray"}

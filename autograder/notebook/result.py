@@ -4,8 +4,8 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from autograder import mode
-from autograder.checks import card
 from autograder.checks.judge import Judgement, quiet
+from autograder.notebook import card
 from autograder.verdict import MIME
 
 

@@ -8,8 +8,9 @@ import pytest
 from langgraph.graph import START, StateGraph
 
 from autograder import chat_model
-from autograder.checks import Exercise, Graph, NotYet, Question, Scene, card, quiz
+from autograder.checks import Exercise, Graph, NotYet, Question, Scene, quiz
 from autograder.checks.judge import judge
+from autograder.notebook import card
 
 
 class State(TypedDict):

@@ -1,9 +1,9 @@
 import pytest
 
 from autograder.classroom.course import ClassBusy, NotAClass, open_course
-from autograder.classroom.grading import CannotGrade
-from autograder.classroom.results import UnknownAssignment
-from tests.classroom.sample import FULL, Work, configure
+from autograder.classroom.gradebook.results import UnknownAssignment
+from autograder.classroom.grading.request import CannotGrade
+from tests.sample_class import FULL, Work, configure
 
 
 def test_a_folder_that_is_no_class_is_refused(tmp_path):

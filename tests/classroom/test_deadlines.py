@@ -6,7 +6,7 @@ import pytest
 
 from autograder.classroom.course import open_course
 from autograder.errors import CourseError
-from tests.classroom.sample import Work, configure, copy_class, hand_in, sheet, zipped
+from tests.sample_class import Work, configure, copy_class, hand_in, sheet, zipped
 
 DEADLINES = """
 c.CourseGrade.timezone = "America/New_York"

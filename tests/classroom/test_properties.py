@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.course import open_course
+from autograder.classroom.intake.loading import load_submitted
 from autograder.classroom.intake.take_in import take_in
 from autograder.classroom.intake.uploads import Refused
-from autograder.classroom.reading import Unreadable, read_cells
-from autograder.classroom.repair.notebook import repair
-from autograder.classroom.repair.submissions import load_submission
-from tests.classroom.sample import RIGHT, Work, copy_class, zipped
+from autograder.ipynb.reading import Unreadable, read_cells
+from autograder.marking.repair.notebook import repair
+from tests.sample_class import RIGHT, Work, copy_class, zipped
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 
@@ -116,5 +116,5 @@ def test_any_names_are_taken_in_or_refused_and_nothing_lands_elsewhere(released,
         for path in set(Path(scratch).rglob("*")) - before:
             assert path.is_dir() or any(path.is_relative_to(home.parent) for home in homes)
         for (assignment, student), home in zip(taken, homes, strict=True):
-            submission = load_submission(assignments[assignment], student, home)
+            submission = load_submitted(assignments[assignment], student, home)
             assert submission.notebooks or submission.notes

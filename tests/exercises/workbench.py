@@ -12,9 +12,9 @@ from functools import cache
 from types import ModuleType
 from unittest.mock import patch
 
-from autograder import markup
+from autograder.authoring.source import read_lesson
 from autograder.bundle import bundled
-from autograder.lessons.source import read_lesson
+from autograder.ipynb import markup
 
 
 class Lesson:

@@ -7,8 +7,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from autograder import markup
 from autograder.bundle import bundled
+from autograder.ipynb import markup
 from autograder.notebook import saving
 from autograder.notebook.excerpt import excerpt
 from tests.exercises.workbench import lesson

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from autograder.classroom.assignments import Assignment, Master
-from autograder.classroom.files import digest
-from autograder.classroom.intake.copies import Copy, choose, is_named_for
 from autograder.classroom.intake.lms_names import RECEIPT
 from autograder.classroom.intake.owners import Owned
 from autograder.classroom.intake.submitted import Arrival, rank_of, safe_name
-from autograder.classroom.records import TIMESTAMP_FILE, Note
+from autograder.files import digest
+from autograder.ipynb.master import Master
+from autograder.marking.assignment import Assignment
+from autograder.marking.copies import Copy, choose, is_named_for
+from autograder.marking.marks import Note
+from autograder.marking.submission import TIMESTAMP_FILE
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.classroom.assignments import Assignment
 from autograder.classroom.intake import lms_names
-from autograder.classroom.intake.copies import is_notebook_name, name_pattern
 from autograder.classroom.intake.uploads import Upload
 from autograder.classroom.records import Origin
+from autograder.marking.assignment import Assignment
+from autograder.marking.copies import is_notebook_name, name_pattern
 
 _NOT_A_NAME = re.compile(
     r"\(\d+\)|-\d$|(?<![^\W_])(?:copy ?(?:of|\d*)|final|v\d|untitled\d*)(?![^\W_])", re.I

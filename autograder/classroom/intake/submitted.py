@@ -10,16 +10,11 @@ from dateutil.tz import gettz
 from nbgrader.utils import parse_utc
 
 from autograder.classroom.course import Course, NotAClass
-from autograder.classroom.files import digest, write_whole
-from autograder.classroom.intake.copies import Rank, is_notebook_name
-from autograder.classroom.records import (
-    TIMESTAMP_FILE,
-    Note,
-    Origin,
-    read_origins,
-    read_record,
-    write_origins,
-)
+from autograder.classroom.records import Origin, read_origins, read_record, write_origins
+from autograder.files import digest, write_whole
+from autograder.marking.copies import Rank, is_notebook_name
+from autograder.marking.marks import Note
+from autograder.marking.submission import TIMESTAMP_FILE
 
 REPLACED = "replaced"
 

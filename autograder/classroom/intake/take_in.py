@@ -7,16 +7,19 @@ from datetime import UTC
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from autograder.classroom import rows
-from autograder.classroom.assignments import Assignment, Master
 from autograder.classroom.course import Course
+from autograder.classroom.gradebook import rows
 from autograder.classroom.intake.arrivals import Examined, arrivals
-from autograder.classroom.intake.copies import Copy, is_named_for, is_notebook_name, recognise
 from autograder.classroom.intake.owners import Known, Owned, as_student_id, find_owners
 from autograder.classroom.intake.submitted import rank_of, read_timestamp, store
 from autograder.classroom.intake.uploads import Refused, unpack
-from autograder.classroom.reading import Unreadable, read_cells
-from autograder.classroom.records import TIMESTAMP_FILE, Note, read_origins
+from autograder.classroom.records import read_origins
+from autograder.ipynb.master import Master
+from autograder.ipynb.reading import Unreadable, read_cells
+from autograder.marking.assignment import Assignment
+from autograder.marking.copies import Copy, is_named_for, is_notebook_name, recognise
+from autograder.marking.marks import Note
+from autograder.marking.submission import TIMESTAMP_FILE
 
 
 @dataclass

@@ -8,15 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.classroom.assignments import files_under
-from autograder.classroom.intake.copies import is_notebook_name
-from autograder.classroom.reading import well_formed
 from autograder.errors import CourseError
+from autograder.files import files_under
+from autograder.ipynb.reading import well_formed
+from autograder.marking.copies import is_notebook_name
+from autograder.marking.submission import CLUTTER, MAX_FILE, MB
 
-MB = 2**20
-MAX_FILE = 50 * MB
 MAX_NESTING = 2  # zips inside the one that is given
-CLUTTER = (".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 
 _ZIP_FAULTS = (
     zipfile.BadZipFile,

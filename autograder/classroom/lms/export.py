@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
-from autograder.classroom import rows
 from autograder.classroom.course import Course
-from autograder.classroom.files import write_whole
+from autograder.classroom.gradebook import rows
+from autograder.classroom.gradebook.results import Result, UnknownAssignment
+from autograder.classroom.grading.pipeline import outdated, settle
 from autograder.classroom.lms.roster import identify
 from autograder.classroom.lms.sheets import Column, Person, Sheet, SheetKind, grade_column, read_sheet
 from autograder.classroom.lms.table import decimal_mark, read_number
-from autograder.classroom.pages.spreadsheet import number
-from autograder.classroom.pipeline import outdated, settle
 from autograder.classroom.records import Origin, read_origins
-from autograder.classroom.results import Result, UnknownAssignment
+from autograder.classroom.reports.spreadsheet import number
 from autograder.classroom.zipping import write_zip
 from autograder.errors import CourseError
+from autograder.files import write_whole
 
 EXCUSED = "ex"
 

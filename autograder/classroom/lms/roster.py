@@ -6,14 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from nbgrader import api
 
-from autograder.classroom import rows
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import in_utc
-from autograder.classroom.files import write_whole
+from autograder.classroom.gradebook import rows
 from autograder.classroom.intake.owners import as_student_id
 from autograder.classroom.lms.sheets import Person, Sheet
 from autograder.classroom.lms.table import plain_id
-from autograder.classroom.records import TIMESTAMP_FILE, latest_origin, read_origins
+from autograder.classroom.records import latest_origin, read_origins
+from autograder.files import write_whole
+from autograder.marking.submission import TIMESTAMP_FILE
 
 Listed = dict[tuple[str, str], str]  # (LMS, its id) -> student id
 

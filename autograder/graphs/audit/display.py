@@ -1,10 +1,10 @@
 """An audit in text and in HTML."""
 
-import re
 from html import escape
 
 from autograder.graphs.audit.findings import Audit
 from autograder.graphs.brief import brief_error
+from autograder.prose import prose_html
 
 _NAMED_IN_HEADLINE = 4
 
@@ -28,7 +28,7 @@ def as_html(audit: Audit) -> str:
         _box(
             "245,158,11",
             f"<b>{finding.code}</b> at <code>{escape(finding.path)}</code><br>"
-            f"{_prose(finding.cause)}<br><b>Fix:</b> {_prose(finding.fix)}",
+            f"{prose_html(finding.cause)}<br><b>Fix:</b> {prose_html(finding.fix)}",
         )
         for finding in audit
     ]
@@ -47,10 +47,6 @@ def _clean(audit: Audit) -> str:
 
 def _crash(audit: Audit) -> str:
     return "" if audit.error is None else f"The run did not finish. It raised {brief_error(audit.error)}"
-
-
-def _prose(text: str) -> str:
-    return re.sub(r"`([^`]*)`", r"<code>\1</code>", escape(text))
 
 
 def _box(colour: str, content: str) -> str:

@@ -1,0 +1,1 @@
+"""From a lesson's source in solutions/ to its notebooks."""

@@ -1,0 +1,180 @@
+"""The class's results as they stand now: the last grading, with the marks since given in Formgrader."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from nbgrader import api
+
+from autograder.classroom.course import Course
+from autograder.classroom.gradebook import rows
+from autograder.classroom.records import Origin, latest_origin, read_record
+from autograder.errors import CourseError
+from autograder.ipynb.roles import Role
+from autograder.marking.marks import Mark, Note, Record, Status, status_of
+from autograder.verdict import Verdict
+
+
+class UnknownAssignment(CourseError):
+    def __init__(self, name: str, known: list[str]) -> None:
+        super().__init__(f"The class has no assignment {name!r}; it has {', '.join(known) or 'none'}.")
+
+
+@dataclass(frozen=True)
+class CellScore:
+    """An answer, test or task cell. An `answer` carries no points: its tests do."""
+
+    notebook: str
+    cell: str
+    role: Role
+    points: float  # with any manual mark and extra credit
+    max_points: float
+    open: bool = False  # waits for a manual mark
+    by_hand: bool = False  # a person set the points
+    comment: str = ""  # a person's
+    attempted: bool = True
+    digest: str = ""  # `records.answer_digest` of an answer
+    verdict: Verdict | None = None
+    problem: str = ""
+    answer: str = ""  # only with `details`, like a verdict's picture
+
+
+@dataclass(frozen=True)
+class Result:
+    """One student's standing in one assignment."""
+
+    student_id: str
+    name: str
+    assignment: str
+    status: Status
+    max_score: float
+    raw_score: float | None = None  # None if unreadable or missing
+    late_penalty: float = 0
+    notes: tuple[Note, ...] = ()
+    cells: tuple[CellScore, ...] = ()
+    feedback: tuple[Path, ...] = ()  # a page for each notebook
+    origin: Origin | None = None  # None for work that was put straight into submitted/
+    submitted_at: datetime | None = None  # in UTC; None if unknown
+    seconds_late: float = 0
+
+    @property
+    def score(self) -> float | None:
+        """The points that count: after manual marks and the late penalty."""
+        return None if self.raw_score is None else max(0.0, self.raw_score - self.late_penalty)
+
+    @property
+    def marks_open(self) -> bool:
+        return any(cell.open for cell in self.cells)
+
+    @property
+    def lms_late(self) -> bool:
+        return self.origin is not None and self.origin.late
+
+
+def load_results(course: Course, assignment: str | None = None) -> list[Result]:
+    """A result for every student in the named assignment, or in all that have work or are past due."""
+    return list(each_result(course, assignment))
+
+
+def each_result(course: Course, assignment: str | None = None, details: bool = False) -> Iterator[Result]:
+    with course.gradebook() as gradebook:
+        students = rows.read_students(gradebook)
+        known = {each.name: each for each in gradebook.assignments}
+        if assignment is not None and assignment not in known:
+            raise UnknownAssignment(assignment, sorted(known))
+        for name in [assignment] if assignment else sorted(known):
+            sheet = _Sheet(course, known[name], rows.read_rows(gradebook, known[name]), details)
+            if assignment or sheet.has_begun():
+                yield from (sheet.result(students[student]) for student in sorted(students))
+
+
+def without_details(cell: CellScore) -> CellScore:
+    return replace(cell, answer="", verdict=cell.verdict and replace(cell.verdict, picture=""))
+
+
+class _Sheet:
+    """One assignment's part of the gradebook."""
+
+    def __init__(self, course: Course, assignment: api.Assignment, found: rows.Rows, details: bool) -> None:
+        self.course, self.assignment, self.rows, self.details = course, assignment, found, details
+        self.name: str = assignment.name
+        self.max_score = float(assignment.max_score)
+        self.graded, self.answers = rows.cells_by_notebook(assignment)
+
+    def has_begun(self) -> bool:
+        due = self.assignment.duedate
+        past_due = due is not None and due.replace(tzinfo=UTC) < datetime.now(UTC)
+        return bool(past_due or self.rows.submissions or self.course.students_in("autograded", self.name))
+
+    def result(self, student: rows.Row) -> Result:
+        record = read_record(self.course.folder("autograded", self.name, student.id))
+        handed_in = self.course.folder("submitted", self.name, student.id)
+        origin = latest_origin(handed_in)
+        name = rows.full_name(student) or (origin.name if origin else "")
+        result = Result(student.id, name, self.name, "missing", self.max_score, origin=origin)
+        submission = self.rows.submissions.get(student.id)
+        if record and not record.readable:
+            return replace(result, status="unreadable", notes=record.all_notes)
+        notebooks = {
+            nb: row
+            for nb in self.assignment.notebooks
+            if submission and (row := self.rows.notebooks.get((submission.id, nb.id)))
+        }
+        if not submission or not notebooks:
+            if handed_in.is_dir():
+                return replace(result, notes=(Note("remark", "Work is in submitted/, not graded yet."),))
+            return result
+        cells = tuple(cell for nb, row in notebooks.items() for cell in self._cells(nb, row, record))
+        notes = _notes(record, flagged=any(row.flagged for row in notebooks.values()))
+        pages = self.course.folder("feedback", self.name, student.id)
+        return replace(
+            result,
+            status=status_of(notes),
+            raw_score=round(sum(cell.points for cell in cells), 9),
+            late_penalty=sum(row.late_submission_penalty or 0.0 for row in notebooks.values()),
+            notes=notes,
+            cells=cells if self.details else tuple(map(without_details, cells)),
+            feedback=tuple(pages / f"{nb.name}.html" for nb in notebooks),
+            submitted_at=submission.timestamp and submission.timestamp.replace(tzinfo=UTC),
+            seconds_late=rows.seconds_late(self.assignment, submission.timestamp, submission.extension),
+        )
+
+    def _cells(self, notebook: api.Notebook, row: rows.Row, record: Record | None) -> Iterator[CellScore]:
+        graded, answers = self.graded[notebook.id], self.answers[notebook.id]
+        marked = (nb for nb in (record.notebooks if record else ()) if nb.name == notebook.name)
+        marks = {mark.cell: mark for nb in marked for mark in nb.marks}
+        for name in dict.fromkeys([*marks, *graded, *answers]):
+            if name not in graded and name not in answers:
+                continue
+            grade = self.rows.grades[row.id].get(graded[name].id) if name in graded else None
+            comment = self.rows.comments[row.id].get(answers[name].id) if name in answers else None
+            role: Role = "test" if name not in answers else "manual" if name in graded else "answer"
+            mark = marks.get(name) or Mark(name, role)
+            yield CellScore(
+                notebook.name,
+                name,
+                mark.role,
+                points=rows.score_of(grade.auto_score, grade.manual_score, grade.extra_credit)
+                if grade
+                else 0,
+                max_points=graded[name].max_score if name in graded else 0,
+                open=bool(grade and grade.needs_manual_grade),
+                by_hand=bool(grade and grade.manual_score is not None),
+                comment=(comment and comment.manual_comment) or "",
+                attempted=mark.attempted,
+                digest=mark.digest,
+                verdict=mark.verdict,
+                problem=mark.problem,
+                answer=mark.answer,
+            )
+
+
+def _notes(record: Record | None, flagged: bool) -> tuple[Note, ...]:
+    """A doubt raises Formgrader's flag, and a person settles it by lowering the flag."""
+    notes = record.all_notes if record else ()
+    if record and record.flag is not None:
+        return notes
+    if not flagged:
+        return tuple(Note("repair", f"Reviewed: {n.text}") if n.kind == "doubt" else n for n in notes)
+    return notes if record and record.doubts else (*notes, Note("doubt", "Flagged in Formgrader."))

@@ -1,0 +1,1 @@
+"""`course grade`: the steps from a download to the grades."""

@@ -1,1 +1,0 @@
-"""Running repaired work, and turning what it did into marks."""

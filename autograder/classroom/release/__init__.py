@@ -1,0 +1,1 @@
+"""From a class's source/ to the handout."""

@@ -1,0 +1,35 @@
+"""Listing files, and writing them so that a run killed at any moment leaves each one whole, old or new."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace the file in one step; one that already has this content is left alone."""
+    if path.is_file() and not path.is_symlink() and path.read_bytes() == content:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{digest(path.name.encode(errors='replace'))}.partial")
+    partial.unlink(missing_ok=True)
+    partial.write_bytes(content)
+    partial.replace(path)
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def files_under(folder: Path, ignore: tuple[str, ...]) -> Iterator[tuple[str, Path]]:
+    """Each file with its relative name, in a fixed order. Linked folders are not entered."""
+
+    def kept(names: list[str]) -> list[str]:
+        return sorted(name for name in names if not any(fnmatch(name, pattern) for pattern in ignore))
+
+    for parent, folders, names in os.walk(folder):
+        folders[:] = kept(folders)
+        for path in (Path(parent, name) for name in kept(names)):
+            if path.is_file():
+                yield path.relative_to(folder).as_posix(), path

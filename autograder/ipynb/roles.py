@@ -1,0 +1,41 @@
+"""What each cell of an assignment is for, and which cells make up an exercise."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Protocol, TypeVar
+
+SETUP = "setup"  # the id of a lesson's first code cell
+
+Role = Literal["answer", "manual", "test", "task", "locked", "plain"]
+"""A `manual` answer and a `task` are marked by hand."""
+
+
+class HasRole(Protocol):
+    @property
+    def role(self) -> Role: ...
+
+
+Cell = TypeVar("Cell", bound=HasRole)
+
+
+def role_of(cell: Mapping[str, Any]) -> Role:
+    """The role that a saved cell's nbgrader metadata claims."""
+    claims = cell.get("metadata", {}).get("nbgrader", {})
+    if claims.get("solution"):
+        return "manual" if claims.get("grade") else "answer"
+    if claims.get("grade"):
+        return "test"
+    return "task" if claims.get("task") else "locked" if claims.get("locked") else "plain"
+
+
+def exercises_of(cells: Iterable[Cell]) -> list[list[Cell]]:
+    """Each run of answers with the tests below it. A task stands alone, and other cells are left out."""
+    groups: list[list[Cell]] = []
+    for cell in cells:
+        if cell.role in ("plain", "locked"):
+            continue
+        last = groups[-1][-1] if groups else None
+        if last and (cell.role == "test" or last.role == cell.role == "answer") and last.role != "task":
+            groups[-1].append(cell)
+        else:
+            groups.append([cell])
+    return groups

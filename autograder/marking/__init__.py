@@ -1,0 +1,1 @@
+"""One notebook to its marks: repair, run, score. Every way of grading uses it."""

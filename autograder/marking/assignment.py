@@ -1,0 +1,17 @@
+"""What was set: an assignment's notebooks, and the files that go with them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.ipynb.master import Master
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    name: str
+    notebooks: tuple[Master, ...]
+    files: Mapping[str, Path] = field(default_factory=dict)  # from source/; they replace a student's own
+    editable: frozenset[str] = frozenset()  # those of them that do not
+    ignore: tuple[str, ...] = ()  # patterns of file names that nbgrader leaves behind
+    ignored_stderr: str = ""  # the pattern of nbgrader's IgnorePattern

@@ -1,0 +1,92 @@
+"""The notebook that Formgrader shows: the repaired cells with what they printed, and nbgrader's metadata."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
+
+from autograder.ipynb.master import MasterCell
+from autograder.marking.inert import inert_markdown, inert_output, inert_text
+from autograder.marking.marks import MarkedNotebook
+from autograder.marking.repair.matching import Placed
+from autograder.marking.repair.notebook import Repaired
+from autograder.runner import CellResult, Output
+from autograder.verdict import MIME, Verdict
+from autograder.verdict.render import criteria_html
+
+
+def autograded_notebook(
+    notebook: Repaired, ran: Mapping[Placed, CellResult], marked: MarkedNotebook
+) -> bytes:
+    verdicts = {mark.cell: mark.verdict for mark in marked.marks}
+    counts = {cell: count for count, cell in enumerate(ran, 1)}  # a skipped demo has none
+    cells = []
+    for number, cell in enumerate(notebook.cells):
+        saved: dict[str, Any] = {"id": f"cell-{number}", "metadata": _metadata(cell.master)}
+        if cell.kind == "code":
+            verdict = verdicts.get(cell.master.grade_id) if cell.master else None
+            outputs = _outputs(ran[cell], verdict) if cell in ran else []
+            saved |= {
+                "cell_type": "code",
+                "source": cell.source,
+                "execution_count": counts.get(cell),
+                "outputs": outputs,
+            }
+        else:
+            saved |= {"cell_type": "markdown", **_prose(cell)}
+        cells.append(saved)
+    kept = {
+        key: value
+        for key, value in notebook.master.metadata.items()
+        if key in ("kernelspec", "language_info")
+    }
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "metadata": kept, "cells": cells}).encode()
+
+
+def _prose(cell: Placed) -> dict[str, Any]:
+    """Only the instructor's own text is left as it is."""
+    master = cell.master
+    if master and master.kind == "markdown" and cell.source in (master.source, master.released):
+        return {"source": cell.source} | ({"attachments": master.attachments} if master.attachments else {})
+    is_markdown = cell.kind == "markdown"
+    return {
+        "source": inert_markdown(cell.source, cell.attachments) if is_markdown else inert_text(cell.source)
+    }
+
+
+def _outputs(result: CellResult, verdict: Verdict | None) -> list[Output]:
+    return [safe for output in result.outputs if (safe := _output(output, verdict))]
+
+
+def _output(output: Output, verdict: Verdict | None) -> Output | None:
+    """A check's card is drawn again from its verdict."""
+    data = output.get("data")
+    if verdict is None or not isinstance(data, dict) or MIME not in data:
+        return inert_output(output)
+    safe = inert_output({**output, "data": {"text/plain": data.get("text/plain")}})
+    if safe and "data" in safe:
+        safe["data"]["text/html"] = criteria_html(verdict)
+    return safe
+
+
+@cache
+def _metadata(master: MasterCell | None) -> dict[str, Any]:
+    if master is None or master.role == "plain":
+        return {}
+    claims: dict[str, Any] = {
+        "schema_version": 3,
+        "grade_id": master.grade_id,
+        "cell_type": master.kind,
+        "grade": master.role in ("test", "manual"),
+        "solution": master.is_answer,
+        "task": master.role == "task",
+        "locked": master.is_fixed,
+    }
+    if master.role in ("test", "manual", "task"):
+        claims["points"] = master.points
+    cell = {"source": master.source, "cell_type": master.kind, "metadata": {"nbgrader": claims}}
+    as_set = from_dict(cell)  # type: ignore[no-untyped-call]
+    return {"nbgrader": claims | {"checksum": compute_checksum(as_set)}}

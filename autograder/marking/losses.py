@@ -1,0 +1,70 @@
+"""Signs that points were lost to the way in which a notebook was run, not to a wrong answer."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+
+from autograder.ipynb.master import MasterCell
+from autograder.ipynb.names import names_in
+from autograder.marking.marks import Note
+from autograder.marking.repair.matching import Draft, Placed
+from autograder.marking.repair.notebook import Repaired
+from autograder.runner import CellResult, Output
+
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
+_REFUSED = re.compile(r"Permission denied|Operation not permitted|failure in name resolution")
+
+
+def doubtful_losses(
+    notebook: Repaired, ran: Mapping[Placed, CellResult], failed: Collection[MasterCell]
+) -> list[Note]:
+    """`failed` are the tests that lost points."""
+    reasons = [*_hindrances(ran), *_names_defined_late(ran), *_rival_answers(notebook, failed)]
+    return [Note("doubt", reason) for reason in reasons]
+
+
+def called(master: MasterCell | None) -> str:
+    return f"Cell {master.grade_id}" if master and master.grade_id else "A cell"
+
+
+def _hindrances(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
+    for cell, result in ran.items():
+        if result.ending == "raised" and any(_REFUSED.search(_text(each)) for each in result.outputs):
+            yield f"{called(cell.master)} was refused a file or the network."
+        elif result.ending == "skipped" and cell.master is None:
+            yield "A cell that was not run may hold something that an answer needs."
+        elif not (cell.master and cell.master.role == "test") and any(
+            each.get("ename") == "FileNotFoundError" for each in result.outputs
+        ):
+            yield f"{called(cell.master)} opens a file that is not here."
+
+
+def _names_defined_late(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
+    """In Jupyter cells run in any order, so an import or a helper may stand below its first use."""
+    cells = list(ran)
+    for at, cell in enumerate(cells):
+        missed = {name for each in ran[cell].outputs for name in _UNDEFINED.findall(_text(each))}
+        own_below = (each for each in cells[at + 1 :] if each.master is None or each.master.role == "plain")
+        if missed and any(missed & _added_names(each) for each in own_below):
+            yield f"{called(cell.master)} needs a name that is defined only further down."
+
+
+def _added_names(cell: Placed) -> frozenset[str]:
+    return names_in(cell.source).binds - names_in(cell.master.released if cell.master else "").binds
+
+
+def _rival_answers(notebook: Repaired, failed: Collection[MasterCell]) -> Iterator[str]:
+    """The student may have run another version last than the one that stands last above the test."""
+    draft = Draft(notebook.master, notebook.running)
+    own = [cell.source for cell in draft.cells if cell.master is None]
+    for master, tests in draft.exercises.items() if own else ():
+        tested = frozenset().union(*(names_in(test.source).reads for test in tests if test in failed))
+        for answer in draft.claiming(master) if tested else ():
+            names = tested & names_in(answer.source).binds
+            rivals = (source for source in own if source not in (answer.source, master.released))
+            if any(names & names_in(source).binds for source in rivals):
+                yield f"Answer {master.grade_id} lost points, and another cell holds another version of it."
+
+
+def _text(output: Output) -> str:
+    """Of an error, or of what a subprocess or thread said about one."""
+    return str(output.get("evalue") or output.get("text") or "")

@@ -1,0 +1,177 @@
+"""Finding each answer in a notebook whose answer cells were copied, split, deleted or left aside."""
+
+import builtins
+from collections.abc import Iterator
+from textwrap import dedent
+
+from autograder.ipynb.master import MasterCell
+from autograder.ipynb.names import names_in
+from autograder.ipynb.reading import comparable
+from autograder.marking.repair.matching import Draft, Placed
+
+
+def join_answers(draft: Draft) -> None:
+    """Leave at most one cell for each answer. Other worked copies stay, as the student's own cells."""
+    for master in draft.exercises:
+        if master.kind == "code":
+            _join_halves(draft, master)
+        copies = draft.claiming(master)
+        if not copies:
+            continue
+        worked = [cell for cell in copies if is_worked(cell, master)]
+        kept = _likeliest(draft, master, worked or copies)
+        for copy in copies:
+            if copy is not kept:
+                copy.master = None
+                if copy not in worked:
+                    draft.cells.remove(copy)  # a spare starter would undo the answer
+        if master.role == "manual" and master.kind != "code" and len(worked) > 1:
+            kept.source = "\n\n".join(dict.fromkeys(cell.source for cell in worked))
+            kept.attachments = {name: file for cell in worked for name, file in cell.attachments.items()}
+            draft.cells[:] = [cell for cell in draft.cells if cell is kept or cell not in worked]
+        if len(copies) > 1:
+            draft.note("repair", f"Answer {master.grade_id} was in {len(copies)} cells; all the work counts.")
+        if kept.kind != master.kind:
+            draft.note("repair", f"Answer {master.grade_id} was turned back into a {master.kind} cell.")
+            kept.kind = master.kind
+
+
+def is_worked(cell: Placed, master: MasterCell) -> bool:
+    return comparable(cell.source) not in ("", master.text)
+
+
+def _likeliest(draft: Draft, master: MasterCell, copies: list[Placed]) -> Placed:
+    """The last copy of the right type that stands above its test."""
+    copies = [cell for cell in copies if cell.kind == master.kind] or copies
+    tests = draft.exercises[master]
+    first_test = next((at for at, cell in enumerate(draft.cells) if cell.master in tests), len(draft.cells))
+    above = [cell for cell in copies if draft.cells.index(cell) < first_test]
+    if above and comparable(above[-1].source) != comparable(copies[-1].source) and master.kind == "code":
+        draft.note(
+            "doubt", f"Answer {master.grade_id} has another version below its test, which was not graded."
+        )
+    return (above or copies)[-1]
+
+
+def _join_halves(draft: Draft, master: MasterCell) -> None:
+    """Join cells that were split in the middle of a statement or block, where neither half runs alone."""
+    for cell in draft.claiming(master):
+        if cell not in draft.cells:
+            continue
+        while cell.source.strip() and (rest := _other_halves(draft, cell)):
+            cell.source = "\n".join(each.source for each in (cell, *rest))
+            draft.cells[:] = [each for each in draft.cells if each not in rest]
+            draft.note("repair", f"Answer {master.grade_id} had been split, and was joined.")
+    for cell in draft.claiming(master)[:1]:  # JupyterLab leaves the id with the lower half
+        while (at := draft.cells.index(cell)) and _continues(draft.cells[at - 1], cell):
+            cell.source = f"{draft.cells.pop(at - 1).source}\n{cell.source}"
+            draft.note("repair", f"Answer {master.grade_id} had been split, and was joined.")
+
+
+def _other_halves(draft: Draft, cell: Placed) -> list[Placed]:
+    at = draft.cells.index(cell) + 1
+    rest: list[Placed] = []
+    for each in draft.cells[at : at + 3]:
+        if each.kind != "code" or each.master not in (None, cell.master):
+            break
+        rest.append(each)
+        if _were_one(cell.source, "\n".join(part.source for part in rest)):
+            return rest
+    return []
+
+
+def _continues(above: Placed, cell: Placed) -> bool:
+    if above.master or above.kind != "code" or not _were_one(above.source, cell.source):
+        return False
+    merely_indented = names_in(dedent(cell.source)).parses and "return" not in cell.source
+    return not (merely_indented and names_in(above.source).parses)
+
+
+def _were_one(first: str, second: str) -> bool:
+    indented = second.lstrip("\n").startswith((" ", "\t"))
+    if not first.strip() or not second.strip() or (not indented and names_in(first).parses):
+        return False
+    if names_in(first).parses and _stands_alone(second, first):
+        return False
+    return names_in(f"{first}\n{second}").parses
+
+
+def _stands_alone(indented: str, above: str) -> bool:
+    """IPython runs a cell that is indented by mistake. One that calls what is defined above it is such."""
+    names = names_in(dedent(indented))
+    return names.parses and "return" not in indented and bool(names.uses & names_in(above).binds)
+
+
+def find_answers(draft: Draft, overwritten: list[Placed]) -> None:
+    """Look among the student's own cells for each answer that is missing or untouched."""
+    for master in draft.exercises:
+        starter = next(iter(draft.claiming(master)), None)
+        if starter and is_worked(starter, master):
+            continue
+        found, sure = next(_candidates(draft, master, starter, overwritten), (None, False))
+        if found:
+            _adopt(draft, master, found, starter)
+            overwritten = [cell for cell in overwritten if cell is not found]
+            if sure:
+                draft.note("repair", f"Answer {master.grade_id} was found in another cell.")
+            else:
+                draft.note(
+                    "doubt", f"Answer {master.grade_id} was not in its cell; another was taken for it."
+                )
+        elif starter is None:
+            _put_starter_back(draft, master)
+
+
+def _candidates(
+    draft: Draft, master: MasterCell, starter: Placed | None, overwritten: list[Placed]
+) -> Iterator[tuple[Placed, bool]]:
+    """Cells that may hold the answer, the likeliest first, each with whether that is beyond doubt."""
+    own = [c for c in draft.cells if c.master is None and c.kind == master.kind and is_worked(c, master)]
+    if not own and not overwritten:
+        return
+    gap = draft.gap(master)
+    in_place = [cell for cell in draft.cells[gap.start : gap.stop] if cell in own]
+    wanted = _names_wanted(draft, master) if master.kind == "code" else frozenset()
+    if wanted:
+        for cells, sure in ((in_place, True), (own, False), (overwritten, False)):
+            yield from ((cell, sure) for cell in reversed(cells) if wanted <= names_in(cell.source).binds)
+    if starter is None:
+        yield from ((cell, len(in_place) == 1) for cell in reversed(in_place))
+    elif master.role == "manual":
+        yield from ((cell, False) for cell in draft.own_cells_after(starter) if cell in own)
+
+
+def _names_wanted(draft: Draft, master: MasterCell) -> frozenset[str]:
+    """The names that the tests take from this answer, as far as its starter and the lesson tell."""
+    used = frozenset().union(*(names_in(test.source).reads for test in draft.exercises[master]))
+    if from_starter := used & names_in(master.released).binds:
+        return from_starter
+    given = (names_in(cell.source).binds for cell in draft.master.cells if cell.kind == "code")
+    return used.difference(dir(builtins), *given)
+
+
+def _adopt(draft: Draft, master: MasterCell, found: Placed, starter: Placed | None) -> None:
+    """An untouched starter stays above the answer, which may need what else it defines."""
+    found.master = master
+    if starter:
+        starter.master = None
+    if found not in draft.cells:
+        draft.cells.insert(draft.cells.index(starter) + 1 if starter else draft.gap(master).stop, found)
+    if starter and master.kind != "code":
+        draft.cells.remove(starter)
+    elif starter and draft.cells.index(starter) > draft.cells.index(found):
+        draft.move(starter, before=found)
+
+
+def _put_starter_back(draft: Draft, master: MasterCell) -> None:
+    names = names_in(master.released).binds
+    own = (names_in(cell.source).binds for cell in draft.cells if cell.kind == "code")
+    would_undo_work = master.kind == "code" and any(names & binds for binds in own)
+    gap = draft.gap(master)
+    unexplained = any(cell.source.strip() for cell in draft.cells[gap.start : gap.stop])
+    draft.insert(Placed(master.kind, master.released, master, runs=not would_undo_work))
+    if draft.other_version:
+        draft.note("doubt", f"Answer {master.grade_id} is not in the version that the student worked on.")
+    else:
+        unsure = unexplained or master.role == "manual"
+        draft.note("doubt" if unsure else "repair", f"Answer {master.grade_id} was not in the notebook.")

@@ -1,0 +1,138 @@
+"""One student's folder for one assignment, read and repaired, ready to run."""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.files import files_under
+from autograder.ipynb.master import Master
+from autograder.ipynb.reading import SavedCell, Unreadable, read_cells, well_formed
+from autograder.marking.assignment import Assignment
+from autograder.marking.copies import Copy, choose, is_named_for, is_notebook_name, recognise
+from autograder.marking.marks import Note
+from autograder.marking.repair.notebook import Repaired, repair
+
+MB = 2**20
+MAX_FILE = 50 * MB
+CLUTTER = (".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+TIMESTAMP_FILE = "timestamp.txt"
+
+
+@dataclass(frozen=True)
+class Submission:
+    assignment: Assignment
+    student: str
+    notebooks: tuple[Repaired, ...]  # those that were handed in
+    files: Mapping[str, Path]  # what lies beside them when they run
+    notes: tuple[Note, ...]
+    saved: Mapping[str, Path] = field(default_factory=dict)  # the notebooks' own files, which code may open
+
+    @property
+    def folder_to_run_in(self) -> dict[str, Path]:
+        return {**self.saved, **self.files}
+
+
+def handed_in(assignment: Assignment, folder: Path) -> dict[str, Path]:
+    return dict(files_under(folder, (*CLUTTER, *assignment.ignore)))
+
+
+def problem_with(path: Path) -> str:
+    if path.is_symlink():
+        return "is a link to another file"
+    return f"is larger than {MAX_FILE // MB} MB" if path.stat().st_size > MAX_FILE else ""
+
+
+def load_submission(
+    assignment: Assignment,
+    student: str,
+    folder: Path,
+    others: Sequence[Master] = (),
+    explained: Container[str] = (),
+) -> Submission:
+    """`others` are the class's other notebooks, by which one handed in by mistake is known.
+
+    The caller says what is wrong with the files that `explained` names.
+    """
+    found = handed_in(assignment, folder)
+    reader = _Reader(assignment, others)
+    copies = [reader.read(name, path) for name, path in found.items() if is_notebook_name(name)]
+    chosen = reader.choose_notebooks(copies)
+    notes = [*reader.notes, *_left_over(assignment, copies, chosen, explained)]
+    if not copies:
+        names = ", ".join(well_formed(name) for name in list(found)[:5] if name != TIMESTAMP_FILE)
+        notes.append(
+            Note("doubt", f"No notebook was handed in, only {names}." if names else "The folder is empty.")
+        )
+    own = {name: path for name, path in found.items() if not problem_with(path)}
+    given = {
+        name: path for name, path in assignment.files.items() if name not in assignment.editable & own.keys()
+    }
+    taken = [*given, *(master.file_name for master in chosen)]
+    own = {name: path for name, path in own.items() if not any(_clash(name, other) for other in taken)}
+    saved = {name: own.pop(name) for name in list(own) if is_notebook_name(name)}
+    saved |= {master.file_name: found[copy.name] for master, copy in chosen.items() if copy.name in found}
+    notebooks = tuple(repair(master, reader.cells[copy.name]) for master, copy in chosen.items())
+    return Submission(assignment, student, notebooks, own | given, tuple(dict.fromkeys(notes)), saved)
+
+
+def _clash(own: str, given: str) -> bool:
+    """Whether a student's file would stand in the way of one of the assignment's, or be imported first."""
+    module = given.removesuffix(".py")
+    return given.startswith(f"{own}/") or own.startswith((f"{given}/", f"{module}/__init__."))
+
+
+class _Reader:
+    def __init__(self, assignment: Assignment, others: Sequence[Master]) -> None:
+        self.assignment = assignment
+        self.masters = [*assignment.notebooks, *others]
+        self.cells: dict[str, list[SavedCell]] = {}
+        self.notes: list[Note] = []
+
+    def read(self, name: str, path: Path) -> Copy:
+        name = well_formed(name)
+        if problem := problem_with(path):
+            return Copy(name, problem=problem)
+        try:
+            self.cells[name] = read_cells(path.read_bytes())
+        except Unreadable as error:
+            return Copy(name, problem=str(error))
+        return recognise(name, self.cells[name], self.masters, self.assignment.name)
+
+    def choose_notebooks(self, copies: list[Copy]) -> dict[Master, Copy]:
+        chosen = {}
+        unknown = [copy for copy in copies if copy.master is None and not copy.problem]
+        for master in self.assignment.notebooks:
+            lone = len(self.assignment.notebooks) == 1
+            if known := [copy for copy in copies if copy.master is master]:
+                chosen[master], notes = choose(known, master)
+                self.notes += notes
+            elif named := [c for c in unknown if is_named_for(c.name, master)] or (unknown if lone else []):
+                chosen[master] = replace(named[0], master=master)
+                unknown.remove(named[0])
+                self.notes.append(Note("doubt", f"{named[0].name} has little in common with what was set."))
+        return chosen
+
+
+def _left_over(
+    assignment: Assignment, copies: list[Copy], chosen: dict[Master, Copy], explained: Container[str]
+) -> Iterator[Note]:
+    complete = len(chosen) == len(assignment.notebooks)
+    used = {copy.name for copy in chosen.values()}
+    for copy in copies:
+        if copy.name in used or copy.master in assignment.notebooks:
+            continue
+        if copy.problem and copy.name not in explained:
+            yield Note("doubt", f"{copy.name} {copy.problem}.")
+        elif copy.master and not complete:
+            yield Note(
+                "doubt",
+                f"The notebook handed in is {copy.master.name}, of assignment {copy.master.assignment}.",
+            )
+        elif not copy.problem:
+            yield Note("remark" if complete else "doubt", f"{copy.name} is not part of the assignment.")
+    if chosen:
+        yield from (
+            Note("remark", f"{m.file_name} was not handed in.")
+            for m in assignment.notebooks
+            if m not in chosen
+        )

@@ -1,0 +1,1 @@
+"""What a class's nbgrader config names, and what grading loads for this course."""

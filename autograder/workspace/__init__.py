@@ -1,0 +1,1 @@
+"""A learner's folder: JupyterLab, progress and updates."""

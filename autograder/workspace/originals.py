@@ -1,0 +1,107 @@
+"""The lesson that a learner's notebook was copied from: the course's own, or their class's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder import mode
+from autograder.bundle import bundled
+from autograder.classroom.course import CONFIG_FILE
+from autograder.classroom.release.handout import Handout, handout_around, handout_at
+from autograder.errors import CourseError
+from autograder.ipynb.master import Master, master_of
+from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, parse
+from autograder.ipynb.stamps import stamp_of, text_digest
+from autograder.workspace.lab import notebooks_in
+
+
+@dataclass(frozen=True)
+class Original:
+    name: str
+    notebook: dict[str, Any]
+    files: Mapping[str, bytes] = field(default_factory=dict)  # handed out beside it
+
+    @cached_property
+    def master(self) -> Master:
+        return master_of(self.name, self.notebook)
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A learner's notebook."""
+
+    path: Path
+    notebook: dict[str, Any]
+    cells: list[SavedCell]
+    original: Original
+
+
+@dataclass(frozen=True)
+class Unusable:
+    """A notebook that is meant to be a lesson, and why we cannot work with it."""
+
+    path: Path
+    reason: str
+
+
+def find_copies(path: Path, handout: Handout | None = None) -> list[Copy | Unusable]:
+    """The lessons at a path. In a folder, other notebooks and spare copies of a lesson are passed over."""
+    paths = notebooks_in(path)
+    found = [copy for each in paths if (copy := _open(each, handout or _handout_for(each)))]
+    names = {each.with_suffix("") for each in paths}
+    found = [
+        copy
+        for copy in found
+        if isinstance(copy, Unusable)
+        or copy.path.stem == copy.original.name
+        or copy.path.with_name(copy.original.name) not in names
+    ]
+    if not found:
+        raise CourseError(f"{path} holds no lesson of this course.")
+    return found
+
+
+def _handout_for(path: Path) -> Handout | None:
+    """The handout that a notebook lies in or, for an instructor, that of the class folder."""
+    classes = (folder for folder in path.resolve().parents if (folder / CONFIG_FILE).is_file())
+    return handout_around(path) or next((handout_at(folder / "release") for folder in classes), None)
+
+
+def _open(path: Path, handout: Handout | None) -> Copy | Unusable | None:
+    of_class = _handed_out(handout) if handout else {}
+    try:
+        notebook = parse(path.read_bytes())
+        cells = cells_of(notebook)
+    except Unreadable as error:
+        return Unusable(path, f"It {error}.") if path.stem in (of_class or _stock()) else None
+    stamp = stamp_of(notebook)
+    in_class = handout_around(path) or any(f"{mode.SOLUTIONS}=off" in cell.source for cell in cells)
+    for originals in (of_class,) if in_class else (_stock(), of_class):
+        if original := originals.get(stamp.lesson) or originals.get(path.stem):
+            return Copy(path, notebook, cells, original)
+    if handout or not stamp.lesson:
+        return None
+    # A class's notebook, away from its handout, has only its stamp to vouch for its tests.
+    own = Original(stamp.lesson, notebook)
+    if {text_digest(cell.source) for cell in own.master.cells if cell.role == "test"} != set(stamp.tests):
+        return Unusable(path, "Its test cells were changed: put it back in your class's handout folder.")
+    return Copy(path, notebook, cells, own)
+
+
+@cache
+def _stock() -> dict[str, Original]:
+    lessons = bundled("notebooks").glob("*.ipynb")
+    return {path.stem: Original(path.stem, parse(path.read_bytes())) for path in lessons}
+
+
+@cache
+def _handed_out(handout: Handout) -> dict[str, Original]:
+    files = handout.originals()
+    originals = {}
+    for path in (path for path in files if path.suffix == ".ipynb"):
+        beside = (each for each in files if each.is_relative_to(path.parent) and each.suffix != ".ipynb")
+        supplied = {str(each.relative_to(path.parent)): files[each] for each in beside}
+        originals[path.stem] = Original(path.stem, parse(files[path]), supplied)
+    return originals
