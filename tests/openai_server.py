@@ -7,8 +7,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from langchain_core.messages import convert_to_messages
 
-from autograder.model import InvalidHistoryError, check_history
+from autograder.model import InvalidHistoryError
 from autograder.model.fake import chunks
+from autograder.model.refusals import check_request
 from autograder.model.scripts import answer
 from autograder.model.wire import read_request
 
@@ -24,6 +25,8 @@ class Server(ThreadingHTTPServer):
         self.script = script
         self.requests = []
         self.paths = []
+        self.fault = None  # an HTTP status with which to refuse, or "silence"
+        self.stopping = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.environment = {
             "COURSE_MODEL": f"openai:{MODEL}",
@@ -41,6 +44,7 @@ def openai_server(script=None):
         try:
             yield server
         finally:
+            server.stopping.set()
             server.shutdown()
             thread.join()
 
@@ -61,12 +65,16 @@ class Handler(BaseHTTPRequestHandler):
             return self.refuse(401, "Incorrect API key.")
         if body["model"] != MODEL:
             return self.refuse(404, f"The model {body['model']} does not exist.")
-        messages = convert_to_messages(body["messages"])
+        if self.server.fault == "silence":
+            return self.server.stopping.wait()
+        if self.server.fault:
+            return self.refuse(self.server.fault, "Not now.")
+        request = read_request(convert_to_messages(body["messages"]), body)
         try:
-            check_history(messages)
+            check_request(request, body)
         except InvalidHistoryError as error:
             return self.refuse(400, str(error))
-        reply = answer(self.server.script, read_request(messages, body))
+        reply = answer(self.server.script, request)
         if not body.get("stream"):
             return self.send(200, "application/json", json.dumps(completion(reply)))
         events = [*map(json.dumps, completion_chunks(reply)), "[DONE]"]
@@ -81,6 +89,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(content)))
+        self.send_header("Retry-After-Ms", "1")
         self.end_headers()
         self.wfile.write(content)
 

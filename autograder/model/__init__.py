@@ -2,9 +2,10 @@
 
 from autograder.model.choice import ModelSetupError, chat_model
 from autograder.model.fake import FakeChatModel
-from autograder.model.history import InvalidHistoryError, check_history
-from autograder.model.library import Document, search_library, search_web
+from autograder.model.library import search_library, search_web
+from autograder.model.refusals import InvalidHistoryError, check_history
 from autograder.model.request import Call, Reply, Request, Script, ScriptError, ToolUse, call_tool
+from autograder.model.search import Document
 from autograder.model.takeover import StandIn, answering, forbid_real_models
 
 __all__ = [

@@ -3,18 +3,19 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.language_models import BaseChatModel
 
 from autograder import mode
 from autograder.errors import CourseError
 from autograder.model.fake import FakeChatModel, stand_ins
+from autograder.model.provider_errors import Explainer
+from autograder.model.takeover import CHOSEN, answer_for_chosen_models
 
 SETTING = "COURSE_MODEL"
+TIMEOUT = "COURSE_TIMEOUT"
 
 
 class ModelSetupError(CourseError):
@@ -28,9 +29,12 @@ def chat_model() -> BaseChatModel:
     settings = _env_file()
     name = os.environ.get(SETTING, settings.get(SETTING, "")).strip()
     if name.casefold() in ("", "fake"):
-        return FakeChatModel()
+        answer_for_chosen_models(fake := FakeChatModel())  # agents that were built earlier still hold theirs
+        return fake
     with _in_environment(settings):
-        return _real_model(name)
+        model = _real_model(name)
+    answer_for_chosen_models(None)
+    return model
 
 
 def _env_file() -> dict[str, str]:
@@ -73,8 +77,12 @@ def _real_model(name: str) -> BaseChatModel:
     setting = f"{SETTING} is {name!r}"
     if name.endswith(":") or len(name.split()) > 1:
         raise _misspelt(setting)
+    seconds = _timeout()
+    explainer = Explainer(name.partition(":")[2] or name, seconds)
     try:
-        model: BaseChatModel = init_chat_model(name, callbacks=[_Explainer(setting)])
+        model: BaseChatModel = init_chat_model(
+            name, timeout=seconds, max_retries=1, callbacks=[explainer], tags=[CHOSEN]
+        )
     except Exception as error:
         reason = " ".join(str(error).split())
         if "infer model provider" in reason or "Unsupported provider" in reason:
@@ -85,6 +93,14 @@ def _real_model(name: str) -> BaseChatModel:
     return model
 
 
+def _timeout() -> float:
+    text = os.environ.get(TIMEOUT, "60")
+    with suppress(ValueError):
+        if 0 < (seconds := float(text)) <= 86_400:
+            return seconds
+    raise ModelSetupError(f"{TIMEOUT} is {text!r}, but it must be a number of seconds, such as 60.")
+
+
 def _misspelt(setting: str) -> ModelSetupError:
     return ModelSetupError(f"{setting}, but it must be a provider and a model, such as openai:gpt-4.1-mini.")
 
@@ -93,17 +109,3 @@ def _no_key(setting: str) -> ModelSetupError:
     return ModelSetupError(
         f"{setting}, but OPENAI_API_KEY is not set: add it to .env, or remove {SETTING} for the fake model."
     )
-
-
-class _Explainer(BaseCallbackHandler):
-    """Only the provider knows that a key or a model's name is wrong. This gives its refusal one sentence."""
-
-    def __init__(self, setting: str) -> None:
-        self.setting = setting
-
-    def on_llm_error(self, error: BaseException, **details: Any) -> None:
-        why = {401: "refused the API key", 404: "has no such model"}.get(getattr(error, "status_code", 0))
-        if why:
-            sentence = f"{self.setting}, but the provider {why}: correct .env and run the set-up cell again."
-            error.add_note(sentence)
-            vars(error)["_render_traceback_"] = ModelSetupError(sentence)._render_traceback_

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from autograder.model.library import keywords
 from autograder.model.reading import MARK, Reading
 from autograder.model.request import Reply, Request, Tool, ToolUse
 from autograder.model.rulebook import GENERAL, Rule, rulebook
+from autograder.model.search import keywords
 
 
 def demo_reply(request: Request) -> Reply:
@@ -15,7 +15,7 @@ def demo_reply(request: Request) -> Reply:
     for name, rules in rulebook().files.items():
         if name != GENERAL and (reply := _by_rule(rules, reading, reading.instruction)) is not None:
             return reply
-    if request.offered and not request.tool_results:
+    if request.offered and not request.own_results:
         return ToolUse(fitting_tool(request).name, {})
     if request.schema is not None:
         return {}

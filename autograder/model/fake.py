@@ -15,7 +15,7 @@ from langchain_core.runnables import Runnable, RunnableLambda
 from langchain_core.utils.function_calling import convert_to_json_schema, convert_to_openai_tool
 from pydantic import Field
 
-from autograder.model.history import check_history
+from autograder.model.refusals import check_request
 from autograder.model.request import Call, Json, ScriptError
 from autograder.model.scripts import AnyScript, answer
 from autograder.model.wire import json_schema, read_request
@@ -92,8 +92,8 @@ class FakeChatModel(BaseChatModel):
         return model | RunnableLambda(parse_with_raw if include_raw else parse)
 
     def _reply(self, messages: list[BaseMessage], options: Json) -> AIMessage:
-        check_history(messages)
         request = read_request(messages, options)
+        check_request(request, options)
         speaker = stand_ins[-1] if stand_ins and self.script is None else self
         reply = answer(speaker.script, request)
         reply.response_metadata.setdefault("model_name", options.get("model", self.model))

@@ -1,11 +1,14 @@
 """Makes up a value that fits a JSON schema, keeping whatever part of it is given."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
+from random import Random
 from typing import Any, Protocol
 
-from autograder.model.request import Json
+from autograder.model.request import Json, ScriptError
 
 _NOTHING: Any = object()
 _FORMATS = {
@@ -96,8 +99,7 @@ class _Filler:
         record = dict(given)
         for name in dict.fromkeys([*fields, *required]):
             field = fields.get(name, schema.get("additionalProperties"))
-            defaulted = isinstance(field, dict) and "default" in field and "const" not in field
-            if name in given or name in required or not (defaulted or self.recurs(field, inside)):
+            if name in given or name in required or not (has_default(field) or self.recurs(field, inside)):
                 record[name] = self.value(field, name, given.get(name, _NOTHING), inside, nth)
         for extra in range(len(record), schema.get("minProperties", 0)):
             record[f"key{extra}"] = self.value(schema.get("additionalProperties"), "", _NOTHING, inside)
@@ -134,15 +136,36 @@ class _Filler:
         if schema.get("format") in _FORMATS:
             return _FORMATS[schema["format"]]
         if "pattern" in schema:
-            from autograder.model.patterns import matching
-
-            return matching(schema["pattern"], self.source.text(name), schema)
+            return _matching(schema, self.source.text(name))
         if nth:
             lines = self.source.lines(name)
             text = lines[nth - 1] if nth <= len(lines) else f"{nth}. {lines[0]}"
         else:
             text = self.source.text(name)
         return text[: schema.get("maxLength")].ljust(schema.get("minLength", 0), ".")
+
+
+def has_default(field: Any) -> bool:
+    """`name: str = Field(None)` is a common way to write a field that must be filled in."""
+    if not isinstance(field, dict) or "default" not in field or "const" in field:
+        return False
+    branches = field.get("anyOf") or field.get("oneOf") or [field]
+    return field["default"] is not None or any("null" in branch.get("type", ()) for branch in branches)
+
+
+def _matching(schema: Json, preferred: str) -> str:
+    from rstr.xeger import Xeger
+
+    pattern, shortest, longest = (
+        schema["pattern"],
+        schema.get("minLength", 0),
+        schema.get("maxLength", 10_000),
+    )
+    made_up = (Xeger(Random(seed), star_plus_limit=shortest + 5).xeger(pattern) for seed in range(200))
+    for text in chain([preferred], made_up):
+        if shortest <= len(text) <= longest and re.search(pattern, text):
+            return text
+    raise ScriptError(f"The fake model cannot make up text that matches {pattern}: give it in a script.")
 
 
 def _kind(schema: Json) -> str:

@@ -3,9 +3,10 @@
 import re
 from functools import cached_property
 
-from autograder.model.library import Document, Topic, best_documents, keywords, topics
+from autograder.model.library import best_documents, topics
 from autograder.model.request import Request
 from autograder.model.rulebook import rulebook
+from autograder.model.search import Document, Topic, keywords
 
 MARK = "(fake model)"
 _QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|'(.+?)'|“([^”]+)”)(?!\w)""")
@@ -81,7 +82,7 @@ class Reading:
 
     @property
     def results(self) -> str:
-        return "\n".join(self.request.tool_results)
+        return "\n".join(self.request.own_results or self.request.tool_results)
 
     @property
     def score(self) -> str:

@@ -64,13 +64,26 @@ class Request:
     @cached_property
     def tool_results(self) -> list[str]:
         """What the tools have returned since the last human message, oldest first."""
-        results: list[str] = []
-        for message in self.messages:
-            if isinstance(message, HumanMessage):
-                results.clear()
-            elif isinstance(message, ToolMessage):
-                results.append(str(message.text))
-        return results
+        return [str(message.text) for message in self._since_question if isinstance(message, ToolMessage)]
+
+    @cached_property
+    def own_results(self) -> list[str]:
+        """Those of `tool_results` that no other agent asked for."""
+        return [str(message.text) for message in self._since_question if self.is_own_result(message)]
+
+    def is_own_result(self, message: BaseMessage) -> bool:
+        """After a hand-off, the history holds results of tools that this model is not offered."""
+        return isinstance(message, ToolMessage) and message.tool_call_id not in self._calls_of_others
+
+    @cached_property
+    def _calls_of_others(self) -> set[str | None]:
+        calls = (call for each in self.messages if isinstance(each, AIMessage) for call in each.tool_calls)
+        return {call["id"] for call in calls if self.offered and call["name"] not in self.tools}
+
+    @cached_property
+    def _since_question(self) -> list[BaseMessage]:
+        asked = (at for at, message in enumerate(self.messages) if isinstance(message, HumanMessage))
+        return self.messages[max(asked, default=0) :]
 
     @property
     def turns(self) -> int:

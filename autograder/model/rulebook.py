@@ -31,7 +31,7 @@ class Rule:
             or self.tool not in (None, *request.tools)
             or self.schema not in (None, (request.schema or {}).get("title"))
             or (self.fields is not None and request.schema is None)
-            or (self.call and (self.call not in request.tools or request.tool_results))
+            or (self.call and (self.call not in request.tools or request.own_results))
         ):
             return None
         searches = [(pattern, request.text) for pattern in self.when]

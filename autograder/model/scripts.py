@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from autograder.model.demo import demo_reply, fitting_tool
-from autograder.model.filling import fill
+from autograder.model.filling import fill, has_default
 from autograder.model.request import Json, Reply, Request, Script, ScriptError, ToolUse
 from autograder.model.sources import ForTool, FromRequest, FromText
 
@@ -54,7 +54,7 @@ def _by_text(script: Mapping[str, Any], request: Request) -> Any:
     tools_ran = False
     for message in reversed(request.messages):
         text = message.text.casefold()
-        tools_ran = tools_ran or message.type == "tool"
+        tools_ran = tools_ran or request.is_own_result(message)
         for key, reply in script.items():
             if key.casefold() in text and not (tools_ran and _uses(reply)):
                 return reply
@@ -100,10 +100,16 @@ def _tool_call(use: ToolUse, request: Request) -> ToolCall:
     """The call, with a fresh id, and with any required argument that it lacks taken from the question."""
     args = to_jsonable_python(use.args)
     for tool in request.offered:
-        if tool.name == use.name and (missing := set(tool.parameters.get("required", ())) - set(args)):
+        if tool.name == use.name and (missing := _needed(tool.parameters) - set(args)):
             filled = fill(tool.parameters, ForTool(request), args)
             args = {name: value for name, value in filled.items() if name in args or name in missing}
     return ToolCall(name=use.name, args=args, id=f"call_{uuid4().hex[:24]}", type="tool_call")
+
+
+def _needed(parameters: Json) -> set[str]:
+    fields = parameters.get("properties", {})
+    unset = {name for name, field in fields.items() if isinstance(field, dict) and "default" in field}
+    return {*parameters.get("required", ()), *(name for name in unset if not has_default(fields[name]))}
 
 
 def _json_object(text: str) -> Json:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from autograder.model.demo import demo_text, intent
-from autograder.model.library import keywords
 from autograder.model.reading import Reading
 from autograder.model.request import Request
+from autograder.model.search import keywords
 
 _NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?")
 _ENDINGS = {"finish", "finished", "end", "__end__", "done", "stop"}

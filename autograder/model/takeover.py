@@ -13,8 +13,11 @@ from langsmith import utils as langsmith_utils
 from pydantic import Field
 
 from autograder.model.fake import FakeChatModel, stand_ins
-from autograder.model.library import Document, Search, best_documents, searchers
+from autograder.model.library import Search, best_documents, searchers
 from autograder.model.scripts import AnyScript
+from autograder.model.search import Document
+
+CHOSEN = "course-model"  # the tag of a real model that `chat_model` gave out
 
 _KEY = "OPENAI_API_KEY"
 _NO_KEY = "no-key-needed"
@@ -26,6 +29,11 @@ _ENTRANCES = (
     "_chat_model_stream_v3",
     "_achat_model_stream_v3",
 )
+
+Method = Callable[..., Any]
+_originals: dict[Method, Method] = {}  # by the patch that stands in for each
+_for_chosen: FakeChatModel | None = None
+_any_chosen = False
 
 
 class StandIn(FakeChatModel):
@@ -52,62 +60,74 @@ def answering(script: AnyScript, search: Search | None = None) -> Iterator[Stand
         os.environ[_KEY] = _NO_KEY
     stand_ins.append(stand_in)
     searchers.append(recorded)
-    _apply(_PATCHES)
+    _patch()
     try:
         yield stand_in
     finally:
         searchers.remove(recorded)
         stand_ins[:] = [other for other in stand_ins if other is not stand_in]
-        if not stand_ins:
-            _apply(_ORIGINALS)
-            if keyless:
-                os.environ.pop(_KEY, None)
+        _unpatch()
+        if keyless and not stand_ins and os.environ.get(_KEY) == _NO_KEY:
+            del os.environ[_KEY]
 
 
 def forbid_real_models() -> None:
     """For the rest of the process, demo replies answer every real chat model, and LangSmith is off."""
     os.environ.update({_KEY: _NO_KEY, "LANGSMITH_TRACING": "false", "LANGSMITH_TRACING_V2": "false"})
     stand_ins.insert(0, FakeChatModel())
-    _apply(_PATCHES)
+    _patch()
 
 
-def _apply(attributes: list[tuple[Any, str, Any]]) -> None:
-    for owner, name, value in attributes:
-        setattr(owner, name, value)
+def answer_for_chosen_models(fake: FakeChatModel | None) -> None:
+    """From now on `fake` answers for every real model that `chat_model` gave out; with None, they do."""
+    global _for_chosen, _any_chosen
+    _any_chosen = _any_chosen or fake is None
+    _for_chosen = fake if _any_chosen else None
+    (_patch if _for_chosen else _unpatch)()
 
 
 def _speaker(model: BaseChatModel) -> BaseChatModel:
-    if isinstance(model, FakeChatModel) or not stand_ins:  # a fake consults the stand-in by itself
+    if isinstance(model, FakeChatModel):  # a fake consults the stand-in by itself
         return model
+    if not stand_ins:
+        return _for_chosen if _for_chosen and CHOSEN in (model.tags or ()) else model
     stock_fake = type(model).__module__.startswith("langchain_core.language_models.fake")
     return model if stock_fake and stand_ins[-1].script is None else stand_ins[-1]
 
 
-def _redirected(method: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(method)
-    def redirected(self: BaseChatModel, *args: Any, **options: Any) -> Any:
-        return method(_speaker(self), *args, **options)
-
-    return redirected
+def _redirected(method: Method) -> Method:
+    return lambda self, *args, **options: method(_speaker(self), *args, **options)
 
 
-def _should_stream(
-    self: BaseChatModel, _original: Any = BaseChatModel._should_stream, **options: Any
-) -> bool:
+def _only_for_itself(should_stream: Method) -> Method:
     """Sends a `stream` method that was looked up before the patch through `invoke`."""
-    return _speaker(self) is self and bool(_original(self, **options))
+    return lambda self, **options: _speaker(self) is self and should_stream(self, **options)
 
 
-def _never(*args: Any, **options: Any) -> bool:
-    return False
+def _off(function: Method) -> Method:
+    return lambda *args, **options: not stand_ins and function(*args, **options)
 
 
-_PATCHES: list[tuple[Any, str, Any]] = [
-    *((BaseChatModel, name, _redirected(vars(BaseChatModel)[name])) for name in _ENTRANCES),
-    (BaseChatModel, "_should_stream", _should_stream),
-    (langsmith_utils, "tracing_is_enabled", _never),
-    (manager, "env_var_is_set", _never),  # LANGCHAIN_TRACING raises where tracing is off
-    (LangChainTracer, "_persist_run_single", _never),  # a tracer that was passed as a callback
-    (LangChainTracer, "_update_run_single", _never),
+_PATCHES: list[tuple[Any, str, Callable[[Method], Method]]] = [
+    *((BaseChatModel, name, _redirected) for name in _ENTRANCES),
+    (BaseChatModel, "_should_stream", _only_for_itself),
+    (langsmith_utils, "tracing_is_enabled", _off),
+    (manager, "env_var_is_set", _off),  # LANGCHAIN_TRACING raises where tracing is off
+    (LangChainTracer, "_persist_run_single", _off),  # a tracer that was passed as a callback
+    (LangChainTracer, "_update_run_single", _off),
 ]
-_ORIGINALS = [(owner, name, vars(owner)[name]) for owner, name, _ in _PATCHES]
+
+
+def _patch() -> None:
+    for owner, name, wrap in _PATCHES:
+        if (current := vars(owner)[name]) not in _originals:
+            _originals[patched := wraps(current)(wrap(current))] = current
+            setattr(owner, name, patched)
+
+
+def _unpatch() -> None:
+    """A patch that somebody has patched over stays beneath theirs, where it does nothing."""
+    if not stand_ins and not _for_chosen:
+        for owner, name, _ in _PATCHES:
+            if (current := vars(owner)[name]) in _originals:
+                setattr(owner, name, _originals.pop(current))

@@ -11,10 +11,16 @@ from pydantic import PydanticUserError, TypeAdapter
 from autograder.model.request import Json, Request, Tool
 
 
-def read_request(messages: Sequence[BaseMessage], options: Mapping[str, Any]) -> Request:
+def chosen_tool(options: Mapping[str, Any]) -> str | None:
+    """`tool_choice` as one word: a tool's name, or a mode such as "auto"."""
     choice = options.get("tool_choice")
     if isinstance(choice, dict):
         choice = choice.get("function", choice).get("name") or choice.get("type")
+    return "required" if choice is True else choice or None
+
+
+def read_request(messages: Sequence[BaseMessage], options: Mapping[str, Any]) -> Request:
+    choice = chosen_tool(options)
     tools = [] if choice == "none" else [_tool(spec) for spec in options.get("tools") or ()]
     tools = [tool for tool in tools if tool.name == choice] or tools
     must_call = bool(tools and choice and choice != "auto")

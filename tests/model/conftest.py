@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from autograder.model.takeover import answer_for_chosen_models
 from tests.openai_server import openai_server
 
 
@@ -12,6 +13,8 @@ def plain_environment(monkeypatch, tmp_path):
         if name.startswith(("COURSE_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "NBGRADER_")):
             monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    yield
+    answer_for_chosen_models(None)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import asyncio
 import os
 import subprocess
 import sys
@@ -10,7 +11,8 @@ from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
 from autograder.model import FakeChatModel, ModelSetupError, answering, chat_model, search_web
-from tests.openai_server import KEY, MODEL
+from autograder.model.provider_errors import is_provider_failure
+from tests.openai_server import KEY, MODEL, openai_server
 
 REAL = f"# Clé\nCOURSE_MODEL=openai:{MODEL}\nOPENAI_API_KEY={KEY}\n"
 
@@ -71,6 +73,7 @@ def test_grading_and_checks_get_the_fake(save, monkeypatch, variable):
         ((REAL.replace("openai:", "opnai:"),), "a provider and a model"),
         ((REAL.replace(MODEL, ""),), "a provider and a model"),
         ((REAL.replace("openai:", "openai/"),), "a provider and a model"),
+        ((REAL + "COURSE_TIMEOUT=soon",), "number of seconds"),
         (("COURSE_MODEL=groq:llama",), "langchain-groq"),
     ],
 )
@@ -91,6 +94,72 @@ def test_what_only_the_provider_can_refuse_gets_one_line_too(save, right, why):
         chat_model().invoke("Hello")
     (line,) = raised.value._render_traceback_()
     assert why in line
+
+
+def sentence_for(call):
+    with pytest.raises(openai.APIError) as raised:
+        call()
+    (line,) = raised.value._render_traceback_()
+    assert is_provider_failure(raised.value) and "\n" not in line
+    return line
+
+
+CALLS = {
+    "invoke": lambda model: model.invoke("Hello"),
+    "stream": lambda model: list(model.stream("Hello")),
+    "async agent": lambda model: asyncio.run(create_agent(model).ainvoke({"messages": "Hello"})),
+    "structured": lambda model: model.with_structured_output(Report).invoke("Hello"),
+}
+
+
+@pytest.mark.parametrize("call", CALLS)
+@pytest.mark.parametrize(("status", "why"), [(403, "does not let"), (429, "rate limit"), (503, "HTTP 503")])
+def test_a_refusal_names_the_address_and_what_to_do(save, server, status, why, call):
+    save(REAL)
+    server.fault = status
+    line = sentence_for(lambda: CALLS[call](chat_model()))
+    assert why in line and server.url in line and ".env" in line
+
+
+@pytest.mark.parametrize("call", ["invoke", "async agent"])
+def test_a_silent_server_is_given_up_on(save, server, call):
+    save(REAL + "COURSE_TIMEOUT=0.1")
+    server.fault = "silence"
+    assert "within 0.1 seconds" in sentence_for(lambda: CALLS[call](chat_model()))
+
+
+def test_a_stopped_server_is_named_without_its_password(save, monkeypatch):
+    save(REAL)
+    with openai_server() as stopped:
+        monkeypatch.setenv("OPENAI_BASE_URL", stopped.url.replace("//", "//me:secret@"))
+    line = sentence_for(lambda: chat_model().invoke("Hello"))
+    assert "cannot be reached" in line and stopped.url in line and "secret" not in line
+
+
+def test_a_base_url_without_v1_is_not_blamed_on_the_model(save, server, monkeypatch):
+    save(REAL)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url.removesuffix("/v1"))
+    line = sentence_for(lambda: chat_model().invoke("Hello"))
+    assert "/v1" in line and "COURSE_MODEL" not in line
+
+
+def test_going_back_to_the_fake_silences_agents_that_hold_the_real_model(save, server):
+    save(REAL)
+    agent, own = (
+        create_agent(chat_model(), [search_web], response_format=Report),
+        ChatOpenAI(model=MODEL, api_key=KEY),
+    )
+    save("COURSE_MODEL=fake")
+    chat_model()
+    with answering("A check comes and goes."):
+        pass
+    assert "bees-1" in agent.invoke({"messages": "Why do bees dance?"})["structured_response"].sources
+    assert list(agent.stream({"messages": "Why do bees dance?"}, stream_mode="messages"))
+    assert server.paths == []
+    own.invoke("A model that the learner built is theirs.")
+    save(REAL)
+    chat_model().invoke("Hello")
+    assert len(server.requests) == 2
 
 
 class Report(BaseModel):

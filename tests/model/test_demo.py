@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain.agents import create_agent
+from langchain_core.messages import AIMessage, ToolMessage
 
-from autograder.model import FakeChatModel, ScriptError, demo, search_library, search_web
+from autograder.model import FakeChatModel, ScriptError, call_tool, demo, search_library, search_web
 from autograder.model.library import NO_RESULTS, topics
 from autograder.model.rulebook import read_rulebook, rulebook
 
@@ -129,3 +130,16 @@ def test_a_wrong_file_of_rules_is_named(tmp_path, text):
     (tmp_path / "lesson.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ScriptError, match=r"lesson\.toml"):
         read_rulebook(tmp_path)
+
+
+@pytest.mark.parametrize("script", [None, {"bees": call_tool("search_web")}])
+def test_an_agent_that_is_handed_a_conversation_uses_its_own_tool_once(script):
+    handed_over = [
+        ("user", "Why do bees dance?"),
+        AIMessage("", tool_calls=[{"name": "to_library", "args": {}, "id": "1"}]),
+        ToolMessage("Handed over.", tool_call_id="1"),
+    ]
+    agent = create_agent(FakeChatModel(script), [search_web])
+    call, _, reply = agent.invoke({"messages": handed_over})["messages"][3:]
+    assert call.tool_calls[0]["name"] == "search_web"
+    assert "[bees-1]" in reply.text and "Handed over" not in reply.text

@@ -163,3 +163,22 @@ def test_any_schema_is_met(part, script):
     schema = {"type": "object", "properties": {"it": {"$ref": "#/$defs/it"}}, "required": ["it"]}
     schema["$defs"] = {"it": part}
     jsonschema.validate(structured(schema, script), schema)
+
+
+class Lookup(BaseModel):
+    """Look it up."""
+
+    query: str = Field(None, description="What to look for")
+    shelf: Literal["new", "old"] = Field(None)
+    note: str | None = None
+
+
+@pytest.mark.parametrize("script", [None, "some words", lambda request: {}])
+def test_a_default_of_none_that_the_type_forbids_is_filled_in(script):
+    found = structured(Lookup, script)
+    assert isinstance(found.query, str) and found.shelf in ("new", "old") and found.note is None
+
+
+def test_such_an_argument_of_a_tool_is_filled_in_too():
+    [call] = FakeChatModel().bind_tools([Lookup]).invoke(QUESTION).tool_calls
+    assert call["args"].keys() == {"query", "shelf"} and None not in call["args"].values()

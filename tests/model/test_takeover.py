@@ -112,6 +112,23 @@ def test_it_nests_and_undoes_itself_after_an_error(server):
     assert len(server.requests) == 1
 
 
+def test_patches_and_a_key_from_inside_the_block_outlive_it(server, monkeypatch):
+    monkeypatch.setattr(BaseChatModel, "_generate_with_cache", BaseChatModel._generate_with_cache)
+    seen = []
+    with answering("From the script"):
+        beneath = BaseChatModel._generate_with_cache
+        BaseChatModel._generate_with_cache = lambda *args, **options: (
+            seen.append(1) or beneath(*args, **options)
+        )
+        os.environ["OPENAI_API_KEY"] = KEY
+    model = ChatOpenAI(model=MODEL)
+    del os.environ["OPENAI_API_KEY"]
+    assert model.invoke("Hello").text.startswith("(fake model) Hello") and len(server.requests) == 1
+    with answering("Again"):
+        assert model.invoke("Hello").text == "Again"
+    assert (len(seen), len(server.requests)) == (2, 1)
+
+
 def test_the_search_is_replaced_and_recorded():
     with answering(None, search=lambda query: [Document("d-1", "Title", query)]) as stand_in:
         assert search_web.invoke("owls") == "[d-1] Title: owls"

@@ -1,13 +1,48 @@
-"""The rules that OpenAI sets for the order of messages."""
+"""The requests that OpenAI refuses: messages out of order, and names and options that it does not take."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage, ToolMessage
 
+from autograder.model.request import Request
+from autograder.model.wire import chosen_tool
+
+MAX_TOOLS = 128
+
 
 class InvalidHistoryError(ModelInvalidRequestError, ValueError):
-    """The messages are ones that OpenAI answers with HTTP 400."""
+    """The request is one that OpenAI answers with HTTP 400."""
+
+
+def check_request(request: Request, options: Mapping[str, Any]) -> None:
+    """`options` are those that the request was read from."""
+    check_history(request.messages)
+    called = (call for each in request.messages if isinstance(each, AIMessage) for call in each.tool_calls)
+    for name in (*request.tools, *(call["name"] for call in called)):
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+            raise _refusal(f"a tool's name may have up to 64 letters, digits, _ and -, unlike {name!r}")
+    for message in request.messages:
+        if message.type != "tool" and re.search(r"[\s<>|/\\]", message.name or ""):
+            raise _refusal(f"a message's name may have no space and none of <>|/\\, unlike {message.name!r}")
+    if len(request.offered) > MAX_TOOLS:
+        raise _refusal(f"it offers {len(request.offered)} tools, and {MAX_TOOLS} is the most")
+    choice = chosen_tool(options)
+    if choice not in (
+        None,
+        "auto",
+        "none",
+        "any",
+        "required",
+        "allowed_tools",
+        request.schema_tool,
+        *request.tools,
+    ):
+        raise _refusal(f"`tool_choice` names {choice!r}, which is not among the tools")
+    if options.get("response_format") == {"type": "json_object"} and not request.mentions("json"):
+        raise _refusal('JSON mode needs the word "JSON" in a message')
 
 
 def check_history(messages: Sequence[BaseMessage]) -> None:
@@ -44,4 +79,4 @@ def check_history(messages: Sequence[BaseMessage]) -> None:
 
 
 def _refusal(why: str) -> InvalidHistoryError:
-    return InvalidHistoryError(f"The fake model refuses these messages, as OpenAI would, because {why}.")
+    return InvalidHistoryError(f"The fake model refuses this request, as OpenAI would, because {why}.")
