@@ -1,7 +1,8 @@
-"""Listing files, and writing them so that a run killed at any moment leaves each one whole, old or new."""
+"""Listing files, and writing them so that a kill or a full disk leaves each one whole, old or new."""
 
 import hashlib
 import os
+import shutil
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -14,8 +15,15 @@ def write_whole(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{digest(path.name.encode(errors='replace'))}.partial")
     partial.unlink(missing_ok=True)
-    partial.write_bytes(content)
-    partial.replace(path)
+    try:
+        partial.write_bytes(content)
+        if path.is_file():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    except OSError as error:  # a full disk's own error names no file
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def digest(content: bytes) -> str:

@@ -21,6 +21,7 @@ from traitlets import Dict, Float, Integer, TraitError, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
+from autograder.classroom.old_config import migrate_config
 from autograder.errors import CourseError
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from nbgrader.coursedir import CourseDirectory
 
 CONFIG_FILE = "nbgrader_config.py"
+LOCK_FILE = ".course.lock"
 NBGRADER_TIMEOUT = 30
 WARM_UP = "autograder.plugin.warm_up:warm_up"
 GUARD = "autograder.plugin.warm_up:guard"
@@ -109,7 +111,7 @@ class Course:
     @contextmanager
     def locked(self, wait: bool = True) -> Iterator[None]:
         """Keep other `course` commands from writing to the class. The lock dies with its process."""
-        lock = FileLock(self.root / ".course.lock")
+        lock = FileLock(self.root / LOCK_FILE)
         try:
             lock.acquire(blocking=wait)
         except Timeout:
@@ -120,8 +122,8 @@ class Course:
             lock.release()
 
 
-def open_course(folder: Path) -> Course:
-    """Read a class's config as nbgrader would if it were run in that folder."""
+def open_course(folder: Path, options: Config | None = None) -> Course:
+    """Read a class's config as nbgrader would if it were run in that folder, with these options."""
     folder = folder.resolve()
     if not (folder / CONFIG_FILE).is_file() and not (folder / "source").is_dir():
         raise NotAClass(
@@ -131,6 +133,7 @@ def open_course(folder: Path) -> Course:
     config, own = Config(), _read_config(folder)
     for shared in reversed(jupyter_config_path()):
         config.merge(_read_config(Path(shared)))
+    own.merge(options or Config())
     config.merge(own)
     root = (folder / own.CourseDirectory.get("root", ".")).resolve()
     config.CourseDirectory.root = str(root)
@@ -151,6 +154,7 @@ def open_course(folder: Path) -> Course:
 def _read_config(folder: Path) -> Any:
     if not (folder / CONFIG_FILE).is_file():
         return Config()
+    migrate_config(folder / CONFIG_FILE)
     try:
         with chdir(folder), importing_from(folder):
             return PyFileConfigLoader(CONFIG_FILE, path=str(folder)).load_config()

@@ -60,7 +60,7 @@ def home() -> Path:
     return Path(os.environ.get("COURSE_HOME") or Path.cwd())
 
 
-def equip(folder: Path, assignments: Iterable[Path]) -> None:
+def write_installer(folder: Path, assignments: Iterable[Path]) -> None:
     """Writes, into a folder, what makes these released assignments a handout."""
     project = bundled("assets").parent
     originals = {
@@ -77,6 +77,9 @@ def equip(folder: Path, assignments: Iterable[Path]) -> None:
         (folder / "README.md").write_bytes((TEMPLATES / "handout.md").read_bytes())
     for old in outdated:
         old.unlink()
+
+
+equip = write_installer
 
 
 def _files_in(folder: Path) -> dict[str, bytes]:

@@ -4,16 +4,15 @@ import re
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from string import Template
 
 from nbformat import NotebookNode
 
 from autograder import mode
-from autograder.classroom.course import CONFIG_FILE, GUARD, WARM_UP, open_course
+from autograder.classroom.course import CONFIG_FILE, open_course
 from autograder.classroom.release.handout import TEMPLATES
-from autograder.classroom.release.preprocessors import RELEASE_STEPS
 from autograder.classroom.release.releasing import Released, release
 from autograder.errors import CourseError
+from autograder.files import write_whole
 from autograder.ipynb.roles import SETUP
 from autograder.ipynb.writing import write_notebook
 
@@ -27,7 +26,7 @@ def init_class(folder: Path, lessons: Mapping[str, NotebookNode]) -> Released:
         )
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        (folder / CONFIG_FILE).write_text(_config(), encoding="utf-8")
+        write_whole(folder / CONFIG_FILE, (TEMPLATES / "nbgrader_config.txt").read_bytes())
         for name, lesson in lessons.items():
             write_notebook(folder / "source" / name / f"{name}.ipynb", for_a_class(lesson))
         return release(open_course(folder), runner=None)  # our own tests prove the lessons as they come
@@ -45,9 +44,3 @@ def for_a_class(lesson: NotebookNode) -> NotebookNode:
         elif cell.cell_type == "markdown":
             cell.source = re.sub(r"\]\((?:\./)?(\d\d_\w+)\.ipynb", r"](../\1/\1.ipynb", cell.source)
     return lesson
-
-
-def _config() -> str:
-    steps = "\n".join(f'    "{step.__module__}.{step.__name__}",' for step in RELEASE_STEPS)
-    template = Template((TEMPLATES / "nbgrader_config.txt").read_text(encoding="utf-8"))
-    return template.substitute(warm_up=WARM_UP, guard=GUARD, preprocessors=steps)

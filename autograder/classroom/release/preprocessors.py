@@ -1,6 +1,6 @@
 """The steps that turn an instructor's notebook into a student's: nbgrader's own, and three of ours.
 
-A class's nbgrader_config.py names `RELEASE_STEPS`, so `nbgrader generate_assignment` takes them too.
+A class takes them in the order that its config gives; the course's own build takes the two lists below.
 """
 
 # nbgrader ships no types.
@@ -64,12 +64,4 @@ HIDING_STEPS: list[type[stock.NbGraderPreprocessor]] = [
     stock.ClearMarkScheme,
     stock.ComputeChecksums,
     stock.CheckCellMetadata,
-]
-RELEASE_STEPS = [
-    stock.IncludeHeaderFooter,
-    stock.InstantiateTests,
-    *MASTER_STEPS,
-    stock.SaveCells,
-    *HIDING_STEPS,
-    StampCells,
 ]

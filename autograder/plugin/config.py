@@ -1,0 +1,53 @@
+"""The one module that a class's nbgrader_config.py names. Whatever it points to may move.
+
+    from autograder.plugin.config import configure
+
+    configure(c)
+
+Every command reads the config, so this module names things and imports none of them.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from traitlets.config import Config
+
+from autograder.classroom.course import GUARD, WARM_UP
+
+_STEPS = "autograder.classroom.release.preprocessors"
+_NAMES = {
+    "warm_up": WARM_UP,
+    "guard": GUARD,
+    **{step: f"{_STEPS}:{step}" for step in ("ScoreByCheck", "ClearToStarters", "StampCells")},
+}
+RELEASE_STEPS = [
+    f"{__name__ if step in _NAMES else 'nbgrader.preprocessors'}.{step}"
+    for step in (
+        *("IncludeHeaderFooter", "InstantiateTests", "LockCells", "ScoreByCheck", "ClearToStarters"),
+        *("ClearOutput", "CheckCellMetadata", "ComputeChecksums", "SaveCells", "ClearHiddenTests"),
+        *("ClearMarkScheme", "ComputeChecksums", "CheckCellMetadata", "StampCells"),
+    )
+]
+
+
+def configure(c: Config, lessons: bool = True) -> None:
+    """Make this a class of ours. The config's own settings win, above the call or below it.
+
+    `lessons=False` is for a class with none of the LangGraph lessons.
+    """
+    ours = Config()
+    ours.AssignLatePenalties.plugin_class = "autograder.classroom.deadlines.PercentPerDay"
+    if lessons:
+        ours.CourseGrade.warm_up = WARM_UP
+        ours.CourseGrade.guard = GUARD
+        ours.GenerateAssignment.preprocessors = list(RELEASE_STEPS)
+    ours.merge(c)
+    c.merge(ours)
+
+
+def __getattr__(name: str) -> Any:
+    """Lasting names for a config that lists the release steps itself, or wraps the warm-up."""
+    if name not in _NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module, _, attribute = _NAMES[name].partition(":")
+    return getattr(import_module(module), attribute)
