@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 
-def bundled(folder: Literal["assets", "notebooks", "solutions"]) -> Path:
+def bundled(folder: Literal["assets", "docs", "notebooks", "solutions"]) -> Path:
     package = Path(__file__).resolve().parent
     in_wheel = package / "bundled"
     return (in_wheel if in_wheel.is_dir() else package.parent) / folder

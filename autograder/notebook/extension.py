@@ -4,7 +4,7 @@ from typing import Any
 
 from autograder import mode
 from autograder.model import forbid_real_models
-from autograder.notebook import catalog, local_drawing
+from autograder.notebook import catalog, local_drawing, session
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -12,3 +12,5 @@ def load_ipython_extension(shell: Any) -> None:
     local_drawing.install(shell)
     if mode.grading():
         forbid_real_models()
+    else:
+        session.watch(shell)

@@ -1,0 +1,65 @@
+"""The cells that have run in this kernel, and what follows from them: which have not, and which failed."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+
+from autograder.ipynb.names import names_in
+from autograder.ipynb.reading import SavedCell
+
+
+@dataclass(frozen=True)
+class CellRun:
+    cell_id: str  # empty if the editor sends none
+    source: str  # as typed
+    python: str  # with its magics turned into Python
+    failed: bool = False
+    failed_at: int | None = None  # the top-level line of `python` that raised; None for a syntax error
+    error: str = ""  # the name of the exception's class
+
+
+runs: list[CellRun] = []  # oldest first
+
+
+def watch(shell: InteractiveShell) -> None:
+    """From now on each cell is added to `runs` as it ends. Safe to call again."""
+    shell.events.register("post_run_cell", _record)
+
+
+def _record(result: ExecutionResult | None) -> None:
+    if result is None or result.info is None:
+        return
+    info = result.info
+    error = result.error_before_exec or result.error_in_exec
+    traceback = result.error_in_exec.__traceback__ if result.error_in_exec else None
+    while traceback and traceback.tb_frame.f_code.co_name != "<module>":
+        traceback = traceback.tb_next
+    source = info.raw_cell or ""
+    runs.append(
+        CellRun(
+            info.cell_id or "",
+            source,
+            info.transformed_cell or source,
+            failed=error is not None,
+            failed_at=traceback.tb_lineno if traceback else None,
+            error="" if error is None else type(error).__name__,
+        )
+    )
+
+
+def answer_run(exercise: str, names: Collection[str]) -> CellRun | None:
+    """The last run of an exercise's answer cell.
+
+    Its id is the exercise's. Where an editor sends other ids or none, it is the cell that sets one of `names`.
+    """
+    if own := [run for run in runs if run.cell_id == exercise]:
+        return own[-1]
+    setting = [run for run in runs if names_in(run.source).binds.intersection(names)]
+    if not setting or not setting[-1].cell_id:
+        return setting[-1] if setting else None
+    return next(run for run in reversed(runs) if run.cell_id == setting[-1].cell_id)
+
+
+def last_run(cell: SavedCell) -> CellRun | None:
+    return next((run for run in reversed(runs) if run.cell_id == cell.id or run.source == cell.source), None)
