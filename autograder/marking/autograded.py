@@ -9,10 +9,10 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.ipynb.master import MasterCell
-from autograder.marking.inert import inert_markdown, inert_output, inert_text
 from autograder.marking.marks import MarkedNotebook
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
+from autograder.marking.sanitize import sanitize_markdown, sanitize_output, sanitize_text
 from autograder.runner import CellResult, Output
 from autograder.verdict import MIME, Verdict
 from autograder.verdict.render import criteria_html
@@ -53,7 +53,9 @@ def _prose(cell: Placed) -> dict[str, Any]:
         return {"source": cell.source} | ({"attachments": master.attachments} if master.attachments else {})
     is_markdown = cell.kind == "markdown"
     return {
-        "source": inert_markdown(cell.source, cell.attachments) if is_markdown else inert_text(cell.source)
+        "source": sanitize_markdown(cell.source, cell.attachments)
+        if is_markdown
+        else sanitize_text(cell.source)
     }
 
 
@@ -65,8 +67,8 @@ def _output(output: Output, verdict: Verdict | None) -> Output | None:
     """A check's card is drawn again from its verdict."""
     data = output.get("data")
     if verdict is None or not isinstance(data, dict) or MIME not in data:
-        return inert_output(output)
-    safe = inert_output({**output, "data": {"text/plain": data.get("text/plain")}})
+        return sanitize_output(output)
+    safe = sanitize_output({**output, "data": {"text/plain": data.get("text/plain")}})
     if safe and "data" in safe:
         safe["data"]["text/html"] = criteria_html(verdict)
     return safe

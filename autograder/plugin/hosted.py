@@ -9,7 +9,7 @@ from typing import Any
 from unittest.mock import MagicMock
 
 from autograder.model import FakeChatModel, forbid_real_models, search_web
-from autograder.runner.habits import PLACEHOLDER
+from autograder.runner.stubs import PLACEHOLDER
 
 PROVIDERS = (
     "anthropic aws azure_ai cerebras cohere community deepseek fireworks google_genai google_vertexai groq "

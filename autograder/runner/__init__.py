@@ -5,7 +5,7 @@
             ...
 
 A cell that loops, crashes or takes all the memory costs only itself: the later cells still run, on the
-state that the earlier ones built. Habits such as `input()`, `exit()` and `%pip install` cost nothing.
+state that the earlier ones built. Calls such as `input()`, `exit()` and `%pip install` cost nothing.
 """
 
 from autograder.runner.attempts import fill_folder

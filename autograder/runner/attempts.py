@@ -8,22 +8,22 @@ from dataclasses import asdict
 from pathlib import Path, PurePath
 from tempfile import mkdtemp
 
+from autograder.runner.attempt_files import AttemptFiles, WorkerInput, remove
+from autograder.runner.connections import Connection
 from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
-from autograder.runner.desk import Desk, Order, remove
-from autograder.runner.lanes import Lane
 from autograder.runner.report import Line, error_output, read_report
 
 REPLAY_SECONDS = 2.0  # for a cell known to run too long, run again only for what it defines first
 STOPS: tuple[Ending, ...] = ("timed-out", "crashed", "out-of-memory")
 
 
-def run_job(job: Job, lane: Lane, settings: Settings) -> Result:
+def run_job(job: Job, connection: Connection, settings: Settings) -> Result:
     if not (job.reset and (folder := job.folder)):
-        return _attempts(job, lane, settings, reset=lambda: None)
+        return _attempts(job, connection, settings, reset=lambda: None)
     spare = Path(mkdtemp(prefix="course-spare-"))
     try:
         _mirror(folder, spare / "work")
-        return _attempts(job, lane, settings, reset=lambda: _mirror(spare / "work", folder))
+        return _attempts(job, connection, settings, reset=lambda: _mirror(spare / "work", folder))
     finally:
         remove(spare)
 
@@ -37,27 +37,25 @@ def _mirror(source: Path, target: Path) -> None:
         shutil.copytree(source, target, symlinks=True, dirs_exist_ok=True)
 
 
-def _attempts(job: Job, lane: Lane, settings: Settings, reset: Callable[[], None]) -> Result:
+def _attempts(job: Job, connection: Connection, settings: Settings, reset: Callable[[], None]) -> Result:
     results: list[CellResult] = []
     tampering: list[str] = []
     fatal: set[int] = set()
     while len(results) < len(job.cells):
         if fatal:
             reset()
-        with lane.desk() as desk:
-            _lay_out(desk, job, results, fatal)
-            watched = lane.attempt(desk, job.cells, _limits(job, results, settings.timeout))
-            if desk.running_cell() < 0:
-                raise RunnerError(f"A notebook's process did not start:\n{_failure(desk)}")
-            lines = read_report(desk.report)[: len(job.cells)]
+        with connection.new_attempt() as attempt:
+            _write_input(attempt, job, results, fatal)
+            hit = connection.run(attempt, job.cells, _limits(job, results, settings.timeout))
+            if attempt.running_cell() < 0:
+                raise RunnerError(f"A notebook's process did not start:\n{_failure(attempt)}")
+            lines = read_report(attempt.report)[: len(job.cells)]
         if len(lines) < len(job.cells) and not (lines and lines[-1].fatal):
-            lines.append(
-                Line(CellResult("out-of-memory" if watched.out_of_memory else "crashed"), fatal=True)
-            )
+            lines.append(Line(CellResult("out-of-memory" if hit.out_of_memory else "crashed"), fatal=True))
         for number, line in enumerate(lines):
             tampering += line.tampering
             if number == len(results):
-                ending = "timed-out" if number in watched.late else line.cell.ending
+                ending = "timed-out" if number in hit.late else line.cell.ending
                 results.append(_explained(line.cell, ending, settings))
         if (last := len(lines) - 1) in fatal:  # it fell in a cell that was left out: no restart will help
             results += [_explained(CellResult("skipped"), "skipped", settings)] * len(
@@ -67,18 +65,18 @@ def _attempts(job: Job, lane: Lane, settings: Settings, reset: Callable[[], None
     return Result(job.key, tuple(results), tuple(dict.fromkeys(tampering)))
 
 
-def _lay_out(desk: Desk, job: Job, known: list[CellResult], fatal: set[int]) -> None:
+def _write_input(attempt: AttemptFiles, job: Job, known: list[CellResult], fatal: set[int]) -> None:
     left_out = fatal | {number for number, result in enumerate(known) if result.ending == "skipped"}
-    order = Order(
-        folder=str(job.folder.resolve() if job.folder else desk.work),
+    given = WorkerInput(
+        folder=str(job.folder.resolve() if job.folder else attempt.work),
         sources=["" if number in left_out else cell.source for number, cell in enumerate(job.cells)],
         optional=[cell.optional and number >= len(known) for number, cell in enumerate(job.cells)],
         stops=sum(known[number].ending in STOPS for number in fatal),
     )
-    desk.order.write_text(json.dumps(asdict(order)), encoding="ascii")
-    desk.progress.touch()
-    (desk.scratch / ".env").touch()  # ends the search of load_dotenv() before it meets somebody's real one
-    fill_folder(desk.work, job.files)
+    attempt.input.write_text(json.dumps(asdict(given)), encoding="ascii")
+    attempt.progress.touch()
+    (attempt.scratch / ".env").touch()  # ends the search of load_dotenv() before it meets somebody's real one
+    fill_folder(attempt.work, job.files)
 
 
 def fill_folder(folder: Path, files: Mapping[str, Path | bytes]) -> None:
@@ -108,8 +106,8 @@ def _limits(job: Job, known: list[CellResult], timeout: float | None) -> list[fl
     return limits
 
 
-def _failure(desk: Desk) -> str:
-    return desk.failure.read_text(encoding="utf-8") if desk.failure.exists() else "it gave no reason"
+def _failure(attempt: AttemptFiles) -> str:
+    return attempt.failure.read_text(encoding="utf-8") if attempt.failure.exists() else "it gave no reason"
 
 
 def _explained(cell: CellResult, ending: Ending, settings: Settings) -> CellResult:

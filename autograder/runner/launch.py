@@ -1,6 +1,6 @@
 """The program behind a Runner: `python -m autograder.runner.launch SETTINGS FOLDER ROLE ...`.
 
-As `fork` it warms up once and forks a keeper for each pair of pipes. As `spawn` it is a single keeper,
+As `fork` it warms up once and forks a supervisor for each pair of pipes. As `spawn` it is a single supervisor,
 and starts this program again as a `worker` for each notebook.
 """
 
@@ -17,24 +17,24 @@ from functools import partial
 from pathlib import Path
 
 import autograder
+from autograder.runner.attempt_files import AttemptFiles, remove
 from autograder.runner.data import Settings
-from autograder.runner.desk import Desk, remove
-from autograder.runner.keeper import reply, serve
 from autograder.runner.processes import Forked, Spawned
+from autograder.runner.supervisor import reply, serve
 
 
 def main(told: str, place: str, role: str, *pipes: str) -> None:
     fields = json.loads(told)
     settings = Settings(**fields | {"private": tuple(map(Path, fields["private"]))})
     if role == "worker":
-        from autograder.runner.worker import work_alone
+        from autograder.runner.worker import run_spawned
 
-        work_alone(settings, Desk(Path(place)))
+        run_spawned(settings, AttemptFiles(Path(place)))
         return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with _own_folder(Path(place)) as folder:
         if role == "fork":
-            _fork_keepers(settings, folder, list(map(int, pipes)))
+            _fork_supervisors(settings, folder, list(map(int, pipes)))
         else:
             serve(sys.stdin.buffer, 1, folder, partial(_spawn_worker, told), settings)
     os._exit(0)  # unloading the libraries one by one would keep the caller waiting
@@ -62,19 +62,21 @@ def _offer_package(library: Path) -> None:
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(library), os.environ.get("PYTHONPATH")]))
 
 
-def _spawn_worker(told: str, desk: Desk, _mentioned: list[str]) -> Spawned:
-    return Spawned([sys.executable, "-P", "-m", "autograder.runner.launch", told, str(desk.root), "worker"])
+def _spawn_worker(told: str, attempt: AttemptFiles, _mentioned: list[str]) -> Spawned:
+    return Spawned(
+        [sys.executable, "-P", "-m", "autograder.runner.launch", told, str(attempt.root), "worker"]
+    )
 
 
-def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
-    lanes = list(zip(pipes[::2], pipes[1::2], strict=True))
+def _fork_supervisors(settings: Settings, folder: Path, pipes: list[int]) -> None:
+    connections = list(zip(pipes[::2], pipes[1::2], strict=True))
     gc.disable()  # what is loaded now stays, and a collection would only leave holes in shared pages
     try:
-        from autograder.runner.worker import Workshop
+        from autograder.runner.worker import WarmProcess
 
-        workshop = Workshop(settings, folder)
+        warm = WarmProcess(settings, folder)
     except Exception:
-        for _, replies in lanes:
+        for _, replies in connections:
             with suppress(BrokenPipeError):
                 reply(replies, {"failure": traceback.format_exc()})
         return
@@ -82,22 +84,29 @@ def _fork_keepers(settings: Settings, folder: Path, pipes: list[int]) -> None:
     gc.set_threshold(10_000)  # most notebooks then end before their first collection
     gc.enable()
 
-    def fork_worker(lane: tuple[int, int], desk: Desk, mentioned: list[str]) -> Forked:
-        workshop.preload(mentioned)
-        return Forked(partial(workshop.work, desk), closing=lane)
+    def fork_worker(connection: tuple[int, int], attempt: AttemptFiles, mentioned: list[str]) -> Forked:
+        warm.preload(mentioned)
+        return Forked(partial(warm.work, attempt), closing=connection)
 
-    for number, lane in enumerate(lanes):
+    for number, connection in enumerate(connections):
         if os.fork() == 0:
             try:
-                for end in set(pipes) - set(lane):
+                for end in set(pipes) - set(connection):
                     os.close(end)
-                requests, own = os.fdopen(lane[0], "rb", closefd=False), folder / f"lane-{number}"
-                serve(requests, lane[1], own, partial(fork_worker, lane), settings, list(workshop.preloads))
+                requests, own = os.fdopen(connection[0], "rb", closefd=False), folder / f"supervisor-{number}"
+                serve(
+                    requests,
+                    connection[1],
+                    own,
+                    partial(fork_worker, connection),
+                    settings,
+                    list(warm.preloads),
+                )
             finally:
                 os._exit(0)
     for end in pipes:
         os.close(end)
-    for _ in lanes:
+    for _ in connections:
         os.wait()
 
 

@@ -1,4 +1,4 @@
-"""Limits that the system itself enforces on a worker. Its keeper watches the rest."""
+"""Limits that the system itself enforces on a worker. Its supervisor watches the rest."""
 
 import mmap
 import sys
@@ -13,7 +13,7 @@ SPARE_BYTES = 16 << 20
 MOST_NEW_THREADS = 2000
 
 
-def impose(memory_mb: int) -> None:
+def apply(memory_mb: int) -> None:
     if sys.platform != "win32":
         _cap(resource.RLIMIT_CORE, 0)
         _cap(resource.RLIMIT_FSIZE, FILE_BYTES)

@@ -10,8 +10,8 @@ from threading import Event
 from typing import Self
 
 from autograder.runner.attempts import run_job
+from autograder.runner.connections import Connection, start_supervisors
 from autograder.runner.data import CannotConfineError, Job, Result, Settings
-from autograder.runner.lanes import Lane, open_lanes
 
 
 class Runner:
@@ -19,7 +19,7 @@ class Runner:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._free: SimpleQueue[Lane] = SimpleQueue()
+        self._free: SimpleQueue[Connection] = SimpleQueue()
         self._threads = ThreadPoolExecutor(settings.jobs, "runner")
         self._cleanup = ExitStack()
 
@@ -27,8 +27,8 @@ class Runner:
         if self.settings.confine:
             _require_confinement()
         closing = Event()
-        for lane in self._cleanup.enter_context(open_lanes(self.settings, closing)):
-            self._free.put(lane)
+        for connection in self._cleanup.enter_context(start_supervisors(self.settings, closing)):
+            self._free.put(connection)
         self._cleanup.callback(self._threads.shutdown, cancel_futures=True)
         self._cleanup.callback(closing.set)
         return self
@@ -50,11 +50,11 @@ class Runner:
             yield finished.result()
 
     def _run(self, job: Job) -> Result:
-        lane = self._free.get()
+        connection = self._free.get()
         try:
-            return run_job(job, lane, self.settings)
+            return run_job(job, connection, self.settings)
         finally:
-            self._free.put(lane)
+            self._free.put(connection)
 
 
 def _require_confinement() -> None:

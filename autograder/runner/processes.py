@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from autograder.runner.meter import TICK, family
+from autograder.runner.usage import TICK, family
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -27,7 +27,7 @@ class Worker(ABC):
 
     @abstractmethod
     def interrupt(self) -> None:
-        """Have it look at its desk's `interrupt` file."""
+        """Have it look at its attempt's `interrupt` file."""
 
     def processes(self) -> list[psutil.Process]:
         """The worker and all that it started: on Linux, orphans too."""

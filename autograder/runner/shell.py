@@ -86,7 +86,7 @@ class Shell(InteractiveShell):
         """%cd and %store write there, since the profile that all notebooks share is closed to them."""
         self.db = type(self.db)(str(folder))
 
-    def rehearse(self, sources: Iterable[str]) -> None:
+    def warm_up(self, sources: Iterable[str]) -> None:
         """Load what running cells loads, then forget them and the event loop, which forks must not share."""
         for source in sources:
             self.execute(source)

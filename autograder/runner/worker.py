@@ -18,18 +18,18 @@ from time import monotonic
 
 import psutil
 
-from autograder.runner import habits, limits
+from autograder.runner import limits, stubs
+from autograder.runner.attempt_files import AttemptFiles, WorkerInput
 from autograder.runner.data import CellResult, Ending, Guard, Settings
-from autograder.runner.desk import Desk, Order
-from autograder.runner.meter import TICK
 from autograder.runner.outputs import Recorder, open_to_append
 from autograder.runner.processes import kill_descendants
 from autograder.runner.report import Line, encode
 from autograder.runner.shell import Shell
+from autograder.runner.usage import TICK
 
 MOST_STOPS = 5  # after so many stopped cells, or so long, optional cells are skipped
 MOST_SECONDS = 1800
-REHEARSAL = (
+WARM_UP_CELLS = (
     "import os\nprint(os.sep)",
     "def f(x: int):\n    return [x]\nf(1)",
     "%env COURSE_HEADLESS",
@@ -37,16 +37,16 @@ REHEARSAL = (
 )
 
 
-class Workshop:
+class WarmProcess:
     """All that can be made ready before any notebook is known."""
 
     def __init__(self, settings: Settings, folder: Path) -> None:
         self.settings = settings
         self.recorder = Recorder()
         self.shell = Shell.create(self.recorder)
-        habits.tolerate(self.shell)
+        stubs.install(self.shell)
         self.preloads = dict((settings.warm_up and pkgutil.resolve_name(settings.warm_up)()) or {})
-        self.shell.rehearse(REHEARSAL)
+        self.shell.warm_up(WARM_UP_CELLS)
         self.guard: Guard = pkgutil.resolve_name(settings.guard)() if settings.guard else Guard()
         if settings.confine:
             from autograder.runner.confinement import Confinement
@@ -59,27 +59,27 @@ class Workshop:
                 self.preloads.pop(word)()
             gc.freeze()
 
-    def work(self, desk: Desk, keeper: psutil.Process | None = None) -> None:
-        """Carry out the order on the desk. This process is good for nothing else afterwards."""
-        order = Order(**json.loads(desk.order.read_bytes()))
-        report, progress = open_to_append(desk.report), open_to_append(desk.progress)
-        desk.interrupt.touch()
-        alarm = _Alarm(os.open(desk.interrupt, os.O_RDONLY), self.shell)
+    def work(self, attempt: AttemptFiles, supervisor: psutil.Process | None = None) -> None:
+        """Run the attempt's cells. This process is good for nothing else afterwards."""
+        given = WorkerInput(**json.loads(attempt.input.read_bytes()))
+        report, progress = open_to_append(attempt.report), open_to_append(attempt.progress)
+        attempt.interrupt.touch()
+        interrupter = _Interrupter(os.open(attempt.interrupt, os.O_RDONLY), self.shell)
         try:
-            self._move_in(desk, Path(order.folder))
+            self._set_up(attempt, Path(given.folder))
         except Exception:
-            desk.failure.write_text(traceback.format_exc(), encoding="utf-8")
+            attempt.failure.write_text(traceback.format_exc(), encoding="utf-8")
             return
-        if keeper:
-            threading.Thread(target=alarm.listen, args=[keeper], daemon=True).start()
+        if supervisor:
+            threading.Thread(target=interrupter.listen, args=[supervisor], daemon=True).start()
         write(progress, b".")
-        pid, began, stops = getpid(), monotonic(), order.stops
-        for number, (source, optional) in enumerate(zip(order.sources, order.optional, strict=True)):
+        pid, began, stops = getpid(), monotonic(), given.stops
+        for number, (source, optional) in enumerate(zip(given.sources, given.optional, strict=True)):
             if optional and (stops >= MOST_STOPS or monotonic() - began > MOST_SECONDS):
                 line = Line(CellResult("skipped"))
             else:
-                alarm.cell = number
-                line = self._run(source, alarm)
+                interrupter.cell = number
+                line = self._run(source, interrupter)
             if getpid() != pid:  # the cell forked, and this is the copy
                 return
             write(report, encode(line))
@@ -88,31 +88,31 @@ class Workshop:
             if line.fatal:
                 return
 
-    def _move_in(self, desk: Desk, folder: Path) -> None:
+    def _set_up(self, attempt: AttemptFiles, folder: Path) -> None:
         os.chdir(folder)
-        scratch = tempfile.tempdir = str(desk.scratch)
+        scratch = tempfile.tempdir = str(attempt.scratch)
         os.environ.update(dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], scratch))
         sys.path.insert(_before_site_packages(), "")
         sys.argv = ["ipykernel_launcher.py"]
         sys.dont_write_bytecode = True
         if "numpy.random" in sys.modules:  # `random` reseeds itself in a fork
             sys.modules["numpy.random"].seed()
-        self.shell.keep_profile_in(desk.scratch / ".profile-db")
-        self.recorder.capture(desk.scratch)
-        limits.impose(self.settings.memory_mb)
+        self.shell.keep_profile_in(attempt.scratch / ".profile-db")
+        self.recorder.capture(attempt.scratch)
+        limits.apply(self.settings.memory_mb)
         if self.settings.confine:
-            self.confinement.enter(writable=[desk.scratch, folder])
+            self.confinement.enter(writable=[attempt.scratch, folder])
 
-    def _run(self, source: str, alarm: "_Alarm") -> Line:
+    def _run(self, source: str, interrupter: "_Interrupter") -> Line:
         tampering = _ask(self.guard.before, source, self.shell.user_ns)
         threads = threading.active_count()
-        habits.before_cell(source)
-        signal.signal(signal.SIGINT, alarm.ring)
+        stubs.before_cell(source)
+        signal.signal(signal.SIGINT, interrupter.on_signal)
         error = self.shell.execute(source)
         ending: Ending = "finished" if error is None else "raised"
         if isinstance(error, MemoryError) or limits.memory_is_spent():
             return Line(CellResult("out-of-memory"), fatal=True)
-        if late := alarm.is_due():
+        if late := interrupter.is_due():
             ending = "timed-out"
         outputs, warnings = self.recorder.take()
         tampering += _ask(self.guard.after, outputs)
@@ -127,8 +127,8 @@ def _ask(guard: Callable[..., Iterable[str]], *evidence: object) -> tuple[str, .
         return (f"The notebook broke the guard against tampering ({type(error).__name__}).",)
 
 
-class _Alarm:
-    """Interrupts the cell that the keeper names, and no later one."""
+class _Interrupter:
+    """Interrupts the cell that the supervisor names, and no later one."""
 
     def __init__(self, interrupt: int, shell: Shell) -> None:
         self._interrupt, self._shell = interrupt, shell
@@ -140,17 +140,17 @@ class _Alarm:
             os.lseek(self._interrupt, 0, os.SEEK_SET)
             return os.read(self._interrupt, 20) == b"%d" % self.cell
 
-    def ring(self, *_: object) -> None:
+    def on_signal(self, *_: object) -> None:
         if self._shell.executing and self.is_due():
             raise KeyboardInterrupt
 
-    def listen(self, keeper: psutil.Process) -> None:
-        """For a spawned worker, which gets no signal when its time is up or its keeper dies."""
-        rung, parent = -1, os.getppid()
-        while keeper.is_running() if sys.platform == "win32" else os.getppid() == parent:
+    def listen(self, supervisor: psutil.Process) -> None:
+        """For a spawned worker, which gets no signal when its time is up or its supervisor dies."""
+        signalled, parent = -1, os.getppid()
+        while supervisor.is_running() if sys.platform == "win32" else os.getppid() == parent:
             time.sleep(TICK)
-            if rung != self.cell and self.is_due():
-                rung = self.cell
+            if signalled != self.cell and self.is_due():
+                signalled = self.cell
                 if sys.platform == "win32":
                     signal.raise_signal(signal.SIGINT)
                 else:
@@ -164,18 +164,18 @@ def _before_site_packages() -> int:
     return next(places, 0)
 
 
-def work_alone(settings: Settings, desk: Desk) -> None:
+def run_spawned(settings: Settings, attempt: AttemptFiles) -> None:
     """Be a spawned worker, which has to warm up by itself."""
     try:
-        workshop = Workshop(settings, desk.root.parent)
+        warm = WarmProcess(settings, attempt.root.parent)
     except Exception:
-        desk.failure.write_text(traceback.format_exc(), encoding="utf-8")
+        attempt.failure.write_text(traceback.format_exc(), encoding="utf-8")
         return
     gc.freeze()
     try:
-        workshop.work(desk, keeper=psutil.Process(os.getppid()))
+        warm.work(attempt, supervisor=psutil.Process(os.getppid()))
     finally:
-        if sys.platform != "linux":  # where the keeper cannot find orphans
+        if sys.platform != "linux":  # where the supervisor cannot find orphans
             with suppress(Exception):
                 kill_descendants()
         os._exit(0)

@@ -13,7 +13,7 @@ from autograder.classroom.course import open_course
 from autograder.classroom.grading.request import Request
 from autograder.classroom.grading.start import grade_class
 from autograder.classroom.reports.spreadsheet import csv_bytes
-from autograder.marking.inert import inert_markdown
+from autograder.marking.sanitize import sanitize_markdown
 from autograder.verdict import MIME
 from tests import sample_class as sample
 from tests.sample_class import Work, configure, hand_in, sheet, zipped
@@ -153,7 +153,7 @@ def test_an_essay_keeps_its_code_links_maths_and_pictures():
     source = (
         "If `a < b`, [see](https://example.org) $x_1 < x_2$ ![](attachment:p) ![](https://example.org/t.png)"
     )
-    page = Page(inert_markdown(source, {"p": {"image/gif": PIXEL}}))
+    page = Page(sanitize_markdown(source, {"p": {"image/gif": PIXEL}}))
     assert page.text.strip() == "If a < b, see $x_1 < x_2$"
     assert page.addresses == ["https://example.org", f"data:image/gif;base64,{PIXEL}"]
 

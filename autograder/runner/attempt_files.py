@@ -1,4 +1,4 @@
-"""The files through which one attempt at a notebook is handed over, watched and read back."""
+"""The files through which one attempt at a notebook is handed over, hit and read back."""
 
 import os
 import shutil
@@ -9,13 +9,13 @@ from pathlib import Path
 
 
 @dataclass(frozen=True)
-class Desk:
+class AttemptFiles:
     root: Path
 
     @property
-    def order(self) -> Path:
-        """An `Order`, as JSON. The worker alone reads it, so no notebook enters the warm process."""
-        return self.root / "order"
+    def input(self) -> Path:
+        """A `WorkerInput`, as JSON. The worker alone reads it, so no notebook enters the warm process."""
+        return self.root / "input"
 
     @property
     def report(self) -> Path:
@@ -52,7 +52,7 @@ class Desk:
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkerInput:
     """What a worker is to do."""
 
     folder: str

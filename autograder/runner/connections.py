@@ -1,4 +1,4 @@
-"""Starting the warm process with a clean environment, and talking to its keepers."""
+"""Starting the warm process with a clean environment, and talking to its supervisors."""
 
 import json
 import os
@@ -15,9 +15,9 @@ from threading import Event
 from typing import IO, Any
 
 from autograder import mode
+from autograder.runner.attempt_files import AttemptFiles, remove
 from autograder.runner.data import Cell, RunnerError, Settings
-from autograder.runner.desk import Desk, remove
-from autograder.runner.meter import Watched
+from autograder.runner.usage import LimitsHit
 
 PASSED_ON = {"COMSPEC", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PATHEXT", "SYSTEMROOT", "TZ"}
 ALWAYS_SET = {
@@ -32,36 +32,36 @@ ALWAYS_SET = {
 }
 
 
-class Lane:
-    """The caller's end of one keeper, which runs one notebook at a time."""
+class Connection:
+    """The caller's end of one supervisor, which runs one notebook at a time."""
 
     def __init__(self, requests: IO[bytes], replies: IO[bytes], closing: Event) -> None:
         self._requests, self._replies, self._closing = requests, replies, closing
-        self._greeting: dict[str, Any] = {}
+        self._handshake: dict[str, Any] = {}
         self._numbers = count()
 
     @contextmanager
-    def desk(self) -> Iterator[Desk]:
-        self._greeting = self._greeting or self._reply()
-        desk = Desk(Path(self._greeting["folder"], str(next(self._numbers))))
-        desk.work.mkdir(parents=True)
+    def new_attempt(self) -> Iterator[AttemptFiles]:
+        self._handshake = self._handshake or self._reply()
+        attempt = AttemptFiles(Path(self._handshake["folder"], str(next(self._numbers))))
+        attempt.work.mkdir(parents=True)
         try:
-            yield desk
+            yield attempt
         finally:
-            if not self._closing.is_set():  # else its worker may still run, and the keeper clears up
-                remove(desk.root)
+            if not self._closing.is_set():  # else its worker may still run, and the supervisor clears up
+                remove(attempt.root)
 
-    def attempt(self, desk: Desk, cells: Sequence[Cell], limits: list[float | None]) -> Watched:
-        """Have the order on the desk carried out, with a time limit for each cell."""
-        mentioned = [word for word in self._greeting["words"] if any(word in cell.source for cell in cells)]
+    def run(self, attempt: AttemptFiles, cells: Sequence[Cell], limits: list[float | None]) -> LimitsHit:
+        """Have a worker run the attempt, with a time limit for each cell."""
+        mentioned = [word for word in self._handshake["words"] if any(word in cell.source for cell in cells)]
         with suppress(BrokenPipeError):
-            self._requests.write(json.dumps([str(desk.root), limits, mentioned]).encode() + b"\n")
+            self._requests.write(json.dumps([str(attempt.root), limits, mentioned]).encode() + b"\n")
             self._requests.flush()
-        return Watched(**self._reply())
+        return LimitsHit(**self._reply())
 
     def _reply(self) -> dict[str, Any]:
         while (line := self._replies.readline()) and not self._closing.is_set():
-            if line.strip():  # blank lines are the keeper's pulse
+            if line.strip():  # blank lines are the supervisor's heartbeat
                 reply: dict[str, Any] = json.loads(line)
                 if "failure" in reply:
                     raise RunnerError(f"The process that runs notebooks did not start:\n{reply['failure']}")
@@ -75,16 +75,18 @@ class Lane:
 
 
 @contextmanager
-def open_lanes(settings: Settings, closing: Event) -> Iterator[list[Lane]]:
-    """One lane for each job. Keepers end, and clear up, when their lane closes for whatever reason."""
+def start_supervisors(settings: Settings, closing: Event) -> Iterator[list[Connection]]:
+    """One connection for each job. Supervisors end, and clear up, when their connection closes for whatever reason."""
     private = (*settings.private, Path.home())
     settings = replace(settings, private=tuple(path.resolve() for path in private))
     with ExitStack() as cleanup:
         start = _forking if settings.fork else _spawning
-        lanes = [Lane(requests, replies, closing) for requests, replies in start(settings, cleanup)]
-        for lane in lanes:
-            cleanup.callback(lane.close)
-        yield lanes
+        connections = [
+            Connection(requests, replies, closing) for requests, replies in start(settings, cleanup)
+        ]
+        for connection in connections:
+            cleanup.callback(connection.close)
+        yield connections
 
 
 def _forking(settings: Settings, cleanup: ExitStack) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
@@ -101,10 +103,10 @@ def _forking(settings: Settings, cleanup: ExitStack) -> Iterator[tuple[IO[bytes]
 
 def _spawning(settings: Settings, cleanup: ExitStack) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     for _ in range(settings.jobs):
-        keeper = _start(settings, ["spawn"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        cleanup.callback(keeper.wait)
-        assert keeper.stdin and keeper.stdout
-        yield keeper.stdin, keeper.stdout
+        supervisor = _start(settings, ["spawn"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        cleanup.callback(supervisor.wait)
+        assert supervisor.stdin and supervisor.stdout
+        yield supervisor.stdin, supervisor.stdout
 
 
 def _start(settings: Settings, arguments: list[str], **pipes: Any) -> subprocess.Popen[bytes]:

@@ -1,4 +1,4 @@
-"""A keeper starts one worker at a time, holds it to its limits and clears up after it.
+"""A supervisor starts one worker at a time, holds it to its limits and clears up after it.
 
 It never reads a notebook or its results, so that a worker forked from it inherits nobody's work.
 """
@@ -11,17 +11,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import IO
 
+from autograder.runner.attempt_files import AttemptFiles
 from autograder.runner.data import Settings
-from autograder.runner.desk import Desk
-from autograder.runner.meter import Stopwatch, Watched, uses_more_than
 from autograder.runner.processes import Worker, adopt_orphans
+from autograder.runner.usage import LimitsHit, Stopwatch, uses_more_than
 
 GRACE_SECONDS = 1.0  # between interrupting a cell and killing its process
 START_SECONDS = 300.0
 HEADROOM_MB = 300  # for the libraries that were loaded before the notebook began
 
 
-Start = Callable[[Desk, list[str]], Worker]
+Start = Callable[[AttemptFiles, list[str]], Worker]
 
 
 def serve(
@@ -32,50 +32,52 @@ def serve(
     settings: Settings,
     words: Sequence[str] = (),
 ) -> None:
-    """Carry out requests until the caller closes the lane or dies.
+    """Carry out requests until the caller closes the connection or dies.
 
-    `start` is given a desk, and those of the `words` that its notebook mentions.
+    `start` is given an attempt, and those of the `words` that its notebook mentions.
     """
     adopt_orphans()
     with suppress(BrokenPipeError):
         reply(replies, {"folder": str(folder), "words": words})
         for request in requests:
             root, limits, mentioned = json.loads(request)
-            desk = Desk(Path(root))
-            worker = start(desk, mentioned)
+            attempt = AttemptFiles(Path(root))
+            worker = start(attempt, mentioned)
             try:
-                watched = _watch(worker, desk, limits, settings.memory_mb, replies)
+                hit = _watch(worker, attempt, limits, settings.memory_mb, replies)
             finally:
                 worker.end()
-            reply(replies, asdict(watched))
+            reply(replies, asdict(hit))
 
 
 def reply(replies: int, message: object) -> None:
     os.write(replies, json.dumps(message).encode() + b"\n")
 
 
-def _watch(worker: Worker, desk: Desk, limits: list[float | None], memory_mb: int, replies: int) -> Watched:
-    watched = Watched()
+def _watch(
+    worker: Worker, attempt: AttemptFiles, limits: list[float | None], memory_mb: int, replies: int
+) -> LimitsHit:
+    hit = LimitsHit()
     cell, limit, stopwatch = -1, START_SECONDS, Stopwatch()
     ticks = 0
     while not worker.ends_within_a_tick():
         os.write(replies, b"\n")  # fails once the caller has gone
         ticks += 1
-        if cell < (running := min(desk.running_cell(), len(limits) - 1)):
+        if cell < (running := min(attempt.running_cell(), len(limits) - 1)):
             cell, limit, stopwatch = running, limits[running] or float("inf"), Stopwatch()
             if ticks % 10:  # listing processes costs more than most cells do, so it is for slow ones
                 continue
         processes = worker.processes()
         stopwatch.advance(processes)
         if uses_more_than(processes, memory_mb + HEADROOM_MB):
-            watched.out_of_memory = True
+            hit.out_of_memory = True
             break
         if stopwatch.seconds <= limit:
             continue
-        if cell in watched.late:
+        if cell in hit.late:
             break
-        watched.late.append(cell)
-        desk.interrupt.write_text(str(cell), encoding="ascii")
+        hit.late.append(cell)
+        attempt.interrupt.write_text(str(cell), encoding="ascii")
         worker.interrupt()
         limit = stopwatch.seconds + GRACE_SECONDS
-    return watched
+    return hit

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.runner.habits import NOT_INSTALLED
+from autograder.runner.stubs import NOT_INSTALLED
 from tests.runner.support import endings, error, linux_only, printed, run, value
 
 

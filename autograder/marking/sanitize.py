@@ -23,27 +23,27 @@ _TEX_THAT_WRITES_HTML = re.compile(
 )
 
 
-def inert_markdown(source: str, attachments: Mapping[str, Any]) -> str:
+def sanitize_markdown(source: str, attachments: Mapping[str, Any]) -> str:
     """Markdown that shows the same, with any HTML in it as text, and no link but to the web."""
     if not _MAY_BE_ACTIVE.search(source):
         return source
     if len(source) > MAX_MARKUP:
-        return inert_text(source)
+        return sanitize_text(source)
     pictures = {name: found for name, bundle in attachments.items() if (found := dict(_images(bundle)))}
     try:
         rendered = MarkdownWithMath(renderer=IPythonRenderer(escape=True, attachments=pictures)).render(
             source
         )
     except Exception:  # a missing attachment, or text nested beyond the parser
-        return inert_text(source)
+        return sanitize_text(source)
     return _one_block(_clean(rendered))
 
 
-def inert_text(source: str) -> str:
+def sanitize_text(source: str) -> str:
     return _one_block(f"<pre>{html.escape(source)}</pre>")
 
 
-def inert_output(output: Output) -> Output | None:
+def sanitize_output(output: Output) -> Output | None:
     """The output rebuilt from the parts that are safe to show, or None if it has none."""
     kind = output.get("output_type")
     if kind == "stream":

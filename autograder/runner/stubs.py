@@ -44,7 +44,7 @@ class _Reply(str):
         return 1.0
 
 
-def tolerate(shell: InteractiveShell) -> None:
+def install(shell: InteractiveShell) -> None:
     builtins.input = _input
     getpass.getpass = lambda *_, **__: PLACEHOLDER
     sys.breakpointhook = lambda *_, **__: None

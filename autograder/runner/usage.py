@@ -13,8 +13,8 @@ MOST_PROCESSES = 200
 
 
 @dataclass
-class Watched:
-    """What a keeper saw of one attempt."""
+class LimitsHit:
+    """The limits that one attempt ran into."""
 
     late: list[int] = field(default_factory=list)  # the cells that ran out of time
     out_of_memory: bool = False
