@@ -3,8 +3,6 @@
 import ast
 from dataclasses import dataclass
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 BEGIN_HIDDEN = "### BEGIN HIDDEN TESTS"
 END_HIDDEN = "### END HIDDEN TESTS"
 
@@ -23,22 +21,57 @@ def parse_cell(source: str) -> ast.Module:
     try:
         tree: ast.Module = compile(source, "<cell>", "exec", flags)
     except SyntaxError:
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to load, and seldom needed
+
         blank_lines = "\n" * (len(source) - len(source.lstrip("\n")))
         python = TransformerManager().transform_cell(source)  # type: ignore[no-untyped-call]
         tree = compile(blank_lines + python, "<cell>", "exec", flags)
     return tree
 
 
-def find_check(source: str) -> CheckCall | None:
-    """The call that gives the cell its score: the last that students see, or else the last hidden one."""
-    calls = [
+def find_checks(source: str) -> list[CheckCall]:
+    """The calls that stand as statements of the cell. One that is not Python has none."""
+    try:
+        body = parse_cell(source).body if "check" in source else []
+    except SyntaxError:
+        return []
+    return [
         _describe(statement.value, source)
-        for statement in parse_cell(source).body
+        for statement in body
         if isinstance(statement, ast.Expr)
         and isinstance(statement.value, ast.Call)
         and ast.unparse(statement.value.func) in ("check", "autograder.check")
     ]
-    return max(calls, key=lambda call: (not call.hidden, call.node.lineno), default=None)
+
+
+def find_check(source: str) -> CheckCall | None:
+    """The call that gives the cell its score: the last that students see, or else the last hidden one."""
+    return max(find_checks(source), key=lambda call: (not call.hidden, call.node.lineno), default=None)
+
+
+def is_result(source: str, span: tuple[int | None, ...]) -> bool:
+    """Whether the code at `span` (first and last line, first and last column) gives the cell its result."""
+    try:
+        last = parse_cell(source).body[-1]
+    except (SyntaxError, IndexError):
+        return False
+    if not isinstance(last, ast.Expr) or _split(source, last)[2].lstrip(" \t").startswith(";"):
+        return False
+    return span == (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
+
+
+def is_hidden(source: str, node: ast.expr | ast.stmt) -> bool:
+    before, _, _ = _split(source, node)
+    return before.count("BEGIN HIDDEN TESTS") > before.count("END HIDDEN TESTS")
+
+
+def with_real_check(source: str) -> str:
+    """The cell calling the package's `check`, whatever the notebook has since given that name to."""
+    for call in reversed(find_checks(source)):
+        before, text, after = _split(source, call.node.func)
+        if text.endswith("check"):  # a magic above it can shift the columns
+            source = f"{before}__import__('autograder').check{after}"
+    return source
 
 
 def scoring(source: str, points: float) -> str:
@@ -57,7 +90,6 @@ def scoring(source: str, points: float) -> str:
 
 
 def _describe(node: ast.Call, source: str) -> CheckCall:
-    before, _, _ = _split(source, node)
     exercise = node.args[0] if node.args else None
     points = _points_argument(node)
     name = exercise.value if isinstance(exercise, ast.Constant) else None
@@ -65,7 +97,7 @@ def _describe(node: ast.Call, source: str) -> CheckCall:
     return CheckCall(
         exercise=name if isinstance(name, str) else None,
         points=worth if isinstance(worth, int | float) else None,
-        hidden=before.count("BEGIN HIDDEN TESTS") > before.count("END HIDDEN TESTS"),
+        hidden=is_hidden(source, node),
         node=node,
     )
 
@@ -85,7 +117,7 @@ def _with_points(text: str, points: float) -> str:
     return ast.unparse(call)
 
 
-def _split(source: str, node: ast.expr) -> tuple[str, str, str]:
+def _split(source: str, node: ast.expr | ast.stmt) -> tuple[str, str, str]:
     """The text before a node, of it and after it. Columns in a syntax tree count UTF-8 bytes."""
     data = source.encode()
     lines = data.splitlines(keepends=True)

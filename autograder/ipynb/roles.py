@@ -39,3 +39,33 @@ def exercises_of(cells: Iterable[Cell]) -> list[list[Cell]]:
         else:
             groups.append([cell])
     return groups
+
+
+def tests_with_answers(cells: Iterable[Cell]) -> list[tuple[Cell, list[Cell]]]:
+    """Each test, with the autograded answers of its exercise."""
+    return [
+        (test, [cell for cell in group if cell.role == "answer"])
+        for group in exercises_of(cells)
+        for test in group
+        if test.role == "test"
+    ]
+
+
+def answers_with_tests(cells: Iterable[Cell]) -> list[tuple[Cell, list[Cell]]]:
+    """Each answer, with the tests of its exercise or else of the next one that has any."""
+    pairs: list[tuple[Cell, list[Cell]]] = []
+    tests: list[Cell] = []
+    for group in reversed(exercises_of(cells)):
+        tests = [cell for cell in group if cell.role == "test"] or tests
+        pairs[:0] = [(cell, tests) for cell in group if cell.role in ("answer", "manual")]
+    return pairs
+
+
+def check_id(exercise: str) -> str:
+    """The id of the cell that checks an exercise."""
+    return f"check-{exercise}"
+
+
+def exercise_id(test: str) -> str:
+    """The exercise that a test cell's id names. Any other id stands for itself."""
+    return test.removeprefix(check_id(""))

@@ -1,6 +1,6 @@
 """Running submissions and marking them. Nothing here reads or writes the class folder's results."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, islice
 from pathlib import Path
@@ -26,6 +26,30 @@ class Graded:
         masters = self.submission.assignment.notebooks
         marked = tuple(self.marked.get(master.name) or not_handed_in(master) for master in masters)
         return Record("", marked, self.submission.notes)
+
+
+@dataclass(frozen=True)
+class OwnNotebook:
+    """A learner's notebook, to run in `folder` itself or else in a scratch folder that holds `files`."""
+
+    notebook: Repaired
+    files: Mapping[str, Path | bytes] = field(default_factory=dict)
+    folder: Path | None = None
+
+
+def mark_own_notebooks(runner: Runner, notebooks: list[OwnNotebook]) -> list[MarkedNotebook]:
+    """The marks that grading would give, in the order of the notebooks."""
+    jobs = (
+        Job(str(at), [Cell(c.source, c.master is None) for c in own.notebook.running], own.files, own.folder)
+        for at, own in enumerate(notebooks)
+    )
+    results = sorted(runner.run(jobs), key=lambda result: int(result.key))
+    return [
+        mark_notebook(
+            own.notebook, dict(zip(own.notebook.running, result.cells, strict=True)), result.tampering
+        )
+        for own, result in zip(notebooks, results, strict=True)
+    ]
 
 
 def grade_submission(runner: Runner, submission: Submission) -> Graded:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from autograder.errors import CourseError
+
 Output = dict[str, Any]
 """A cell's output, shaped as in nbformat 4. Its content is the student's: never trust it as HTML."""
 
@@ -29,7 +31,7 @@ class Guard:
         return ()
 
 
-class RunnerError(Exception):
+class RunnerError(CourseError):
     """Notebooks cannot be run at all. Nothing that a confined notebook does raises this."""
 
 

@@ -6,6 +6,7 @@ from autograder.classroom.release.drafts import Draft
 from autograder.errors import CourseError
 from autograder.ipynb.master import master_of
 from autograder.ipynb.reading import cells_of
+from autograder.ipynb.roles import tests_with_answers
 from autograder.marking.assignment import Assignment
 from autograder.marking.marks import Mark, MarkedNotebook
 from autograder.marking.repair.notebook import repair
@@ -63,8 +64,8 @@ def _score(mark: Mark) -> str:
 
 def _why(test: Mark, notebook: MarkedNotebook) -> str:
     """An error in the answer above a test explains more than the test's own complaint does."""
-    above = [mark for mark in notebook.marks[: notebook.marks.index(test)] if mark.role == "answer"]
-    if above and above[-1].problem:
-        return f"In {above[-1].cell}: {above[-1].problem}"
+    for answer in dict(tests_with_answers(notebook.marks))[test]:
+        if answer.problem:
+            return f"In {answer.cell}: {answer.problem}"
     unmet = [each for each in test.verdict.criteria if each.status != "passed"] if test.verdict else []
     return f"{unmet[0].label} Saw: {unmet[0].saw}" if unmet else test.problem.partition("\n")[0]

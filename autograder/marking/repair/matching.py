@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.reading import Kind, SavedCell
+from autograder.ipynb.roles import answers_with_tests
 from autograder.marking.marks import Note, NoteKind
 
 
@@ -104,16 +105,9 @@ class Draft:
 
     @cached_property
     def exercises(self) -> dict[MasterCell, list[MasterCell]]:
-        """Each answer, with the run of tests that was set next below it."""
-        tests: list[MasterCell] = []
-        found = {}
-        run_is_over = False
-        for cell in reversed(self.master.cells):
-            if cell.role == "test":
-                tests, run_is_over = [cell] if run_is_over else [cell, *tests], False
-            elif cell.is_answer:
-                found[cell], run_is_over = tests, run_is_over or cell.kind == "code"
-        return dict(reversed(found.items()))
+        """Each answer with its tests. A written answer between two tests does not part them."""
+        code = (cell for cell in self.master.cells if cell.kind == "code" or cell.role == "test")
+        return dict(answers_with_tests(self.master.cells)) | dict(answers_with_tests(code))
 
     @cached_property
     def _positions(self) -> dict[MasterCell, int]:
