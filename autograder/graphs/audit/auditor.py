@@ -9,9 +9,20 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import ParentCommand
 from langgraph.pregel import Pregel
 
-from autograder.graphs.audit import control, inputs, merges, outputs
-from autograder.graphs.audit.findings import Audit, Finding
-from autograder.graphs.audit.sites import Mount, Site, crossings, visits
+from autograder.graphs.audit import (
+    hand_offs,
+    inputs,
+    mismatches,
+    outputs,
+    parallel,
+    persistence,
+    reducers,
+    tool_calls,
+)
+from autograder.graphs.audit.findings import Finding
+from autograder.graphs.audit.locations import located
+from autograder.graphs.audit.result import Audit
+from autograder.graphs.audit.sites import Mount, Site, crossings, visits, written
 from autograder.graphs.audit.wiring import Wirings
 from autograder.graphs.interface import Graph, compiled, mounted
 from autograder.graphs.mentions import mentions
@@ -19,6 +30,13 @@ from autograder.graphs.recorder import trace
 from autograder.graphs.trace import Path, Trace
 
 Placed = tuple[Site, Finding]
+# For a code, the faults at the same node that explain it, if they concern its keys or no key.
+_FOLLOWS_FROM = {
+    "missing-input": ("no-shared-keys",),
+    "dropped-output": ("no-shared-keys", "lost-hand-off"),
+    "doubled-values": ("lost-removal",),
+    "unanswered-tool-call": ("lost-hand-off",),
+}
 
 
 def audit(graph: Graph, input: Any = None, config: RunnableConfig | None = None, **options: Any) -> Audit:
@@ -47,10 +65,12 @@ def audit_trace(run: Trace) -> Audit:
 def _audit(run: Trace, saver: object) -> Audit:
     wirings = Wirings()
     graphs = [(inner.path, inner.graph) for inner in (run.root, *run.boundaries)]
+    for inner in run.boundaries:
+        wiring = wirings[inner.graph]
+        wiring.saw(written(inner) if wiring.results else (), handed_off=inner.status == "handed-off")
     placed = [*_in_run(run, wirings, saver), *_in_schemas(graphs, wirings, saver, any_input=False)]
-    error = (
-        None if isinstance(run.error, ParentCommand) else run.error
-    )  # a child, audited alone, may hand off
+    # A child, audited alone, may hand off.
+    error = None if isinstance(run.error, ParentCommand) else run.error
     return Audit(_distinct(placed), error, ran=True, paused=run.root.status == "paused")
 
 
@@ -68,13 +88,13 @@ def _in_schemas(
                 *inputs.no_shared_keys(at),
                 *inputs.needs_unknown_key(at),
                 *outputs.result_has_no_place(at),
-                *merges.type_mismatch(at),
-                *merges.echo_meets_reducer(at, any_input),
-                *control.ignored_checkpointer(at, saver),
+                *mismatches.type_mismatch(at),
+                *reducers.doubling_in_schemas(at, any_input),
+                *persistence.ignored_checkpointer(at, saver),
             ):
                 yield at, finding
         if mounts:
-            yield from merges.bound_to_collide(mounts)
+            yield from parallel.collision_in_schemas(mounts)
 
 
 def _with_descendants(graphs: list[tuple[Path, Graph]]) -> Iterator[tuple[Path, Graph]]:
@@ -96,20 +116,22 @@ def _in_run(run: Trace, wirings: Wirings, saver: object) -> Iterator[Placed]:
             for finding in (
                 *inputs.dropped_input(at),
                 *inputs.missing_input(at),
-                *inputs.wrong_value_passed(at),
+                *mismatches.wrong_value_passed(at),
                 *outputs.missing_output(at),
                 *outputs.dropped_output(at),
-                *merges.wrong_value_returned(at),
-                *merges.doubled_values(at),
-                *merges.lost_removal(at),
-                *control.ignored_checkpointer(at, saver),
-                *control.unanswered_tool_call(at, paused=run.root.status == "paused"),
+                *mismatches.wrong_value_returned(at),
+                *reducers.doubled_values(at),
+                *reducers.lost_removal(at),
+                *persistence.ignored_checkpointer(at, saver),
+                *tool_calls.unanswered_tool_call(at, paused=run.root.status == "paused"),
             ):
                 yield at, finding
         for finding in (
             *outputs.undeclared_write(visit),
-            *merges.parallel_write(visit),
-            *control.unknown_goto(visit),
+            *parallel.parallel_write(visit),
+            *hand_offs.unknown_goto(visit),
+            *hand_offs.lost_hand_off(visit),
+            *persistence.swallowed_pause(visit),
         ):
             yield visit, finding
 
@@ -117,11 +139,17 @@ def _in_run(run: Trace, wirings: Wirings, saver: object) -> Iterator[Placed]:
 def _distinct(placed: Iterable[Placed]) -> tuple[Finding, ...]:
     """A fault shows again in every loop, `Send` and reuse of its graph, and in the faults that follow from it."""
     placed = list(placed)
-    unconnected = {(at.parent, at.name) for at, finding in placed if finding.code == "no-shared-keys"}
+    present = {
+        (at.parent, at.name, finding.code, key) for at, finding in placed for key in finding.keys or [None]
+    }
     seen: set[object] = set()
     kept = []
     for at, finding in placed:
-        if (at.parent, at.name) in unconnected and finding.code in ("missing-input", "dropped-output"):
+        if any(
+            (at.parent, at.name, cause, None) in present
+            or (finding.keys and all((at.parent, at.name, cause, key) in present for key in finding.keys))
+            for cause in _FOLLOWS_FROM.get(finding.code, ())
+        ):
             continue
         # A collision is one fault, whichever of its keys had a value in this run.
         subjects = [None] if finding.code == "parallel-write" else finding.keys or [None]
@@ -130,6 +158,6 @@ def _distinct(placed: Iterable[Placed]) -> tuple[Finding, ...]:
             for place in (finding.path, (at.parent, at.name))
         ]
         if not any(mark <= seen for mark in marks):
-            kept.append(finding)
+            kept.append(located(finding, at))
         seen.update(*marks)
     return tuple(kept)

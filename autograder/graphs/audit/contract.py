@@ -21,6 +21,15 @@ class Contract:
         others = {key: reducer for key in own.keys if (reducer := _as_reducer(self.builder.channels[key]))}
         self.reducers = {**own.reducers, **others}
 
+    @property
+    def managed(self) -> frozenset[str]:
+        """The keys that LangGraph fills in for each step, such as `remaining_steps`. They never cross."""
+        return frozenset(self.builder.managed if self.builder else ())
+
+    @property
+    def remembers(self) -> bool:
+        return self.graph.checkpointer is True
+
     def type_of(self, key: str) -> Any:
         return self.builder.channels[key].ValueType
 

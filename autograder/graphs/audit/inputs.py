@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from pydantic import ValidationError
 
 from autograder.graphs.audit.contract import is_model, required
-from autograder.graphs.audit.findings import Finding, guessing, ticked
-from autograder.graphs.audit.hints import clash, spelled
+from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Mount
+from autograder.graphs.audit.type_hints import clash
 from autograder.graphs.audit.values import empty, same
+from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
 from autograder.graphs.trace import GraphRun, Step
 
 
@@ -22,8 +23,8 @@ def no_shared_keys(at: Mount) -> Iterator[Finding]:
     ):
         yield at.finding(
             "no-shared-keys",
-            f"Keys cross by name, and none is shared: the child has {ticked(crossing)}, "
-            f"the parent has {ticked(at.parent.keys)}.",
+            f"Keys cross by name, and none is shared: the child has {some_of(crossing)}, "
+            f"the parent has {some_of(at.parent.keys)}.",
             "Use the same names on both sides, or call the child from a wrapper node that translates them.",
         )
 
@@ -34,8 +35,8 @@ def needs_unknown_key(at: Mount) -> Iterator[Finding]:
     if keys and at.name in at.parent.given_state:
         yield at.finding(
             "missing-input",
-            f"The child's schema requires {ticked(keys)}, which the parent's state does not have.",
-            f"Add {ticked(keys)} to the parent's state, or pass a value from a wrapper node. "
+            f"The child's schema requires {quoted(keys)}, which the parent's state does not have.",
+            f"Add {quoted(keys)} to the parent's state and fill it, or pass a value from a wrapper node. "
             "If the child can do without, mark the key `NotRequired` or give it a default.",
             keys,
         )
@@ -44,7 +45,7 @@ def needs_unknown_key(at: Mount) -> Iterator[Finding]:
 def missing_input(at: Crossing) -> Iterator[Finding]:
     if not at.child.keys or not isinstance(at.run.input, dict):
         return
-    keys = list(dict.fromkeys([*_crashed_on(at), *_looked_for_in_vain(at)])) or _nothing_arrived(at)
+    keys = list(dict.fromkeys([*_crashed_on(at), *_missed_look_ups(at)])) or _nothing_arrived(at)
     for key in keys:
         why, fix = _why_absent(at, key)
         readers = [step.name for step in at.run.steps if key in step.reads.missed]
@@ -80,7 +81,7 @@ def absent_key(error: BaseException | None) -> str | None:
     return named if isinstance(named, str) else None
 
 
-def _looked_for_in_vain(at: Crossing) -> list[str]:
+def _missed_look_ups(at: Crossing) -> list[str]:
     """A `.get` is no fault, unless the key is declared as needed, or was offered and can never arrive."""
     missed = [key for step in at.run.steps for key in step.reads.missed if key not in at.run.went_in]
     return [
@@ -127,7 +128,7 @@ def _why_absent(at: Crossing, key: str) -> tuple[str, str]:
         return f"which its {where} lacks, so no caller can supply it", f"{fix} and pass it, or set it first."
     if not at.run.mounted or at.step.sent:
         return (
-            f"but {at.caller} passes {ticked(at.run.input)}",
+            f"but {at.caller} passes {some_of(at.run.input)}",
             f"Pass `{key}` in {at.caller}, or give it a default in the child.",
         )
     if key in at.parent.graph.nodes[at.name].channels:
@@ -136,7 +137,7 @@ def _why_absent(at: Crossing, key: str) -> tuple[str, str]:
             f"Give `{key}` in the input, or write it in a node that runs before `{at.name}`.",
         )
     return (
-        f"which the parent's state does not have; it offers {ticked(at.run.input)}",
+        f"which the parent's state does not have; it offers {some_of(at.run.input)}",
         f"Keys cross by name. Add `{key}` to the parent's state and fill it, use one name on both sides, "
         "or translate in a wrapper node.",
     )
@@ -146,15 +147,15 @@ def dropped_input(at: Crossing) -> Iterator[Finding]:
     run = at.run
     if (run.mounted and not at.step.sent) or not run.dropped_in:
         return
-    in_bulk = _passed_in_bulk(at)
+    in_bulk = _passed_in_bulk(at) | at.parent.managed | at.child.managed
     keys = [key for key in run.dropped_in if key not in in_bulk and not _is_blank(at, key)]
     if keys:
         unfilled = [key for key in at.child.inputs if key not in run.input]
         yield at.finding(
             "dropped-input",
-            f"The child drops {ticked(keys)}, which {at.caller} passes: it takes {ticked(at.child.inputs)}.",
-            guessing(
-                keys, unfilled, f"Pass the child's own key names, or add {ticked(keys)} to its input schema."
+            f"The child drops {quoted(keys)}, which {at.caller} passes: it takes {some_of(at.child.inputs)}.",
+            with_suggestion(
+                keys, unfilled, f"Pass the child's own key names, or add {quoted(keys)} to its input schema."
             ),
             keys,
         )
@@ -169,8 +170,12 @@ def _is_blank(at: Crossing, key: str) -> bool:
 def _passed_in_bulk(at: Crossing) -> set[str]:
     """Keys that merely came along with a whole state, or with another child's whole result."""
     offered, step = at.run.input.keys(), at.step
-    if at.run.mounted:
+    if at.run.mounted or hasattr(at.runnable, "tools_by_name"):  # a `Send` or a tool: its reads are not seen
         return set(at.parent.keys)
+    if at.is_task:
+        results = [run.came_back for other in at.outer.steps for run in other.children if run is not at.run]
+        wholes = [whole for whole in (at.outer.went_in, *results) if whole.keys() <= offered]
+        return set(at.parent.keys).union(*wholes)
     state = step.input if isinstance(step.input, dict) else {}
     whole = step.reads.everything or (not step.reads.found and offered >= state.keys())
     return set(state if whole else ()).union(*(_whole_result(other) for other in step.children))
@@ -178,27 +183,3 @@ def _passed_in_bulk(at: Crossing) -> set[str]:
 
 def _whole_result(run: GraphRun) -> Iterable[str]:
     return run.came_back if run.reads and run.reads.everything else ()
-
-
-def wrong_value_passed(at: Crossing) -> Iterator[Finding]:
-    """Where code chose the input, only the values show the caller's side of a key's type."""
-    if not at.child.keys or (at.run.mounted and not at.step.sent):
-        return
-    builder, error = at.child.builder, at.run.error
-    coerces = any(
-        hasattr(schema, "model_validate") for schema in (builder.state_schema, builder.input_schema)
-    )
-    refused = {problem["loc"][:1] for problem in error.errors()} if isinstance(error, ValidationError) else ()
-    for key, value in at.run.went_in.items():
-        wanted = at.child.type_of(key)
-        unused = key in at.written and not any(key in step.reads.found for step in at.run.steps)
-        if key in at.child.reducers or (coerces and (key,) not in refused) or (unused and not error):
-            continue
-        if clash(type(value), wanted):
-            yield at.finding(
-                "type-mismatch",
-                f"The child declares `{key}` as `{spelled(wanted)}`, "
-                f"but {at.caller} passes a value of type `{type(value).__name__}`.",
-                f"Convert the value in {at.caller}, or correct the child's schema.",
-                [key],
-            )

@@ -6,12 +6,15 @@ from typing import Any
 
 from langchain_core.messages import AIMessage
 
-from autograder.graphs.audit.findings import Finding, guessing, ticked
-from autograder.graphs.audit.hints import clash
+from autograder.graphs.audit.contract import Contract
+from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.inputs import absent_key
 from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
+from autograder.graphs.audit.type_hints import clash
 from autograder.graphs.audit.values import empty, same
+from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
 from autograder.graphs.recording import updates
+from autograder.graphs.trace import GraphRun
 
 
 def missing_output(at: Crossing) -> Iterator[Finding]:
@@ -22,7 +25,7 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
     if gave_none and isinstance(error, TypeError | AttributeError) and "NoneType" in str(error):
         yield at.finding(
             "missing-output",
-            f"The wrapper reads the child's result, which is None: no node wrote {ticked(child.outputs)}.",
+            f"The wrapper reads the child's result, which is None: no node wrote {some_of(child.outputs)}.",
             "Return the result from one of the child's nodes, under a key of its output schema.",
         )
     for key in _missed(at):
@@ -31,10 +34,10 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
             fix = f"Write `{key}` on every path through the child, or read it with `.get` if it is optional."
         elif key in child.keys:
             why = "which the child keeps private: its output schema lacks it"
-            fix = f"Add `{key}` to the child's output schema, or read {ticked(child.outputs)}."
+            fix = f"Add `{key}` to the child's output schema, or read {some_of(child.outputs)}."
         else:
-            why = f"but the child has no such key: it returns {ticked(child.outputs)}"
-            fix = guessing(
+            why = f"but the child has no such key: it returns {some_of(child.outputs)}"
+            fix = with_suggestion(
                 [key], child.outputs, "Use the child's name for it, in brackets so that a rename raises."
             )
         yield at.finding("missing-output", f"The wrapper reads `{key}` from the result, {why}.", fix, [key])
@@ -66,8 +69,8 @@ def _takes_some_result(at: Mount | Crossing) -> bool:
 def _no_place(at: Site, keys: list[str]) -> Finding:
     return at.finding(
         "dropped-output",
-        f"The child returns {ticked(keys)}, which the parent discards: its state has {ticked(at.parent.keys)}.",
-        f"Add {ticked(keys)} to the parent's state, or store the result under one of the parent's keys "
+        f"The child returns {quoted(keys)}, which the parent discards: its state has {some_of(at.parent.keys)}.",
+        f"Add {quoted(keys)} to the parent's state, or store the result under one of the parent's keys "
         "in a wrapper node.",
         keys,
     )
@@ -76,12 +79,14 @@ def _no_place(at: Site, keys: list[str]) -> Finding:
 def undeclared_write(at: Visit) -> Iterator[Finding]:
     """A node names a key that its own graph does not have."""
     step = at.step
-    if not step.ignored:
+    if not step.ignored or at.is_task:
         return
     passed_on = set(step.input if isinstance(step.input, dict) else ())
-    for run in step.children:
+    for run in at.runs:
         if run.status == "handed-off":
-            passed_on.update(run.state if updates(step.returned).keys() >= run.state.keys() else ())
+            passed_on.update(_state_handed_off(run, updates(step.returned)))
+        elif run.status == "paused":
+            passed_on.update(run.state, ["__interrupt__"])
         elif run.mounted or run.reads is None or run.reads.everything:
             passed_on.update(run.came_back)
     if keys := [key for key in step.ignored if key not in passed_on]:
@@ -89,17 +94,25 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
         whose = "the child's own" if inner else "the parent's" if step.children else "the graph's"
         yield (at.above if inner and at.above else at).finding(
             "dropped-output",
-            f"The node `{step.name}` returns {ticked(keys)}, which is discarded: "
-            f"{whose} state has {ticked(at.parent.keys)}.",
-            guessing(
-                keys, at.parent.keys, f"Add {ticked(keys)} to {whose} state, or return a key that it has."
+            f"The node `{step.name}` returns {quoted(keys)}, which is discarded: "
+            f"{whose} state has {some_of(at.parent.keys)}.",
+            with_suggestion(
+                keys, at.parent.keys, f"Add {quoted(keys)} to {whose} state, or return a key that it has."
             ),
             keys,
         )
 
 
+def _state_handed_off(run: GraphRun, update: dict[str, Any]) -> set[str]:
+    """The keys that are in a hand-off's update only because it carries the child's whole state."""
+    given = [step.input for step in run.steps if step.status == "handed-off" and isinstance(step.input, dict)]
+    wholes = [state for state in (run.state, *given) if state.keys() <= update.keys()]
+    wholes += [step.input for step in run.steps if step.status == "handed-off" and step.reads.everything]
+    return set(Contract(run.graph).managed).union(*wholes)
+
+
 def dropped_output(at: Crossing) -> Iterator[Finding]:
-    if at.step.status != "done" or not at.child.keys or not at.parent.keys:
+    if at.step.status != "done" or at.is_task or not at.child.keys or not at.parent.keys:
         return
     if at.run.status == "handed-off":
         yield from _lost_in_hand_off(at)
@@ -124,8 +137,8 @@ def _discarded_by_parent(at: Crossing) -> Iterator[Finding]:
     """A key that the parent lacks is private, unless something shows that it was meant as a result."""
     if not (lost := [key for key in at.written if key in at.step.ignored]):
         return
-    spurned = () if _takes_some_result(at) else at.child.results
-    keys = [key for key in lost if key in spurned or _wanted_later(at, key)]
+    unwanted = () if _takes_some_result(at) else at.child.results
+    keys = [key for key in lost if key in unwanted or _wanted_later(at, key)]
     if not keys and _had_no_effect(at):
         keys = [key for key in lost if at.written[key].tick == max(at.written[k].tick for k in lost)]
     if keys:
@@ -195,8 +208,10 @@ def _held_back(at: Crossing) -> Iterator[Finding]:
     if keys and not at.child.prebuilt:
         yield at.finding(
             "dropped-output",
-            f"The child writes {ticked(keys)}, but its output schema lets only {ticked(at.child.outputs)} out.",
-            f"Add {ticked(keys)} to the child's output schema, or write the result under a key that is in it.",
+            f"The child writes {quoted(keys)}, but its output schema lets only {some_of(at.child.outputs)} out.",
+            f"Add {quoted(keys)} to the child's output schema"
+            + ("" if set(keys) <= set(at.parent.keys) else " and to the parent's state")
+            + ", or write the result under a key that is in it.",
             keys,
         )
 
@@ -213,7 +228,7 @@ def _unread(at: Crossing) -> Iterator[Finding]:
     if keys and not at.step.wrote and not at.step.ignored:
         yield at.finding(
             "dropped-output",
-            f"The child returns {ticked(keys)}, but the wrapper reads none of it and updates nothing.",
+            f"The child returns {quoted(keys)}, but the wrapper reads none of it and updates nothing.",
             "Keep what `invoke` returns, and return the part that the parent needs under one of its keys.",
             keys,
         )
@@ -226,15 +241,16 @@ def _lost_in_hand_off(at: Crossing) -> Iterator[Finding]:
         if key in at.child.outputs
         and key in at.parent.keys
         and key not in at.step.wrote
-        and not same(at.run.state.get(key), at.run.went_in.get(key))
+        and (key not in at.written[key].changes or not same(at.run.state.get(key), at.run.went_in.get(key)))
         and not _asks_for_tool(at.run.state.get(key))
     ]
     if keys:
         yield at.finding(
             "dropped-output",
-            f"The child wrote {ticked(keys)} and then handed off. `Command.PARENT` delivers only its own "
-            "`update`, so the earlier write is lost.",
-            f"Put {ticked(keys)} in the command's `update`.",
+            f"The child wrote {quoted(keys)} and then handed off. `Command.PARENT` delivers only its own "
+            "`update`, so that write is lost.",
+            f"Put what the child wrote to {quoted(keys)} in the command's `update`, "
+            "and hand off in a later step than the write.",
             keys,
         )
 

@@ -26,6 +26,10 @@ class Site:
     def name(self) -> str:
         return self.path[-1]
 
+    @property
+    def runnable(self) -> Any:
+        return getattr(self.parent.graph.nodes.get(self.name), "bound", None)
+
     def finding(self, code: Code, cause: str, fix: str, keys: Iterable[Any] = ()) -> Finding:
         return Finding(code, "/".join(self.path), cause, fix, tuple(map(str, keys)))
 
@@ -45,6 +49,16 @@ class Visit(Site):
     outer: GraphRun  # the run that the step belongs to
     above: Visit | None  # the step that started that run
     last_missed: dict[Any, int]  # for each key that a step of that run looked for in vain, the latest tick
+
+    @property
+    def runs(self) -> list[GraphRun]:
+        """The runs of children that the step started."""
+        return self.step.children
+
+    @property
+    def is_task(self) -> bool:
+        """A `@task` returns to the function that called it, not to the graph's state."""
+        return self.step.sent and isinstance(self.step.input, tuple)  # its arguments and keywords
 
     @property
     def parallel(self) -> list[Step]:

@@ -5,10 +5,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from langgraph.types import Command
-
 from autograder.graphs.audit.contract import Contract
-from autograder.graphs.audit.writers import settable_by, settable_in
+from autograder.graphs.audit.node_code import (
+    functions_in,
+    hands_off,
+    looked_up_by,
+    settable_by,
+    settable_in,
+    with_mounted,
+)
 from autograder.graphs.edges import edges_of
 from autograder.graphs.interface import Graph, mounted
 from autograder.graphs.mentions import attributes, mentions, words
@@ -16,6 +21,12 @@ from autograder.graphs.mentions import attributes, mentions, words
 
 class Wiring(Contract):
     """A graph's contract, with its edges and the clues in its nodes' code."""
+
+    def saw(self, written: Iterable[str], handed_off: bool) -> None:
+        """What a run of the graph did overrules what its code seems to say."""
+        self._set_somewhere.update(dict.fromkeys(written, True))
+        if handed_off:
+            self.may_hand_off = True
 
     @cached_property
     def nodes(self) -> dict[str, Any]:
@@ -46,9 +57,16 @@ class Wiring(Contract):
     @cached_property
     def may_hand_off(self) -> bool:
         """Whether it may end in a `Command.PARENT`, which goes round its output schema."""
-        runnables = [spec.runnable for spec in self.nodes.values()]
-        tools = [tool for runnable in runnables for tool in getattr(runnable, "tools_by_name", {}).values()]
-        return any(value is Command for part in runnables + tools for value in mentions(part))
+        return any(map(hands_off, functions_in(self.graph)))
+
+    def may_look_up(self, key: str) -> bool:
+        """Whether the code of a node or a router, at any depth, reads `key`."""
+        return key in self._looked_up
+
+    @cached_property
+    def _looked_up(self) -> set[str]:
+        functions = [function for graph in with_mounted(self.graph) for function in functions_in(graph)]
+        return {name for function in functions for name in looked_up_by(function)}
 
     def may_write(self, node: str, key: str) -> bool:
         if node not in self._settable:

@@ -17,7 +17,7 @@ from langgraph.types import Command, Overwrite, interrupt
 from pydantic import BaseModel
 
 from autograder import FakeChatModel, audit, call_tool, trace, xray
-from tests.graphs.audit_parts import (
+from tests.graphs.audit.parts import (
     ASKED,
     QA,
     Log,

@@ -44,6 +44,18 @@ def with_exit(state, child, desk=lambda s: None):
     return builder(state).add_node("sub", child).add_node("desk", desk).add_edge(START, "sub").compile()
 
 
+def careful(child, fallback=(("answer", "Sorry."),)):
+    """A wrapper that catches every exception."""
+
+    def wrapper(state):
+        try:
+            return child.invoke(state)
+        except Exception:
+            return fallback and dict(fallback)
+
+    return wrapper
+
+
 @tool
 def look_up(word: str) -> str:
     """Define a word."""

@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import pytest
@@ -11,6 +12,7 @@ from langchain.agents.middleware import ModelCallLimitMiddleware, TodoListMiddle
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import ParentCommand
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, add_messages
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
@@ -20,7 +22,7 @@ from langgraph.types import Command, Overwrite, Send, interrupt
 from pydantic import BaseModel
 
 from autograder import FakeChatModel, audit, call_tool
-from tests.graphs.audit_parts import (
+from tests.graphs.audit.parts import (
     ASKED,
     QA,
     Log,
@@ -493,12 +495,177 @@ def a_child_that_hands_off_audited_alone():
     return line(QA, leave=lambda s: Command(graph=Command.PARENT, goto="desk"))
 
 
+Counting = keys(question=str, answer=str, left=RemainingSteps)
+
+
+def to_desk(update):
+    return Command(graph=Command.PARENT, goto="desk", update=update)
+
+
+@sound(ASKED)
+def a_hand_off_with_a_managed_key():
+    return with_exit(QA, line(Counting, leave=lambda s: to_desk({**s})))
+
+
+@sound(ASKED)
+def a_hand_off_of_all_that_a_narrow_node_sees():
+    def leave(state: keys(question=str, draft=str)):
+        return to_desk({**state})
+
+    state = keys(question=str, draft=str, notes=str)
+    return with_exit(QA, line(state, draft=lambda s: {"draft": "d", "notes": "n"}, leave=leave))
+
+
+@sound(ASKED)
+def a_send_with_a_managed_key():
+    return fan_out(Counting, answerer, lambda s: [s])
+
+
+@sound(ASKED)
+def a_wrapper_that_passes_a_managed_key():
+    child = line(Counting, think=lambda s: {"answer": "a"})
+    return line(Counting, sub=lambda s: child.invoke({"question": "q", "left": s["left"]}))
+
+
+@sound(ASKED)
+def a_hand_off_through_a_helper_from_a_child_with_keys_of_its_own():
+    return with_exit(QA, line(keys(mood=str), leave=lambda s: to_desk({"answer": "a"})))
+
+
+@sound(ASKED)
+def a_hand_off_from_a_partial_or_an_object():
+    class Leave:
+        def __call__(self, state):
+            return to_desk({})
+
+    own = keys(mood=str)
+    one, two = line(own, leave=Leave()), line(own, leave=partial(lambda s, to: to_desk(to), to={}))
+    return line(QA, one=with_exit(QA, one), two=with_exit(QA, two))
+
+
+@sound(ASKED)
+def the_same_hand_off_twice():
+    return with_exit(QA, side_by_side(QA, one=lambda s: to_desk({}), two=lambda s: to_desk({})))
+
+
+@sound(ASKED)
+def a_hand_off_that_the_wrapper_translates():
+    child = line(QA, leave=lambda s: Command(graph=Command.PARENT, goto="help"))
+
+    def wrapper(state):
+        try:
+            return child.invoke(state)
+        except ParentCommand:
+            return Command(goto="desk")
+
+    return with_exit(QA, wrapper)
+
+
+@sound({**ASKED, "text": "t"})
+def tasks_that_call_children():
+    drafting = line(keys(question=str, draft=str), write=lambda s: {"draft": "d"})
+
+    @task
+    def ask(state):
+        return answerer.invoke(state)
+
+    @task
+    def draft(question):
+        return drafting.invoke({"question": question})
+
+    @task
+    def count(text):
+        return {"length": len(text)}
+
+    return line(
+        keys(question=str, answer=str, text=str),
+        ask=lambda s: {"answer": ask(s).result()["answer"]},
+        several=lambda s: {"answer": "".join(f.result()["draft"] for f in [draft("a"), draft("b")])},
+        chained=lambda s: {"answer": ask(draft("a").result()).result()["answer"]},
+        plain=lambda s: {"text": str(count("a").result()["length"])},
+    )
+
+
+@sound({**ASKED, "text": "t"})
+def an_entrypoint_whose_task_calls_a_child():
+    @task
+    def ask(given):
+        return answerer.invoke(given)
+
+    @entrypoint()
+    def flow(given):
+        return ask(given).result()["answer"]
+
+    return flow
+
+
+@sound(ASKED)
+def a_finish_tool_that_stays_in_the_child():
+    finish = AIMessage("", tool_calls=[{"name": "finish", "args": {"answer": "a"}, "id": "2"}])
+    child = line(
+        keys(messages=Messages, question=str, answer=str),
+        ask=lambda s: {"messages": [asks("1")]},
+        tools=ToolNode([look_up]),
+        finish=lambda s: {"messages": [finish], "answer": "a"},
+    )
+    return line(
+        QA,
+        mounted=child,
+        whole=lambda s: child.invoke(s),
+        wrapped=lambda s: child.invoke(s)["messages"][-1].tool_calls[0]["args"],
+    )
+
+
+@sound({**CHAT, "files": {"a": "b"}})
+def a_tool_that_passes_on_the_whole_state():
+    class State(AgentState):
+        files: dict
+
+    inner = agent()
+
+    @tool
+    def delegate(runtime: ToolRuntime) -> str:
+        """Ask the specialist."""
+        return inner.invoke({**runtime.state, "messages": ["Go."]})["messages"][-1].text
+
+    return agent(call_tool("delegate"), tools=[delegate], state_schema=State)
+
+
+@sound(HELD)
+def replacements_that_do_what_they_say():
+    Plain, Latest = keys(log=list), keys(log=Annotated[list, lambda held, new: new])
+    return line(
+        Logged,
+        crossing=line(Plain, reset=lambda s: {"log": Overwrite(["fresh"])}),
+        news=line(Latest, note=lambda s: {"log": ["new"]}),
+        own=line(Logged, Question, reset=lambda s: {"log": Overwrite(["mine"])}),
+    )
+
+
+@sound(ASKED)
+def a_pause_that_the_wrapper_passes_on_itself():
+    child = line(QA, saver=InMemorySaver(), ask=lambda s: {"answer": interrupt("ok?")})
+    thread = {"configurable": {"thread_id": "own"}}
+
+    def wrapper(state):
+        child.invoke(state, thread)
+        return child.invoke(Command(resume="yes"), thread)
+
+    return line(QA, sub=wrapper)
+
+
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_graph_gets_no_finding(name):
     build, input = SOUND[name]
     graph = build()
     for result in (audit(graph), audit(graph, input)):
         assert not result, str(result)
+
+
+def test_a_run_overrules_what_the_code_seems_to_say():
+    result = {"answer": "a", "confidence": 0.5}
+    child = line(QA, gives=keys(answer=str, confidence=float), think=lambda s: result)
+    assert not audit(line(QA, sub=child), ASKED)
 
 
 def test_a_target_that_a_router_lists_but_never_names_is_no_proof():

@@ -15,9 +15,9 @@ from langgraph.types import Command, interrupt
 
 from autograder import audit, mode, trace
 from autograder.graphs.audit import CODES, audit_trace
-from tests.graphs.audit_parts import ASKED, QA, Logged, answerer, builder, keys, line, logger
+from tests.graphs.audit.parts import ASKED, QA, Logged, answerer, builder, keys, line, logger
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 THREAD = {"configurable": {"thread_id": "mine"}}
 HELD = {"question": "why?", "log": ["p"]}
 doubling = line(Logged, sub=logger)
@@ -34,6 +34,55 @@ def test_a_finding_has_its_place_cause_and_fix():
     assert all(part in finding.message for part in ["`sub`", "`log`", finding.cause, finding.fix])
     assert found and found.error is None
     assert audit_trace(trace(doubling, HELD)) == found
+
+
+def test_a_waiver_takes_one_code_at_one_path():
+    found = audit(line(Logged, one=logger, two=logger), HELD)
+    assert [finding.path for finding in found.waive("doubled-values", "one")] == ["two"]
+    assert found.waive("lost-removal", "one") == found.waive("doubled-values", "three") == found
+    clean = found.waive("doubled-values", "one").waive("doubled-values", "two")
+    assert not clean and clean.waived == found.findings
+    assert repr(clean) == "no findings but the 2 waived"
+
+
+def test_a_waiver_hides_no_crash_and_takes_no_unknown_code():
+    found = audit(line(Logged, sub=logger, crash=crash), HELD)
+    assert found.waive("doubled-values", "sub")
+    with pytest.raises(ValueError, match="Did you mean `doubled-values`"):
+        found.waive("doubled_values", "sub")
+
+
+@pytest.mark.parametrize(
+    ("hint", "held", "point"),
+    [
+        (list, [f"item {n}" for n in range(40)], "40 items became 80, and 'item 0' comes again"),
+        (str, "Once " + "more " * 90, "455 characters became 910, and 'Once more"),
+        (dict, {**dict.fromkeys("abcdefghijk", 0), "z": 2}, "under 'z', 2 became 4"),
+    ],
+)
+def test_a_long_value_is_not_cut_where_the_fault_is(hint, held, point):
+    def add(one, other):
+        return {key: one.get(key, 0) + other[key] for key in other} if hint is dict else one + other
+
+    state = keys(x=Annotated[hint, add])
+    [finding] = audit(line(state, sub=line(state, idle=lambda s: None)), {"x": held})
+    assert point in finding.cause
+
+
+def test_every_key_at_fault_is_named():
+    extra = dict.fromkeys("abcdefghijkl", 1)
+    [finding] = audit(line(QA, sub=lambda s: answerer.invoke({**s, **extra})), ASKED)
+    assert all(f"`{key}`" in finding.cause for key in extra)
+
+
+def test_a_child_mounted_twice_on_each_level_is_read_once():
+    calls = []
+    state = keys(log=Annotated[list, lambda held, new: calls.append(1) or held + new])
+    graph = line(state, note=lambda s: {"log": ["c"]})
+    for _ in range(12):
+        graph = line(state, one=graph, two=graph)
+    assert audit(graph).codes == ["doubled-values"] * 24
+    assert len(calls) < 200  # there are 8,190 paths
 
 
 def test_a_clean_audit_is_false_and_says_how_far_it_looked():
@@ -92,6 +141,14 @@ def test_a_paused_run_says_so_and_its_resume_can_be_audited():
     assert audit(graph, Command(resume="yes"), THREAD).codes == ["doubled-values"]
 
 
+def test_a_child_with_a_memory_doubles_what_it_is_not_even_given():
+    child = line(Logged, keys(question=str), saver=True, note=lambda s: {"log": ["c"]})
+    graph = line(Logged, saver=InMemorySaver(), sub=child)
+    assert not audit(graph, ASKED, THREAD)
+    assert audit(graph, ASKED, THREAD).codes == audit(graph).codes == ["doubled-values"]
+    assert graph.get_state(THREAD).values["log"] == ["c", "c", "c"]
+
+
 def test_a_child_with_a_memory_doubles_on_later_turns_too():
     graph = line(Logged, saver=InMemorySaver(), sub=line(Logged, saver=True, note=lambda s: {"log": ["c"]}))
     assert not audit(graph, ASKED, THREAD)
@@ -127,7 +184,7 @@ def test_a_plain_assert_fails_readably_without_ipython(tmp_path):
     test.write_text(
         "import sys\n"
         "from autograder import audit\n"
-        "from tests.graphs.audit_parts import Logged, line, logger\n"
+        "from tests.graphs.audit.parts import Logged, line, logger\n"
         "def test_faulty():\n"
         "    assert not audit(line(Logged, sub=logger), {'log': ['p']})\n"
         "def test_light():\n"
@@ -186,9 +243,8 @@ def examples(text):
 def test_the_manuals_example_fails_and_its_fix_cures_it(code):
     page = (ROOT / "docs" / "audit.md").read_text(encoding="utf-8")
     sections = dict(re.findall(r"^##+ (.*?)\n(.*?)(?=^##|\Z)", page, re.DOTALL | re.MULTILINE))
-    [set_up], [faulty, fixed] = examples(sections["The findings"]), examples(sections[code])
+    [set_up], [example] = examples(sections["The findings"]), examples(sections[code])
     names = {"__name__": __name__}
-    exec(set_up + faulty, names)
+    exec(set_up + example, names)
     assert names["found"].codes == [code]
-    exec(fixed, names)
-    assert not names["found"]
+    assert not names["mended"]

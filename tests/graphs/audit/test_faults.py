@@ -1,23 +1,25 @@
 """Each faulty graph gets exactly its findings: from a run, and from its schemas where they prove it."""
 
 import operator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import AIMessage, RemoveMessage
+from langchain_core.tools import tool
 from langgraph.channels import DeltaChannel, Topic
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, MessagesState
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.prebuilt import ToolNode
-from langgraph.types import Command, Send
+from langgraph.types import Command, Overwrite, Send, interrupt
 from pydantic import BaseModel
 
-from autograder import FakeChatModel, audit
+from autograder import FakeChatModel, audit, call_tool
 from autograder.graphs.audit import CODES
-from tests.graphs.audit_parts import (
+from tests.graphs.audit.parts import (
     ASKED,
     QA,
     Log,
@@ -26,6 +28,7 @@ from tests.graphs.audit_parts import (
     answerer,
     asks,
     builder,
+    careful,
     fan_out,
     keys,
     line,
@@ -44,6 +47,7 @@ Latest = Annotated[str, lambda held, new: new]
 
 
 def fault(name, codes, graph, input=ASKED, says="", proved=False, path="sub"):
+    """`proved` is None where the schemas prove another fault."""
     FAULTS[name] = (codes.split(), graph, input, says, proved, path)
 
 
@@ -83,6 +87,13 @@ stranger = line(
 )
 fault("nothing shared", "no-shared-keys", under(stranger), says="`query` and `hits`", proved=True)
 fault("nothing shared, deep", "no-shared-keys", line(QA, a=under(stranger)), proved=True, path="a/sub")
+
+commanding = line(keys(query=str, hits=str), route=lambda s: Command(update={"hits": "x"}))
+fault("nothing shared, by a command", "no-shared-keys", under(commanding), proved=True)
+jumping = line(keys(hits=str), route=lambda s: Command(goto=END, update={"hits": "x"}))
+fault("nothing shared, with a goto", "no-shared-keys", under(jumping), proved=True)
+passing = with_exit(keys(hits=str), line(keys(hits=str), leave=hands_off(hits="x")))
+fault("nothing shared, with a hand-off further in", "no-shared-keys", under(passing), proved=True)
 
 MISSING = "missing-input"
 fault("renamed input", MISSING, under(searcher), says="`search` reads `query`")
@@ -216,6 +227,11 @@ fault(
     "lost in a hand-off", DROPPED, with_exit(QA, line(QA, think=lambda s: {"answer": "a"}, leave=hands_off()))
 )
 fault(
+    "written beside a hand-off",
+    DROPPED,
+    with_exit(QA, side_by_side(QA, think=lambda s: {"answer": "a"}, leave=hands_off())),
+)
+fault(
     "a hand-off's unknown key", DROPPED, with_exit(QA, line(QA, leave=hands_off(report="r"))), says="`report`"
 )
 fault(
@@ -323,6 +339,83 @@ fault(
     path="a/sub",
 )
 
+for name, hint, held, fresh, says in [
+    ("list", Log, ["old"], ["fresh"], "'old'"),
+    ("emptied list", Log, ["old"], [], "'old'"),
+    ("trimmed list", Log, ["first", "last"], ["first"], "'last'"),
+    ("list of dicts", Annotated[list, operator.add], [{"n": 1}], [{"n": 2}], "{'n': 1}"),
+    ("dict", Annotated[dict, operator.or_], {"old": 1}, {"fresh": 2}, "'old'"),
+    ("set", Annotated[set, operator.or_], {"old"}, {"fresh"}, "'old'"),
+    ("sum", Annotated[int, operator.add], 5, 0, "ends with 5"),
+    ("maximum", Annotated[int, lambda a, b: max(a, b)], 5, 1, "ends with 5"),
+    ("text", Annotated[str, operator.add], "old", "fresh", "'oldfresh'"),
+]:
+    state, input = keys(x=hint), {"x": held}
+    fault(
+        f"an overwritten {name}",
+        "lost-removal",
+        under(writes(state, x=Overwrite(fresh)), state),
+        input,
+        says,
+        None,
+    )
+resetter = writes(Logged, log={"__overwrite__": ["fresh"]})
+fault("overwritten in a wrapped child", "lost-removal", under(lambda s: resetter.invoke(s), Logged), HELD)
+Cleared = keys(log=Annotated[list, lambda held, new: [] if new is None else held + new])
+fault("cleared by its reducer", "lost-removal", under(writes(Cleared, log=None), Cleared), HELD, proved=None)
+
+SWALLOWED = "swallowed-pause"
+asking = line(QA, ask=lambda s: {"answer": interrupt("ok?")})
+waiting = builder(QA).add_node("act", lambda s: None).add_edge(START, "act").compile(interrupt_before=["act"])
+
+
+async def careful_async(state):
+    with suppress(Exception):
+        return await asking.ainvoke(state)
+
+
+def rethrowing(state):
+    try:
+        return asking.invoke(state)
+    except Exception as error:
+        raise RuntimeError("The child failed.") from error
+
+
+@tool
+def consult() -> str:
+    """Ask a colleague."""
+    return str(careful(asking)(ASKED))
+
+
+for name, wrapper in {
+    "caught": careful(asking),
+    "caught, from two levels down": careful(under(asking)),
+    "caught at a breakpoint": careful(waiting),
+    "caught in a coroutine": careful_async,
+    "turned into an error": rethrowing,
+    "on a thread of its own": lambda s: asking.invoke(s, {"configurable": {"thread_id": "own"}}),
+}.items():
+    fault(f"a pause {name}", SWALLOWED, line(QA, saver=InMemorySaver(), sub=wrapper))
+consulting = create_agent(
+    FakeChatModel(lambda r: "ok" if r.last.type == "tool" else call_tool("consult")), [consult]
+)
+fault("a pause caught in a tool", SWALLOWED, consulting, CHAT, path="tools")
+
+UNHEARD = "lost-hand-off"
+twofold = side_by_side(QA, one=hands_off("desk"), two=hands_off(END))
+fault("two at once", UNHEARD, with_exit(QA, twofold), says="`one` and `two`")
+fault("two at once, wrapped", UNHEARD, with_exit(QA, lambda s: twofold.invoke(s)))
+fault(
+    "two updates for one target",
+    UNHEARD,
+    with_exit(QA, side_by_side(QA, one=hands_off(answer="a"), two=hands_off(question="q"))),
+)
+sent = fan_out(QA, lambda s: hands_off(answer=s["answer"])(s), lambda s: [{"answer": c} for c in "abc"])
+fault("one from each Send", UNHEARD, with_exit(QA, sent), says="3 times")
+leaver = line(QA, leave=hands_off())
+fault("a hand-off that is caught", UNHEARD, with_exit(QA, careful(leaver)), says="catches")
+fault("caught without a word", UNHEARD, with_exit(QA, careful(leaver, None)), says="catches")
+
 saving = line(QA, saver=InMemorySaver(), think=lambda s: {"answer": "a"})
 fault("own saver", "ignored-checkpointer", under(saving), proved=True)
 fault("two savers", "ignored-checkpointer", line(QA, saver=InMemorySaver(), sub=saving), proved=True)
@@ -377,9 +470,10 @@ def test_a_fault_is_found_once(name):
     assert found.codes == codes, str(found)
     assert found[0].path == path
     assert says in found[0].message
+    assert found[0].file and found[0].line
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize("name", [name for name, case in FAULTS.items() if case[4] is not None])
 def test_without_an_input_only_what_is_proved_is_found(name):
     codes, graph, _, _, proved, path = FAULTS[name]
     assert [(finding.code, finding.path) for finding in audit(graph)] == [

@@ -29,9 +29,9 @@ def item(hint: Any) -> Any:
     return arguments[0] if len(arguments) == 1 else Any
 
 
-def spelled(hint: Any) -> str:
+def type_name(hint: Any) -> str:
     names = [option.__name__ if isinstance(option, type) else str(option) for option in _options(hint)]
-    return re.sub(r"(?:[\w<>]+\.)+(?=\w)", "", " | ".join(dict.fromkeys(names)))[:60]
+    return re.sub(r"(?:[\w<>]+\.)+(?=\w)", "", " | ".join(dict.fromkeys(names)))
 
 
 def _options(hint: Any) -> list[Any]:

@@ -15,7 +15,7 @@ from langgraph.types import Command, Send
 from pydantic import BaseModel, create_model
 
 from autograder import audit, trace
-from tests.graphs.audit_parts import (
+from tests.graphs.audit.parts import (
     ASKED,
     QA,
     Log,

@@ -1,0 +1,72 @@
+"""Commands that do not reach the node that they name."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from langgraph.constants import END
+from langgraph.errors import ParentCommand
+from langgraph.types import Command, Send
+
+from autograder.graphs.audit.findings import Finding
+from autograder.graphs.audit.sites import Visit
+from autograder.graphs.audit.values import same
+from autograder.graphs.audit.wording import LET_THROUGH, quoted, some_of, with_suggestion
+from autograder.graphs.mentions import mentions
+from autograder.graphs.recording import updates
+
+
+def unknown_goto(at: Visit) -> Iterator[Finding]:
+    names = [name for name in dict.fromkeys(at.step.goto) if name not in at.parent.graph.nodes]
+    if not names or not at.parent.nodes:
+        return
+    nodes = list(at.parent.nodes)
+    if any(run.status == "handed-off" for run in at.step.children):
+        cause = f"The child hands off to {quoted(names)}, which is no node of the parent"
+    else:
+        cause = f"This node leads to {quoted(names)}, which is no node of its graph"
+    if at.above and set(names) <= at.above.parent.nodes.keys():
+        fix = (
+            "That node is one level up. Only a node of this graph can go there, with `graph=Command.PARENT`."
+        )
+    else:
+        fix = with_suggestion(names, nodes, f"Name one of {some_of(nodes)}.")
+    yield at.finding("unknown-goto", f"{cause}, so nothing runs in its place.", fix)
+
+
+def lost_hand_off(at: Visit) -> Iterator[Finding]:
+    """A hand-off is an exception: only the first gets through, and `except Exception` stops even that."""
+    leaving = [step for run in at.runs for step in run.steps if step.status == "handed-off"]
+    commands = [command for step in leaving for command in _commands(step.returned)]
+    if not commands or at.step.status != "done" or not at.parent.nodes:
+        return
+    targets = [name for command in commands for name in _targets(command)]
+    if not all(same(commands[0], other) for other in commands):
+        yield at.finding(
+            "lost-hand-off",
+            f"The child hands off {len(commands)} times in one step, from "
+            f"{quoted(dict.fromkeys(step.name for step in leaving))} to {quoted(dict.fromkeys(targets))}. "
+            "Only one command is obeyed; the others are lost, with their updates.",
+            "Hand off once, from one node, with every target in a list: `goto=[...]`. "
+            "If a model chooses the hand-offs, bind its tools with `parallel_tool_calls=False`.",
+        )
+    elif not _obeyed(at, commands[0]) and not any(value is ParentCommand for value in mentions(at.runnable)):
+        yield at.finding(
+            "lost-hand-off",
+            f"The child's node `{leaving[0].name}` hands off, and the wrapper catches that as if it were an error.",
+            LET_THROUGH,
+        )
+
+
+def _obeyed(at: Visit, command: Command[Any]) -> bool:
+    keys = updates(command).keys() & set(at.parent.keys)
+    return set(_targets(command)) - {END} <= set(at.step.goto) and keys <= at.step.wrote.keys()
+
+
+def _commands(returned: Any) -> list[Command[Any]]:
+    values = returned if isinstance(returned, list | tuple) else [returned]
+    return [value for value in values if isinstance(value, Command) and value.graph is not None]
+
+
+def _targets(command: Command[Any]) -> list[str]:
+    targets = [command.goto] if isinstance(command.goto, str | Send) else command.goto or ()
+    return [target.node if isinstance(target, Send) else target for target in targets]

@@ -1,0 +1,135 @@
+"""What the code of a graph's nodes could do, also on paths that a run did not take."""
+
+import dis
+import inspect
+import sysconfig
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from types import CodeType, FunctionType, SimpleNamespace
+from typing import Any
+
+from langgraph.types import Command
+
+from autograder.graphs.interface import Graph, interface, mounted
+from autograder.graphs.mentions import function_of, mentions, words
+
+_INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+
+
+def settable_by(runnable: Any) -> set[str]:
+    """The strings in its code, but for those that it only ever looks up."""
+    if not (function := function_of(runnable)):
+        return set()
+    looked_up, used = _constants(function.__code__)
+    return words(runnable) - (looked_up - used)
+
+
+def settable_in(graph: Graph) -> set[str]:
+    """The output keys that a node at any depth could write."""
+    found = {
+        key
+        for inner in with_mounted(graph)
+        for node in inner.nodes.values()
+        for key in settable_by(node.bound)
+    }
+    return found.intersection(interface(graph).outputs)
+
+
+def with_mounted(graph: Graph) -> list[Graph]:
+    """The graph and those mounted in it at any depth, each once, the outer ones first."""
+    graphs, seen = [graph], {graph}
+    for current in graphs:
+        for name in current.nodes:
+            if (child := mounted(current, name)) is not None and child not in seen:
+                seen.add(child)
+                graphs.append(child)
+    return graphs
+
+
+def functions_in(graph: Graph) -> list[FunctionType]:
+    """The functions behind the graph's own nodes and routers."""
+    branches = getattr(getattr(graph, "builder", None), "branches", {})
+    routers = [branch.path for named in branches.values() for branch in named.values()]
+    return functions_behind([*(node.bound for node in graph.nodes.values()), *routers])
+
+
+def functions_behind(runnables: Iterable[Any]) -> list[FunctionType]:
+    """Their functions and those of their tools, and then the author's helpers that these name."""
+    parts = [part for each in runnables for part in (each, *getattr(each, "tools_by_name", {}).values())]
+    functions = list(dict.fromkeys(filter(None, map(_function, parts))))
+    seen = set(functions)
+    for function in functions:
+        for value in _mentioned(function) if is_authors(function.__code__.co_filename) else ():
+            if type(value) is FunctionType and value not in seen and is_authors(value.__code__.co_filename):
+                seen.add(value)
+                functions.append(value)
+    return functions
+
+
+def is_authors(file: str) -> bool:
+    """Whether the file is the graph's author's, and not part of Python or of an installed package."""
+    return not file.startswith(_INSTALLED)
+
+
+def hands_off(function: FunctionType) -> bool:
+    """Whether it names `Command.PARENT`, or a command that was built with it."""
+    return any("PARENT" in code.co_names for code in _codes(function.__code__)) or any(
+        value is Command.PARENT or (type(value) is Command and value.graph) for value in _mentioned(function)
+    )
+
+
+def looked_up_by(function: FunctionType) -> set[str]:
+    """The names that it reads from something, as a key or as an attribute."""
+    return {name for code in _codes(function.__code__) for name in (*_constants(code)[0], *code.co_names)}
+
+
+def lines_naming(function: FunctionType, names: Iterable[str]) -> list[int]:
+    """The lines on which it has one of the names as a string or as an attribute."""
+    wanted = set(names)
+    return sorted(
+        step.positions.lineno
+        for code in _codes(function.__code__)
+        for step in dis.get_instructions(code)
+        if step.opname in ("LOAD_CONST", "LOAD_ATTR", "LOAD_METHOD")
+        and step.positions
+        and step.positions.lineno
+        if wanted.intersection(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    )
+
+
+def _function(part: Any) -> FunctionType | None:
+    function: Any = next(
+        filter(None, (getattr(part, name, None) for name in ("func", "afunc", "coroutine"))), None
+    )
+    while isinstance(function, partial):
+        function = function.func
+    if function is not None and not inspect.isroutine(function):
+        function = function.__call__
+    return function_of(SimpleNamespace(func=function))
+
+
+def _mentioned(function: FunctionType) -> list[object]:
+    return mentions(SimpleNamespace(func=function))
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+@lru_cache(maxsize=1024)
+def _constants(code: CodeType) -> tuple[set[str], set[str]]:
+    """The constants that appear as `x["key"]` or `x.get("key")`, and those that appear in another way."""
+    steps = list(dis.get_instructions(code))
+    looked_up: set[str] = set()
+    used: set[str] = set()
+    for before, step, after in zip(steps, steps[1:], steps[2:], strict=False):
+        if step.opname != "LOAD_CONST":
+            continue
+        if before.argval == "get" or after.opname == "BINARY_SUBSCR" or after.argrepr == "[]":
+            looked_up.add(step.argval)
+        else:
+            used.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    return looked_up, used
