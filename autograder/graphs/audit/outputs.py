@@ -105,9 +105,10 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
 
 def _state_handed_off(run: GraphRun, update: dict[str, Any]) -> set[str]:
     """The keys that are in a hand-off's update only because it carries the child's whole state."""
-    given = [step.input for step in run.steps if step.status == "handed-off" and isinstance(step.input, dict)]
-    wholes = [state for state in (run.state, *given) if state.keys() <= update.keys()]
-    wholes += [step.input for step in run.steps if step.status == "handed-off" and step.reads.everything]
+    leaving = [step for step in run.steps if step.status == "handed-off" and isinstance(step.input, dict)]
+    wholes = [step.input for step in leaving if step.reads.everything or step.input.keys() <= update.keys()]
+    if run.state.keys() <= update.keys():  # as a tool sees it
+        wholes.append(run.state)
     return set(Contract(run.graph).managed).union(*wholes)
 
 
