@@ -1,6 +1,6 @@
 """Mutate every solution and see that the mutants lose points: `python -m benchmarks.mutants [LESSON...]`.
 
-A mutant that still meets its task is listed, with the reason, in `harmless/LESSON.toml` (model-labelled).
+A mutant that still meets its task is listed, with the reason, in `harmless/lessonNN_name.toml` (model-labelled).
 The command fails on any other survivor, on a stale entry there, and on a mutant that crashes a criterion.
 """
 
@@ -27,7 +27,7 @@ def fate(course: Lesson, id: str, source: str) -> str:
 
 
 def excuses(name: str, id: str) -> dict[str, str]:
-    path = HARMLESS / f"{name}.toml"
+    path = HARMLESS / f"{lesson(name).folder}.toml"
     return tomllib.loads(path.read_text(encoding="utf-8")).get(id, {}) if path.exists() else {}
 
 

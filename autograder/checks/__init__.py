@@ -1,23 +1,58 @@
 """What an exercise's criteria are written with."""
 
-from autograder.checks.exercise import Exercise, NotAttempted, NotYet
+from autograder.checks.calls import Calls
+from autograder.checks.causes import Cause, Miss
+from autograder.checks.exercise import Exercise
+from autograder.checks.inputs import (
+    Dice,
+    around,
+    drawn,
+    every_mix_of,
+    lists_of,
+    mixes_of,
+    spellings,
+    texts_of,
+)
+from autograder.checks.objections import NotAttempted, NotYet
 from autograder.checks.quiz import Question, quiz
-from autograder.checks.run import ModelCall, Run, arrows, names
-from autograder.checks.scene import Scene
+from autograder.checks.record import ModelCall
+from autograder.checks.run import Run, look_at
+from autograder.checks.scene import Scene, current_path
+from autograder.checks.stand_ins import InTurn, documents, marked_documents, marked_reply
+from autograder.checks.wording import arrows, counted, names, show
 from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 
 __all__ = [
+    "Calls",
+    "Cause",
+    "Dice",
     "Exercise",
     "Graph",
+    "InTurn",
+    "Miss",
     "ModelCall",
     "NotAttempted",
     "NotYet",
     "Question",
     "Run",
     "Scene",
+    "around",
     "arrows",
     "brief",
+    "counted",
+    "current_path",
+    "documents",
+    "drawn",
+    "every_mix_of",
+    "lists_of",
+    "look_at",
+    "marked_documents",
+    "marked_reply",
+    "mixes_of",
     "names",
     "quiz",
+    "show",
+    "spellings",
+    "texts_of",
 ]

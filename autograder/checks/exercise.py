@@ -1,34 +1,13 @@
-"""An exercise, its criteria, and the two ways in which a criterion can object."""
+"""An exercise and its criteria."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-if TYPE_CHECKING:
-    from autograder.checks.run import Run
+from autograder.checks.inputs import smallest_first
 
 F = TypeVar("F", bound=Callable[..., Any])
-
-
-class NotYet(Exception):
-    """The answer misses a criterion. Text between backticks shows as code.
-
-    `code` names the diagnosis in a word or two. `run` tells what was run and is drawn on the card;
-    where nothing was run, `ran` says what was looked at.
-    """
-
-    def __init__(
-        self, code: str, *, expected: str, saw: str, likely: str, run: "Run | None" = None, ran: str = ""
-    ) -> None:
-        super().__init__(f"{code}: {saw}")
-        self.code, self.expected, self.saw, self.likely = code, expected, saw, likely
-        self.run = run
-        self.ran = ran or (run.ran if run else "")
-
-
-class NotAttempted(Exception):
-    """The answer still does just what its starter does. The message, if any, says what that is."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +16,15 @@ class Criterion:
     judge: Callable[..., None]
     points: float = 1
     gate: bool = False  # unless it passes, the criteria after it are blocked
+    given: tuple[Any, ...] = ()  # the inputs on which it must hold, smallest first
 
 
 @dataclass(eq=False)
 class Exercise:
-    """A criterion's or a scenario's parameters name what it needs: answers, or scenarios' results."""
+    """A criterion's or a scenario's parameters name what it needs: answers, or scenarios' results.
+
+    One parameter of any other name takes the input, where a criterion is `given` some.
+    """
 
     id: str
     takes: Mapping[str, Any]  # the arguments of `check`, by name, each with its class: Graph, Callable, dict…
@@ -51,24 +34,54 @@ class Exercise:
     scenarios: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
     def scenario(self, play: F) -> F:
-        """Register something to run at most once per check, for criteria to ask for by its name."""
-        self._require_known_parameters(play)
+        """Register something to run once per check, or once per input, for criteria to ask for by its name."""
+        self._refuse(play, self._others(play)[1:])
         self.scenarios[play.__name__] = play
         return play
 
-    def criterion(self, points: float = 1, *, gate: bool = False) -> Callable[[F], F]:
+    def criterion(
+        self, points: float = 1, *, gate: bool = False, given: Iterable[Any] | None = None
+    ) -> Callable[[F], F]:
         """Register a function that returns if the answer is good. Its docstring is its label."""
+        inputs = tuple(smallest_first(given or ()))
 
         def register(judge: F) -> F:
-            self._require_known_parameters(judge)
+            name = judge.__name__
+            self._refuse(judge, self._others(judge)[given is not None :])
             if not judge.__doc__:
-                raise TypeError(f"The criterion {judge.__name__} needs a docstring: it is the label.")
-            self.criteria.append(Criterion(" ".join(judge.__doc__.split()), judge, points, gate))
+                raise TypeError(f"The criterion {name} needs a docstring: it is the label.")
+            if given is not None and not inputs:
+                raise TypeError(f"The criterion {name} is given no inputs, so it could never fail.")
+            if self.takes_input(judge) != bool(inputs):
+                fault = "does not use its inputs" if inputs else "has no `given` for its scenario's input"
+                raise TypeError(f"The criterion {name} {fault}.")
+            if gate and inputs:
+                raise TypeError(
+                    f"The gate {name} takes no `given`: one edge case would cost the whole exercise."
+                )
+            self.criteria.append(Criterion(" ".join(judge.__doc__.split()), judge, points, gate, inputs))
             return judge
 
         return register
 
-    def _require_known_parameters(self, function: Callable[..., Any]) -> None:
-        for name in inspect.signature(function).parameters:
-            if name not in self.takes and name not in self.scenarios:
-                raise TypeError(f"{function.__name__} asks for {name!r}: no answer or scenario of {self.id}.")
+    def takes_input(self, function: Callable[..., Any]) -> bool:
+        """Whether it has a parameter for the input, or needs a scenario that has."""
+        needed = (self.scenarios[name] for name in parameters(function) if name in self.scenarios)
+        return bool(self._others(function)) or any(
+            self.takes_input(play) for play in needed if play is not function
+        )
+
+    def _others(self, function: Callable[..., Any]) -> list[str]:
+        return [
+            name for name in parameters(function) if name not in self.takes and name not in self.scenarios
+        ]
+
+    def _refuse(self, function: Callable[..., Any], unknown: list[str]) -> None:
+        if unknown:
+            raise TypeError(
+                f"{function.__name__} asks for {unknown[0]!r}: no answer or scenario of {self.id}."
+            )
+
+
+def parameters(function: Callable[..., Any]) -> list[str]:
+    return list(inspect.signature(function).parameters)

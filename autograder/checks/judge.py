@@ -1,34 +1,37 @@
 """Apply an exercise's criteria to a learner's answers."""
 
-import inspect
 import io
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import replace
-from typing import Any, NamedTuple, get_origin
+from typing import Any, NamedTuple
 
-from langgraph.graph import StateGraph
-
-from autograder.checks.exercise import Criterion, Exercise, NotAttempted, NotYet
+from autograder.checks.exercise import Criterion, Exercise
 from autograder.checks.failures import learner_frames
-from autograder.checks.scene import marked_documents, marked_reply
-from autograder.graphs.brief import brief, brief_error
-from autograder.graphs.interface import Graph
-from autograder.graphs.trace import Trace
+from autograder.checks.objections import NotAttempted, NotYet
+from autograder.checks.record import TraceNeeded
+from autograder.checks.stand_ins import marked_documents, marked_reply
+from autograder.checks.supplies import Supplies
+from autograder.graphs.brief import brief_error
+from autograder.graphs.trace import Step, Trace
 from autograder.model import answering
 from autograder.verdict import Outcome, Verdict
 
 
-class Judgement(NamedTuple):
+class _Pair(NamedTuple):
     verdict: Verdict
     trace: Trace | None  # the run behind the first failure that had one
 
 
+class Judgement(_Pair):
+    step: Step | None = None  # where in that run it went wrong, if the objection knows
+
+
 def judge(exercise: Exercise, answers: Sequence[Any], points: float | None = None) -> Judgement:
     """The share of the criteria that pass, times `points`: by default, the criteria's own total."""
-    supplies = _Supplies(exercise, answers)
+    supplies = Supplies(exercise, answers)
     outcomes: list[Outcome] = []
     objections: list[NotYet] = []
     closed: Outcome | None = None
@@ -45,18 +48,27 @@ def judge(exercise: Exercise, answers: Sequence[Any], points: float | None = Non
     passed = sum(outcome.weight for outcome in outcomes if outcome.status == "passed")
     worth = float(total if points is None else points)
     earned = worth if passed == total else min(worth, round(worth * passed / total, 2))
-    traces = [objection.run.traces[-1] for objection in objections if objection.run and objection.run.traces]
-    return Judgement(Verdict(exercise.id, earned, worth, tuple(outcomes)), traces[0] if traces else None)
+    verdict = Verdict(exercise.id, earned, worth, tuple(outcomes))
+    for objection in objections:
+        if objection.run and objection.run.recorded:
+            trace = objection.run.recorded[-1]
+            judgement = Judgement(verdict, trace)
+            judgement.step = objection.step if objection.step in trace.steps else None
+            return judgement
+    return Judgement(verdict, None)
 
 
-def _apply(criterion: Criterion, supplies: "_Supplies", objections: list[NotYet]) -> Outcome:
+def _apply(criterion: Criterion, supplies: Supplies, objections: list[NotYet]) -> Outcome:
     outcome = Outcome(criterion.label, criterion.points, "passed")
     try:
-        supplies.call(criterion.judge)
+        if criterion.given:
+            _search(criterion, supplies, objections)
+        else:
+            supplies.call(criterion.judge)
     except NotAttempted as untouched:
         return replace(outcome, status="not-attempted", saw=str(untouched))
     except NotYet as objection:
-        if any(str(objection) == str(earlier) for earlier in objections):
+        if _reported(objection, objections):
             return replace(outcome, status="blocked")  # the same obstacle is reported once
         objections.append(objection)
         error = objection.run.error if objection.run else None
@@ -70,60 +82,47 @@ def _apply(criterion: Criterion, supplies: "_Supplies", objections: list[NotYet]
             likely=objection.likely,
             frames=learner_frames(error) if error else "",
         )
-    except Exception as error:
+    except (Exception, TraceNeeded) as error:
         return replace(outcome, status="error", code="check-error", saw=brief_error(error))
     return outcome
 
 
-class _Supplies:
-    """Answers and scenarios' results by name. Each is worked out once, even if that ends in an objection."""
-
-    def __init__(self, exercise: Exercise, answers: Sequence[Any]) -> None:
-        self._exercise = exercise
-        self._answers = dict(zip(exercise.takes, answers, strict=True))
-        self._results: dict[str, Any] = {}
-        self._obstacles: dict[str, Exception] = {}
-
-    def call(self, function: Callable[..., Any]) -> Any:
-        return function(**{name: self._get(name) for name in inspect.signature(function).parameters})
-
-    def _get(self, name: str) -> Any:
-        if name in self._answers:
-            return _of_kind(name, self._answers[name], self._exercise.takes[name])
-        if name in self._obstacles:
-            raise self._obstacles[name]
-        if name not in self._results:
-            try:
-                self._results[name] = self.call(self._exercise.scenarios[name])
-            except Exception as obstacle:
-                self._obstacles[name] = obstacle
-                raise
-        return self._results[name]
+def _reported(objection: NotYet, earlier: list[NotYet]) -> bool:
+    return str(objection) in map(str, earlier)
 
 
-def _of_kind(name: str, answer: Any, kind: Any) -> Any:
-    if answer is ... or answer is None:
-        raise NotAttempted(f"`{name}` is still `{'...' if answer is ... else None}`")
-    if isinstance(answer, get_origin(kind) or kind):
-        return answer
-    if kind is Graph and isinstance(answer, StateGraph):
-        raise NotYet(
-            "not-compiled",
-            ran=f"a look at `{name}`",
-            expected="a compiled graph",
-            saw=f"`{name}` is a `StateGraph`: a builder, which cannot run",
-            likely="`.compile()` is missing, or its result was not kept: it returns a new object",
-        )
-    wanted = (
-        "a compiled graph" if kind is Graph else "a function" if kind is Callable else f"a `{kind.__name__}`"
-    )
-    raise NotYet(
-        "wrong-type",
-        ran=f"a look at `{name}`",
-        expected=wanted,
-        saw=f"`{name}` is a `{type(answer).__name__}`: `{brief(answer, 60)}`",
-        likely=f"the name was given to something else, such as the result of calling {wanted}",
-    )
+def _search(criterion: Criterion, supplies: Supplies, earlier: list[NotYet]) -> None:
+    """Raise the objection to the smallest input that fails.
+
+    A crash that has already cost a criterion is passed over, as long as it strikes fewer than half of the inputs.
+    """
+    crashes: list[NotYet] = []
+    for objection in _objections(criterion, supplies):
+        if not (objection.run and objection.run.error and _reported(objection, earlier)):
+            raise objection
+        crashes.append(objection)
+        if 2 * len(crashes) >= len(criterion.given):
+            raise crashes[0]
+
+
+def _objections(criterion: Criterion, supplies: Supplies) -> Iterator[NotYet]:
+    """Inputs run untraced, unless the criterion reads traces. One that fails is played again, to be drawn."""
+
+    def attempt(input: Any, traced: bool) -> NotYet | None:
+        try:
+            supplies.call(criterion.judge, input, traced=traced)
+        except NotYet as objection:
+            return objection
+        return None
+
+    traced = False
+    for input in criterion.given:
+        try:
+            objection = attempt(input, traced)
+        except TraceNeeded:
+            objection = attempt(input, traced := True)
+        if objection:
+            yield objection if traced else attempt(input, True) or objection
 
 
 @contextmanager

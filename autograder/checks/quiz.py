@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.checks.exercise import Criterion, Exercise, NotAttempted, NotYet
+from autograder.checks.exercise import Criterion, Exercise
+from autograder.checks.objections import NotAttempted, NotYet
 from autograder.graphs.brief import brief
 
 
@@ -32,7 +33,11 @@ def _judge(key: str, question: Question) -> Callable[..., None]:
         ran, saw = f"a look at your answer for `{key!r}`", f"you chose `{brief(given)}` for `{key!r}`"
         if choice in question.wrong:
             raise NotYet(
-                f"{key}-{choice}", ran=ran, expected="another choice", saw=saw, likely=question.wrong[choice]
+                f"wrong-choice:{key}-{choice}",
+                ran=ran,
+                expected="another choice",
+                saw=saw,
+                likely=question.wrong[choice],
             )
         offered = ", ".join(f"`{word!r}`" for word in sorted([question.right, *question.wrong]))
         raise NotYet("not-a-choice", ran=ran, expected=f"one of {offered}", saw=saw, likely="a typing slip")

@@ -1,1 +1,1 @@
-"""Criteria and hints. The lesson `NN_name` has the module, or the package, `name`."""
+"""Criteria and hints. The exercise `an-id` of the lesson `NN_name` is in `lessonNN_name/an_id.py`."""

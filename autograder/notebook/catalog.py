@@ -17,7 +17,7 @@ _notebook_folder = Path()
 
 class Entry(NamedTuple):
     exercise: Exercise
-    lesson: str | None  # without its number, as in "first_subgraph"; None for a class's own exercise
+    lesson: str | None  # its folder, as in "lesson02_first_subgraph"; None for a class's own exercise
 
 
 class UnknownExercise(CourseError):
@@ -44,19 +44,18 @@ def find(id: str) -> Entry:
 
 @cache
 def _stock(id: str) -> Entry | None:
-    # Only a module that mentions the id is imported, which keeps the first check quick.
-    mentioning = (path for path in _modules() if f'"{id}"' in path.read_text(encoding="utf-8"))
-    return next((entry for path in mentioning for entry in _entries(path) if entry.exercise.id == id), None)
+    if not (path := _files().get(id)):
+        return None
+    module = import_module(f"{exercises.__name__}.{path.parent.name}.{path.stem}")
+    return next(
+        (Entry(each, path.parent.name) for each in _exercises_in(vars(module)) if each.id == id), None
+    )
 
 
-def _modules() -> list[Path]:
-    return sorted(path for path in _ROOT.rglob("*.py") if path.name != "__init__.py")
-
-
-def _entries(path: Path) -> list[Entry]:
-    parts = path.relative_to(_ROOT).with_suffix("").parts
-    module = import_module(".".join([exercises.__name__, *parts]))
-    return [Entry(exercise, parts[0]) for exercise in _exercises_in(vars(module))]
+@cache
+def _files() -> dict[str, Path]:
+    """An exercise's file is named after its id."""
+    return {path.stem.replace("_", "-"): path for path in _ROOT.glob("lesson*/*.py")}
 
 
 def _exercises_in(namespace: Mapping[str, Any]) -> list[Exercise]:

@@ -62,12 +62,13 @@ def test_an_exception_is_reported_once_with_the_learners_frames_alone():
     def careless(state):
         return {"n": state["m"]}
 
-    verdict, trace = judge(doubling, [graph_of(careless)])
+    judgement = judge(doubling, [graph_of(careless)])
+    verdict = judgement.verdict
     assert statuses(verdict) == ["failed", "blocked"]
     [frame] = verdict.criteria[0].frames.splitlines()
     assert frame.startswith("in careless") and frame.endswith('return {"n": state["m"]}')
     assert "`work` received only `n`" in verdict.criteria[0].likely
-    assert trace.paths == ["work"]
+    assert judgement.trace.paths == ["work"] and judgement.step.name == "work"
 
 
 def test_runaways_are_verdicts():
@@ -129,4 +130,4 @@ def test_a_quiz_marks_each_question():
     questions = {key: Question(key, "yes", {"no": "think again"}) for key in "abcd"}
     verdict = judge(quiz("q", questions, [], ""), [{"a": " Yes", "b": "no", "c": "yse", "d": ...}]).verdict
     assert statuses(verdict) == ["passed", "failed", "failed", "not-attempted"]
-    assert [outcome.code for outcome in verdict.criteria[1:3]] == ["b-no", "not-a-choice"]
+    assert [outcome.code for outcome in verdict.criteria[1:3]] == ["wrong-choice:b-no", "not-a-choice"]

@@ -23,7 +23,7 @@ every_exercise = pytest.mark.parametrize(("name", "id"), EXERCISES)
 
 
 def answers(name, id):
-    return import_module(f"tests.exercises.answers.{name}").ANSWERS[id]
+    return import_module(f"tests.exercises.answers.{lesson(name).folder}").ANSWERS[id]
 
 
 def attempt(name, id, answer):

@@ -2,6 +2,7 @@
 
 from autograder import audit
 from autograder.checks import Scene
+from autograder.checks.scene import TRACING
 from autograder.graphs.audit import audit_trace
 from tests.exercises.test_exercises import every_exercise
 from tests.exercises.workbench import lesson
@@ -13,6 +14,7 @@ def test_a_solution_has_no_finding(name, id, monkeypatch):
     play = Scene._play
 
     def keep(*args):
+        TRACING.set(True)
         runs.append(play(*args))
         return runs[-1]
 

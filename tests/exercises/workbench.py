@@ -21,6 +21,7 @@ class Lesson:
     def __init__(self, name):
         """`name` is the lesson's without its number, as in "first_subgraph"."""
         [self.path] = bundled("solutions").glob(f"[0-9][0-9]_{name}.py")
+        self.folder = f"lesson{self.path.stem}"
         self.cells = [cell for cell in read_lesson(self.path).cells if cell.cell_type == "code"]
         self.module = ModuleType(f"lesson_{name}")
         self.names = vars(self.module)

@@ -6,7 +6,7 @@ from langgraph.types import Command
 
 from autograder import check, hint, solution
 from autograder.errors import CourseError
-from tests.exercises.answers.capstone import NO_APPROVAL, NO_LOOP, edit
+from tests.exercises.answers.lesson11_capstone import NO_APPROVAL, NO_LOOP, edit
 from tests.exercises.workbench import lesson
 
 ONLY_RESEARCH = edit(

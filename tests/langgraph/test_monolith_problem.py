@@ -6,7 +6,7 @@ import pytest
 from langgraph.graph import START
 
 from autograder import audit, check, trace
-from autograder.exercises.monolith_problem.cut_modules import TOUCHES
+from autograder.exercises.lesson01_monolith_problem.cut_modules import TOUCHES
 from autograder.graphs.watched import Reads, Watched
 from autograder.model import answering
 from tests.exercises.workbench import lesson

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder import audit, trace
-from autograder.exercises.reuse.fold_back import BODY, EDGES, PLAIN
+from autograder.exercises.lesson05_reuse.fold_back import BODY, EDGES, PLAIN
 from tests.exercises.workbench import is_display_only, lesson
 
 QUESTION = {"question": "How do honeybees survive winter?"}

@@ -15,7 +15,9 @@ def process(state):
 researcher = StateGraph(MessagesState).add_sequence([search, process]).add_edge(START, "search").compile()"""
 WRONG = ANSWER.replace("[search, process]", "[search]")
 CHECK = 'check("first-subgraph", researcher, points=3)'
-EXERCISE = "from autograder.exercises.first_subgraph import first_subgraph as exercise\n"
+EXERCISE = (
+    "from autograder.exercises.lesson02_first_subgraph.first_subgraph import first_subgraph as exercise\n"
+)
 CRITERIA = b'''
 from autograder.checks import Exercise, NotYet
 even = Exercise("even", takes={"n": int}, hints=[], why="")

@@ -1,4 +1,4 @@
-"""Model-written answers to the exercises. The lesson `NN_name` has the module `name`, with `ANSWERS` by id.
+"""Model-written answers to the exercises. The lesson `NN_name` has the module `lessonNN_name`, with `ANSWERS` by id.
 
 An answer is the whole text of the answer cell, or an `edit` of the worked solution.
 """

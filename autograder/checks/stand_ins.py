@@ -1,0 +1,47 @@
+"""What a scene's model and library answer."""
+
+import zlib
+from typing import Any
+
+from autograder.model import Document, Reply, Request
+
+
+def marked_reply(request: Request) -> Reply:
+    """Words that only this request gets, so a criterion can follow them. Tools and schemas get the demo's."""
+    if request.schema or (request.tools and not request.tool_results):
+        return None
+    return f"scripted reply {_mark(request.text)}"
+
+
+def marked_documents(query: str) -> list[Document]:
+    """Two documents that only this query finds."""
+    mark = _mark(query)
+    return [Document(f"doc-{mark}{n}", f"Source {mark}{n}", f"Scripted fact {mark}{n}.") for n in "ab"]
+
+
+def _mark(text: str) -> str:
+    """Letters only, since some answers look for a number in a reply."""
+    return "".join("bcdfghjklmnprstv"[int(digit, 16)] for digit in f"{zlib.crc32(text.encode()):08x}"[:6])
+
+
+def documents(*texts: str) -> list[Document]:
+    """One for each text, with an id and a title of its own."""
+    return [Document(f"doc-{n}", f"Source {n}", text) for n, text in enumerate(texts, 1)]
+
+
+class InTurn:
+    """A script, a library or a tool that gives these one after another, and then keeps to the last.
+
+    An exception among them is raised.
+    """
+
+    def __init__(self, *answers: Any) -> None:
+        self.answers = answers
+        self.asked: list[Any] = []  # the argument of each call so far
+
+    def __call__(self, question: Any = None) -> Any:
+        self.asked.append(question)
+        answer = self.answers[min(len(self.asked), len(self.answers)) - 1]
+        if isinstance(answer, Exception):
+            raise answer
+        return answer

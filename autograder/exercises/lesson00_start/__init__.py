@@ -1,0 +1,1 @@
+"""Lesson 00: nodes, edges, a reducer and a counted loop."""

@@ -1,0 +1,1 @@
+"""Lesson 02: compile a graph, run it alone, mount it."""

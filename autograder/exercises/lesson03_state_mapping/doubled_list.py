@@ -1,0 +1,105 @@
+"""Stop a child's echo from going through `operator.add`, and keep honest repeats."""
+
+from typing import NamedTuple
+
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, lists_of, mixes_of, show
+from autograder.model import Document
+
+doubled_list = Exercise(
+    "doubled-list",
+    takes={"logbook": Graph},
+    hints=[
+        "The child needs the whole log, and the parent needs only the new entries. What can stand between them?",
+        "Do not tell old entries from new ones by their text, since a new one may equal an old one. Use their "
+        "position.",
+        "In a wrapper, the child's log begins with the `len(state['log'])` entries that you passed in. Return the "
+        "rest, and `times_searched`.",
+    ],
+    why="The child gets the whole log, so it can count. Its result is that log with new entries on the end, so "
+    "the wrapper cuts off as many as it passed in and the parent's reducer appends the rest. Removing duplicates "
+    "would look right on a first run, but an echo and an honest repeat have the same text: only position tells "
+    "them apart.",
+)
+SEARCH = "search glaciers"
+
+
+class Visit(NamedTuple):
+    old_log: list[str]
+    found: list[str]  # the ids that the library finds
+
+    @property
+    def log(self) -> list[str]:
+        return [*self.old_log, "start", SEARCH, *(f"read {id}" for id in self.found), "done"]
+
+
+FIRST = Visit([], ["ice-7", "ice-2"])
+VISITS = [
+    *mixes_of(
+        Visit, old_log=lists_of(["start", SEARCH, f"{SEARCH} and fjords"]), found=lists_of(FIRST.found)
+    ),
+    Visit(FIRST.log, FIRST.found),
+]
+WRONG_LOG = (
+    Cause(
+        "nested-list",
+        "the new entries are a list already; return them without more brackets",
+        when=lambda miss: not all(isinstance(entry, str) for entry in miss.seen),
+    ),
+    Cause(
+        "doubled",
+        "entries that went into the child come back, and are appended again",
+        when=lambda miss: miss.extra,
+    ),
+    Cause(
+        "repeats-dropped",
+        "an entry, or a whole write, is taken for an echo because it equals an old one. Only position tells them "
+        "apart: a reducer cannot tell who wrote, but a wrapper knows how much it passed in",
+        when=lambda miss: miss.merged,
+    ),
+    Cause(
+        "items-lost",
+        lambda miss: (
+            f"{show(miss.lacking[0])} was cut off or overwritten. The child may add any number of "
+            "entries, and the parent must append them all"
+        ),
+        when=lambda miss: miss.lacking,
+    ),
+    Cause("wrong-order", "the entries were sorted, or went through a set"),
+)
+
+
+@doubled_list.scenario
+def logged(logbook: Graph, visit: Visit) -> Run:
+    scene = Scene(search=[Document(id, "Glacier ice", f"All of {id}.") for id in visit.found])
+    return scene.run(logbook, {"topic": "glaciers"} | ({"log": visit.old_log} if visit.old_log else {}))
+
+
+@doubled_list.criterion(gate=True)
+def no_echo(logbook: Graph) -> None:
+    """With `survey` still a subgraph, each entry is logged once."""
+    run = logged(logbook, FIRST).expect_steps("open_log", "survey", "close_log")
+    child = run.child("survey")
+    unchanged = child.mounted and child.interface.inputs == child.interface.outputs == child.interface.keys
+    if unchanged and run.value("log") == ["start", *FIRST.log]:
+        raise NotAttempted("`'start'` is written once and still appears twice in the log")
+    run.expect("log", FIRST.log, *WRONG_LOG)
+
+
+@doubled_list.criterion(points=2, given=VISITS)
+def keeps_repeats(logged: Run, visit: Visit) -> None:
+    """An old log is kept whole, and honest repeats stay."""
+    logged.expect("log", visit.log, *WRONG_LOG)
+
+
+@doubled_list.criterion(given=VISITS)
+def counts_old_searches(logged: Run, visit: Visit) -> None:
+    """`times_searched` counts the old log too."""
+    hidden = Cause(
+        "history-hidden",
+        "the old log never enters the child. That stops the echo, but this child has to read it",
+        when=lambda miss: (
+            not any(isinstance(v, list) and v for v in miss.run.child("survey").went_in.values())
+        ),
+    )
+    likely = "the child should get the whole log, and its count should come back unchanged"
+    logged.expect("times_searched", visit.log.count(SEARCH), hidden, likely)

@@ -1,0 +1,134 @@
+from tests.exercises.answers import Answers, edit
+
+REDUCED = "Annotated[list[str], operator.add]"
+OWN_KEY = f"    complaints: {REDUCED}\n"
+BOTH = 'uses[node]["reads"] | uses[node]["writes"]'
+OUTSIDE = "set(uses) - set(nodes)"
+CASES = {
+    "slug": "function",
+    "fact_check": "subgraph",
+    "dashboard": "function",
+    "pdf_reader": "function",
+    "polish": "subgraph",
+    "licences": "subgraph",
+}
+OTHER = {"function": "subgraph", "subgraph": "function"}
+
+ANSWERS = {
+    "find-the-leak": Answers(
+        right={
+            "blank lines between": edit('"\\n".join', '"\\n\\n".join'),
+            "the research moves out": edit("notes", "facts", "complaints", "notes"),
+            "whole lists, no reducer": edit(
+                *(OWN_KEY, "    complaints: list[str]\n"),
+                *('["A source is too long"] if wordy else []', 'state["complaints"] + ["Too long"] * wordy'),
+            ),
+            "a review subgraph": edit(
+                *(OWN_KEY, ""),
+                "sheet_steps = [fetch, quote_first, list_others, review_breadth, review_length, count_problems,",
+                f"Review = TypedDict('Review', dict(documents=list, complaints={REDUCED}, problem_count=int))\n"
+                "review = StateGraph(Review).add_sequence([review_breadth, review_length, count_problems])\n"
+                "review = review.add_edge(START, 'review_breadth').compile()\n"
+                "sheet_steps = [fetch, quote_first, list_others, ('review', review),",
+            ),
+        },
+        wrong={
+            "reducer removed": ("research-lost", edit(OWN_KEY, "", "complaints", "notes", REDUCED, "list")),
+            "emptied before the review": (
+                "research-lost",
+                edit(
+                    *(OWN_KEY, "", "complaints", "notes"),
+                    *("class SheetState", "from langgraph.types import Overwrite\nclass SheetState"),
+                    *("list_others, ", "list_others, ('clear', lambda state: {'notes': Overwrite([])}), "),
+                ),
+            ),
+            "reader not moved": ("still-leaks", edit('len(state["complaints"])', 'len(state["notes"])')),
+            "new key has no reducer": ("review-broken", edit(OWN_KEY, "    complaints: list[str]\n")),
+            "new key not declared": (
+                "review-broken",
+                edit(OWN_KEY, "", 'state["complaints"]', 'state.get("complaints", [])'),
+            ),
+            "facts subtracted": (
+                "complaint-on-sheet",
+                edit(
+                    *('len(state["complaints"])', 'len(state["notes"]) - len(state["documents"])'),
+                    *(OWN_KEY, "", "complaints", "notes"),
+                ),
+            ),
+            "forty is too long": ("false-complaint", edit("> 40", ">= 40")),
+            "two are too few": ("overcounted", edit("< 2", "<= 2")),
+            "a heading": ("other-layout", edit('[state["topic"], ', '["# " + state["topic"], ')),
+            "topic twice": ("wrong-sheet", edit('[state["topic"], ', '[state["topic"], state["topic"], ')),
+        },
+        canned=edit('len(state["complaints"])', "0"),
+    ),
+    "key-owners": Answers(
+        right={
+            "sorted lists": edit(
+                f"touched_by(nodes) - touched_by({OUTSIDE})",
+                f"sorted(touched_by(nodes) - touched_by({OUTSIDE}))",
+            ),
+            "key by key": """
+                def private_keys(uses, phases):
+                    users = {}
+                    while uses:
+                        node, row = uses.popitem()
+                        for key in [*row["reads"], *row["writes"]]:
+                            users.setdefault(key, set()).add(node)
+                    return {p: {key for key in users if users[key] <= set(phases[p])} for p in phases}
+            """,
+        },
+        wrong={
+            "writes only": ("shared-key", edit(BOTH, 'uses[node]["writes"]')),
+            "reads only": ("shared-key", edit(BOTH, 'uses[node]["reads"]')),
+            "read and written": (
+                "key-missed",
+                edit(
+                    "touched_by(nodes) -",
+                    "touched_by(nodes) & {k for n in nodes for k in uses[n]['reads']} -",
+                ),
+            ),
+            "other phases only": ("outsider-ignored", edit("set(uses)", "set(sum(phases.values(), []))")),
+            "empty ones left out": (
+                "phase-missing",
+                edit("phases.items()}", f"phases.items() if touched_by(nodes) - touched_by({OUTSIDE})}}"),
+            ),
+            "either side": ("not-its-key", edit("touched_by(nodes) -", "touched_by(nodes) ^")),
+            "one set": ("wrong-shape", edit("{phase: touched_by", "[touched_by", "items()}", "items()]")),
+            "the lesson's table": ("raised", edit(BOTH, BOTH.replace("uses", "USES"))),
+        },
+        canned='def private_keys(uses, phases): return {"research": {"queries"}, "writing": {"excess"}}',
+    ),
+    "cut-modules": Answers(
+        right={
+            "warn in analysis": edit('"select"]', '"select", "warn"]', '["warn", ', "["),
+            "sets and tuples, cut elsewhere": """
+                modules = {
+                    1: {"plan", "search", "dedupe", "extract"},
+                    2: ("tidy", "pick_terms", "weigh", "select", "warn"),
+                    3: "compose measure shorten cite publish".split(),
+                }
+            """,
+        },
+        wrong={
+            "six cross": (
+                "too-many-crossing",
+                edit('"dedupe"]', '"dedupe", "warn"]', '["warn", ', "["),
+            ),
+            "two modules": ("wrong-sizes", edit('"dedupe"],\n    "analysis": [', '"dedupe", ')),
+            "a small module": ("wrong-sizes", edit(', "dedupe"]', "]", '["pick', '["dedupe", "pick')),
+            "one left out": ("node-missing", edit('"shorten", ', "")),
+            "one copied": ("node-twice", edit('"select"]', '"select", "warn"]')),
+            "with the caller": ("unknown-node", edit('["tidy"', '["caller", "tidy"')),
+            "functions": ("wrong-shape", edit('"tidy"', "tidy")),
+        },
+        canned="modules = PHASES",
+    ),
+    "graph-or-function": Answers(
+        right={"capitals": edit('"function"', '"Function"')},
+        wrong={
+            case: (f"wrong-choice:{case}-{OTHER[right]}", f"choices = {CASES | {case: OTHER[right]}}")
+            for case, right in CASES.items()
+        },
+    ),
+}

@@ -1,0 +1,221 @@
+from tests.exercises.answers import Answers, edit
+
+RESULTS = '[search_web.invoke(call) for call in state["messages"][-1].tool_calls]'
+COUNT = 'state.get("rounds", 0) + 1'
+NUMBERS = r'map(float, re.findall(r"-?\d*\.?\d+", text))'
+FIRST = "next((number for number in numbers if 0 <= number <= 1), 0.5)"
+JOIN = 'debate_builder.add_edge(["argue_for", "argue_against"], "weigh")'
+WIDE = (", output_schema=Pros", "", ", output_schema=Cons", "")
+DEBATE = "    proposal: str\n    pros: str\n    cons: str\n    verdict: str\n"
+FINDING = '{"findings": [{"question": payload["question"], "sources": sources}]}'
+SENDS = '[Send("look_into", {"question": question}) for question in state["sub_questions"]] or "combine"'
+
+
+def merged_by(reducer):
+    return edit(*WIDE, DEBATE, DEBATE.replace("str", f"Annotated[str, {reducer}]"))
+
+
+ANSWERS = {
+    "two-modules": Answers(
+        right={
+            "wrapped": edit(
+                '("write", writer)',
+                '("write", lambda s: writer.invoke({"question": s["question"], "assessment": s["assessment"]}))',
+            ),
+            "async, with messages": edit(
+                "def refine",
+                "async def refine",
+                "model.invoke(f\"Refine this text:\\n{state['first_draft']}\").text",
+                '(await model.ainvoke([SystemMessage("Polish."), HumanMessage(state["first_draft"])])).text',
+            ),
+            "a printed list": edit('"\\n".join(state["sources"])', 'str(state["sources"])'),
+        },
+        wrong={
+            "writer reads the analyst's scratch": (
+                "needs-more",
+                edit("{state['assessment']}", "{state['assessment']} {state['points']}"),
+            ),
+            "analyst reads the question": (
+                "needs-more",
+                edit('"Extract the key points:\\n"', 'state["question"]'),
+            ),
+            "no output schema": ("keys-leak", edit(", output_schema=Report", "")),
+            "draft unused": ("not-sent", edit("{state['first_draft']}", "{state['assessment']}")),
+            "first source only": ("not-sent", edit('state["sources"])', 'state["sources"][:1])')),
+            "no carrier": ("missing-key", edit("    assessment: str  # on", "    # on")),
+            "whole message": ("wrong-result-type", edit("{state['points']}\").text", "{state['points']}\")")),
+        },
+        canned=edit(
+            "model.invoke(f\"Refine this text:\\n{state['first_draft']}\").text", '"Tides cost a lot."'
+        ),
+    ),
+    "reason-act": Answers(
+        right={
+            "ToolNode, counting in reason": edit(
+                "class SearchLoopState",
+                "from langgraph.prebuilt import ToolNode\nclass SearchLoopState",
+                ".add_node(act)",
+                '.add_node("act", ToolNode([search_web]))',
+                'invoke(state["messages"])]}',
+                f'invoke(state["messages"])], "rounds": {COUNT}}}',
+            ),
+            "a last word without tools": edit(
+                'searching_model.invoke(state["messages"])',
+                '(searching_model if state.get("rounds", 0) < 3 else model).invoke(state["messages"])',
+                '"reason" if state["rounds"] < 3 else END',
+                '"reason"',
+            ),
+            "wrapped": edit('("research", search_loop)', '("research", lambda s: search_loop.invoke(s))'),
+        },
+        wrong={
+            "cap before the tools": (
+                "unanswered-call",
+                edit(
+                    ".tool_calls else END",
+                    '.tool_calls and state.get("rounds", 0) < 3 else END',
+                    '"reason" if state["rounds"] < 3 else END',
+                    '"reason"',
+                ),
+            ),
+            "first call only": ("one-call-only", edit(".tool_calls]", ".tool_calls[:1]]")),
+            "bare results": ("not-a-tool-message", edit("invoke(call)", 'invoke(call["args"])')),
+            "four rounds": ("too-many-rounds", edit("< 3", "<= 3")),
+            "counts calls": ("too-few-rounds", edit(COUNT, 'state.get("rounds", 0) + len(results)')),
+            "counts the history": (
+                "too-few-rounds",
+                edit(COUNT, 'sum(bool(getattr(m, "tool_calls", 0)) for m in state["messages"])'),
+            ),
+            "no cap": ("runaway", edit(COUNT, "0")),
+            "no key for the count": ("key-dropped", edit("    rounds: int", "    pass")),
+            "no way back": ("no-loop", edit("< 3", "< 1")),
+            "no tools": ("no-tools", edit("searching_model.invoke", "model.invoke")),
+            "question only": ("not-sent", edit('invoke(state["messages"])', 'invoke(state["messages"][:1])')),
+        },
+        canned=edit(
+            RESULTS, '[{"role": "tool", "content": "Naps help.", "tool_call_id": call["id"]}' + RESULTS[24:]
+        ),
+    ),
+    "quality-loop": Answers(
+        right={
+            "Command": edit(
+                "def after_rate",
+                "from langgraph.types import Command\n"
+                "def rate_and_route(state):\n"
+                "    update = rate(state)\n"
+                "    return Command(update=update, goto=after_rate(update))\n"
+                "def after_rate",
+                "digger), rate]",
+                'digger), ("rate", rate_and_route)]',
+                'careful_builder.add_conditional_edges("rate", after_rate, ["research", "respond"])',
+                "",
+            ),
+            "a node that counts": edit(
+                ', "cycles": state.get("cycles", 0) + 1',
+                "",
+                "cycles: int",
+                "cycles: Annotated[int, operator.add]",
+                "digger), rate]",
+                'digger), ("count", lambda state: {"cycles": 1}), rate]',
+            ),
+        },
+        wrong={
+            "0.7 goes back": ("wrong-threshold", edit("< 0.7", "<= 0.7")),
+            "four cycles": ("wrong-cap", edit("< 3", "<= 3")),
+            "two cycles": ("wrong-cap", edit("< 3", "< 2")),
+            "no cap": ("runaway", edit(' and state["cycles"] < 3', "")),
+            "sources as the count": ("runaway", edit('state["cycles"] < 3', 'len(state["sources"]) < 3')),
+            "the child's count": ("runaway", edit('state["cycles"] < 3', 'state.get("visits", 0) < 3')),
+            "bare numbers only": (
+                "rating-missed",
+                edit(NUMBERS, r'map(float, re.findall(r"^[\d.]+$", text))'),
+            ),
+            "8 passes": (
+                "no-fallback",
+                edit(FIRST, "min(found := list(numbers) or [0.5], key=lambda n: n > 1)"),
+            ),
+            "no default": ("raised", edit(", 0.5)", ")")),
+            "doubled sources": ("wrong-sources", edit("list[str]", "Annotated[list[str], operator.add]")),
+            "newest source only": (
+                "not-sent",
+                edit(
+                    '"\\n".join(state["sources"])\n    return {"score"',
+                    'state["sources"][-1]\n    return {"score"',
+                ),
+            ),
+            "rates again": (
+                "wrong-route",
+                edit('return "research"', 'return "rate"', '["research", "r', '["rate", "r'),
+            ),
+        },
+        canned=edit("read_score(model.invoke(prompt).text)", "0.9"),
+    ),
+    "side-by-side": Answers(
+        right={
+            "wrapped": edit(
+                *WIDE,
+                "for_builder.compile()",
+                'lambda state: {"pros": for_builder.compile().invoke(state)["pros"]}',
+                "against_builder.compile()",
+                'lambda state: {"cons": against_builder.compile().invoke(state)["cons"]}',
+            ),
+            "two edges": edit(
+                JOIN, 'debate_builder.add_edge("argue_for", "weigh").add_edge("argue_against", "weigh")'
+            ),
+        },
+        wrong={
+            "wide children": ("parallel-write", edit(*WIDE)),
+            "one wide child": ("parallel-write", edit(*WIDE[:2])),
+            "last write wins": ("reducer-hides-collision", merged_by("keep_last")),
+            "last filled write wins": ("reducer-hides-collision", merged_by("lambda old, new: new or old")),
+            "appended": (
+                "needless-reducer",
+                edit(DEBATE, DEBATE.replace("s: str", "s: Annotated[str, operator.add]")),
+            ),
+            "in a row": ("not-parallel", edit('(START, "argue_against")', '("argue_for", "argue_against")')),
+            "no join": ("not-joined", edit(JOIN, "")),
+            "functions": ("not-a-subgraph", edit("for_builder.compile()", "list_pros")),
+        },
+        canned=edit("add_node(weigh)", 'add_node("weigh", lambda state: {"verdict": "Build the barrage."})'),
+    ),
+    "fan-out": Answers(
+        right={
+            "a worker graph": edit(
+                "def after_split",
+                "class Findings(TypedDict):\n"
+                "    findings: list[dict]\n"
+                "class WorkerState(Findings, Question, Sources): ...\n"
+                "def label(state):\n"
+                '    return {"findings": [{"question": state["question"], "sources": state["sources"]}]}\n'
+                "worker = StateGraph(WorkerState, output_schema=Findings)\n"
+                'worker.add_sequence([("find", research_module), label])\n'
+                "def after_split",
+                "add_node(look_into)",
+                'add_node("look_into", worker.set_entry_point("find").compile())',
+            ),
+            "another payload": edit('payload["question"]', "payload", '{"question": question})', "question)"),
+        },
+        wrong={
+            "empty list": ("empty-list", edit(' or "combine"', "")),
+            "no reducer": ("no-reducer", edit("Annotated[list[dict], operator.add]", "list[dict]")),
+            "last write wins": ("items-lost", edit("operator.add", "keep_last")),
+            "empty ones skipped": ("items-lost", edit(FINDING, FINDING + " if sources else {}")),
+            "payload echoed": ("parallel-write", edit('return {"findings"', 'return {**payload, "findings"')),
+            "same question": ("wrong-payload", edit('{"question": question}', "state")),
+            "sorted": (
+                "wrong-order",
+                edit('in state["sub_questions"]', 'in sorted(state["sub_questions"])'),
+            ),
+            "module as the worker": (
+                "key-dropped",
+                edit("add_node(look_into)", 'add_node("look_into", research_module)'),
+            ),
+            "an edge past the workers": (
+                "combined-early",
+                edit('add_edge("look_into", "combine")', 'add_edge("split", "combine")'),
+            ),
+            "no Send": ("not-fanned-out", edit(SENDS, '"look_into"')),
+            "no join": ("not-joined", edit('survey_builder.add_edge("look_into", "combine")', "")),
+        },
+        canned=edit('"sources": sources', '"sources": ["[tides-1] How tidal power works"]'),
+    ),
+}

@@ -1,0 +1,141 @@
+from tests.exercises.answers import Answers, edit
+
+COUNTERS = " if not part.isdigit()"
+MATCH = '(*around, metadata["langgraph_node"]) == path'
+TELL = '        tell({"done": len(counts), "total": len(state["topics"])})\n'
+COUNT = "        counts.append(len(search_library(topic)))\n"
+CHILD_STREAM = 'counter.stream({"topics": state["topics"]}, stream_mode=["custom", "values"])'
+
+ANSWERS = {
+    "who-spoke": Answers(
+        right={
+            "v2, as a generator": """
+                def who_spoke(graph, input):
+                    for item in graph.stream(input, stream_mode="updates", subgraphs=True, version="v2"):
+                        for node in item["data"]:
+                            yield tuple(p.partition(":")[0] for p in item["ns"] if ":" in p), node
+            """,
+            "tasks mode": """
+                def who_spoke(graph, input):
+                    return [
+                        (tuple(p.split(":")[0] for p in ns if ":" in p), task["name"])
+                        for ns, task in graph.stream(input, stream_mode="tasks", subgraphs=True)
+                        if "result" in task
+                    ]
+            """,
+        },
+        wrong={
+            "lists for paths": ("wrong-shape", edit("path = tuple(", "path = list(")),
+            "ids kept": ("ids-left-in", edit('part.split(":")[0]', "part")),
+            "one level": ("wrong-path", edit("in namespace if", "in namespace[:1] if")),
+            "counter kept": ("counter-left-in", edit(COUNTERS, "")),
+            "only the first counter": ("counter-left-in", edit(COUNTERS, ' if part != "1"')),
+            "no repeats": ("steps-missing", edit("return steps", "return list(dict.fromkeys(steps))")),
+            "empty updates skipped": ("steps-missing", edit("in chunk]", "in chunk if chunk[node]]")),
+            "sorted": ("wrong-order", edit("return steps", "return sorted(steps)")),
+            "joined": ("wrong-shape", edit("(path, node)", '"/".join([*path, node])')),
+            "parent only": (
+                "children-unheard",
+                """
+                def who_spoke(graph, input):
+                    return [((), node) for chunk in graph.stream(input) for node in chunk]
+                """,
+            ),
+        },
+        canned=edit("return steps", 'return [(("research",), "look_up"), ((), "research"), ((), "write")]'),
+    ),
+    "inner-tokens": Answers(
+        right={
+            "from the metadata": """
+                async def tokens_from(graph, input, path):
+                    async for item in graph.astream(input, stream_mode="messages", subgraphs=True, version="v2"):
+                        token, metadata = item["data"]
+                        parts = metadata["langgraph_checkpoint_ns"].split("|")
+                        if [p.split(":")[0] for p in parts if ":" in p] == list(path) and token.content:
+                            yield token.content
+            """,
+            "astream_events": """
+                async def tokens_from(graph, input, path):
+                    async for event in graph.astream_events(input):
+                        if event["event"] == "on_chat_model_stream":
+                            parts = event["metadata"]["langgraph_checkpoint_ns"].split("|")
+                            if tuple(p.split(":")[0] for p in parts if ":" in p) == path:
+                                yield event["data"]["chunk"].text
+            """,
+        },
+        wrong={
+            "by name": ("namesake", edit(MATCH, 'metadata["langgraph_node"] == path[-1]')),
+            "by the end": (
+                "namesake",
+                edit(MATCH, '(*around, metadata["langgraph_node"])[-len(path):] == path'),
+            ),
+            "by graph": ("other-nodes", edit(MATCH, "tuple(around) == path[:-1]")),
+            "namespace alone": ("no-tokens", edit(MATCH, "tuple(around) == path")),
+            "ids kept": ("no-tokens", edit('part.split(":")[0]', "part")),
+            "counter kept": ("second-call-lost", edit(COUNTERS, "")),
+            "chunks": ("not-text", edit("token.text", "token")),
+            "sync stream": ("sync-call", edit("async for", "for", "astream", "stream")),
+            "returned": ("not-a-generator", edit("yield token.text", "return token.text")),
+            "collected": (
+                "not-live",
+                edit(
+                    'graph.astream(input, stream_mode="messages", subgraphs=True):',
+                    '[i async for i in graph.astream(input, stream_mode="messages", subgraphs=True)]:',
+                    "async for namespace",
+                    "for namespace",
+                ),
+            ),
+        },
+        canned=edit("token.text", '"(fake model) In short"'),
+    ),
+    "progress-events": Answers(
+        right={
+            "v2": edit(
+                f"for mode, chunk in {CHILD_STREAM}:",
+                'for item in counter.stream(state, stream_mode=["custom", "values"], version="v2"):\n'
+                '        mode, chunk = item["type"], item["data"]',
+            ),
+            "a loop of steps, with injected writers": """
+                from pydantic import BaseModel
+                from langgraph.types import StreamWriter
+
+                class Survey(BaseModel):
+                    topics: list[str]
+                    counts: list[int] = []
+
+                def one(state, writer: StreamWriter):
+                    counts = [*state.counts, len(search_library(state.topics[len(state.counts)]))]
+                    writer({"done": len(counts), "total": len(state.topics)})
+                    return {"counts": counts}
+
+                def more(state):
+                    return "one" if len(state.counts) < len(state.topics) else END
+
+                child = StateGraph(Survey).add_node(one).add_conditional_edges(START, more)
+                child = child.add_conditional_edges("one", more).compile()
+
+                def survey(state, writer: StreamWriter):
+                    for mode, chunk in child.stream(state, stream_mode=["values", "custom"]):
+                        if mode == "custom":
+                            writer(chunk)
+                        else:
+                            result = chunk
+                    return result
+
+                surveyor = StateGraph(Survey).add_node(survey).set_entry_point("survey").compile()
+            """,
+        },
+        wrong={
+            "mounted": ("events-lost", edit("add_node(survey)", 'add_node("survey", counter)')),
+            "flat": ("not-a-subgraph", edit("add_node(survey)", 'add_node("survey", count_sources)')),
+            "printed": ("child-silent", edit("tell({", "print({")),
+            "from zero": ("wrong-events", edit('"done": len(counts)', '"done": len(counts) - 1')),
+            "mode relayed": ("wrong-relay", edit("relay(chunk)", "relay((mode, chunk))")),
+            "buffered": ("not-live", edit(CHILD_STREAM, f"list({CHILD_STREAM})")),
+            "announced": ("too-early", edit(COUNT + TELL, TELL.replace("(counts)", "(counts) + 1") + COUNT)),
+            "run twice": ("wrong-searches", edit('latest["counts"]', 'counter.invoke(state)["counts"]')),
+            "result lost": ("missing-result", edit('return {"counts": latest["counts"]}', "return {}")),
+        },
+        canned=edit('len(state["topics"])', "2"),
+    ),
+}

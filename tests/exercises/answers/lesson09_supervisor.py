@@ -1,0 +1,199 @@
+from tests.exercises.answers import Answers, edit
+
+SEND = '[SystemMessage(instructions), *state["messages"]]'
+ROUTER = 'team_builder.add_conditional_edges("supervisor", follow_decision, ["research", "maths", END])'
+DECIDED = 'return {"next": decision.next, "decisions": state.get("decisions", 0) + 1}'
+HISTORY = '[*state["messages"], *replies]'
+SEND_IMPORTED = "from langgraph.types import Send\ndef use_tools"
+RESPONSE = "    structured_response: Ruling | None\n"
+CAP = "    middleware=[ModelCallLimitMiddleware(run_limit=3)],\n"
+AGENT = "create_agent(model, tools)"
+
+
+def canned(name):
+    return f"""
+        fixed = StateGraph(MessagesState).add_node("say", lambda state: {{"messages": [AIMessage("5760")]}})
+        {name} = fixed.add_edge(START, "say").compile()
+        """
+
+
+ANSWERS = {
+    "specialist": Answers(
+        right={
+            "async": edit("def agent", "async def agent", "equipped.invoke", "await equipped.ainvoke"),
+            "own router, bound late": edit(
+                "tools_condition)",
+                'lambda s: "tools" if s["messages"][-1].tool_calls else END)',
+                "equipped.invoke",
+                "model.bind_tools(tools).invoke",
+            ),
+        },
+        wrong={
+            "one global model": (
+                "wrong-tools",
+                edit("    equipped = ", "    global equipped\n    equipped = "),
+            ),
+            "a growing default": (
+                "wrong-tools",
+                edit("instructions):", "instructions, kit=[]):\n    kit += tools\n    tools = kit"),
+            ),
+            "one ToolNode for all": (
+                "tools-shared",
+                edit("ToolNode(tools)", "ToolNode([*tools, calculator, count_words])"),
+            ),
+            "unbound": ("no-tools", edit("equipped.invoke", "model.invoke")),
+            "no way back": ("no-loop", edit('    builder.add_edge("tools", "agent")\n', "")),
+            "no instructions": ("not-sent", edit(SEND, 'state["messages"]')),
+            "stored instructions": (
+                "instructions-leak",
+                edit('{"messages": [equipped', '{"messages": [SystemMessage(instructions), equipped'),
+            ),
+            "a builder": ("not-compiled", edit("builder.compile()", "builder")),
+            "the wrong tool": ("wrong-tools", edit("([count_words],", "([calculator],")),
+        },
+        canned=canned("calculating = counting") + "make_specialist = lambda tools, text: counting",
+    ),
+    "supervisor": Answers(
+        right={
+            "Command": edit(
+                ROUTER,
+                "",
+                DECIDED,
+                DECIDED.replace("return", "update =")
+                + "\n    return Command(update=update, goto=follow_decision(update))",
+            ),
+            "wrapped": edit('"maths", mathematician', '"maths", lambda s: mathematician.invoke(s)'),
+            "capped after the specialist": edit(
+                ' or state["decisions"] > 4',
+                "",
+                'add_edge("research", "supervisor")',
+                'add_conditional_edges("research", lambda s: END if s["decisions"] == 4 else "supervisor")',
+                'add_edge("maths", "supervisor")',
+                'add_conditional_edges("maths", lambda s: END if s["decisions"] == 4 else "supervisor")',
+            ),
+        },
+        wrong={
+            "keywords": (
+                "not-structured",
+                edit(
+                    'decider.invoke([brief, *state["messages"]])',
+                    'Decision(next="maths" if "+" in state["messages"][-1].text else "done")',
+                ),
+            ),
+            "only in the edge": (
+                "decided-in-edge",
+                """
+                b = StateGraph(MessagesState).add_node("supervisor", lambda s: {}).add_edge(START, "supervisor")
+                b.add_node("research", librarian).add_node("maths", mathematician)
+                ways = {"research": "research", "maths": "maths", "done": END}
+                b.add_conditional_edges("supervisor", ask_the_way, ways)
+                team = b.add_edge("research", "supervisor").add_edge("maths", "supervisor").compile()
+                """,
+            ),
+            "again in the edge": (
+                "decided-in-edge",
+                edit(
+                    "    return END if",
+                    '    state = {**state, "next": ask_the_way(state)}\n    return END if',
+                ),
+            ),
+            "no cap": ("runaway", edit(' or state["decisions"] > 4', "")),
+            "five turns": ("wrong-cap", edit("> 4", "> 5")),
+            "three turns": ("wrong-cap", edit("> 4", ">= 4")),
+            "no way back": ("no-report-back", edit('team_builder.add_edge("research", "supervisor")', "")),
+            "the question only": ("not-sent", edit('*state["messages"]', 'state["messages"][0]')),
+            "one specialist twice": ("wrong-tools", edit('"maths", mathematician', '"maths", librarian')),
+        },
+        canned=canned("team"),
+    ),
+    "hand-off": Answers(
+        right={
+            "a Send": edit('goto="maths"', 'goto=Send("maths", update)', "def use_tools", SEND_IMPORTED),
+            "the whole state": edit('"ticket": state["ticket"]}', "}\n    update = {**state, **update}"),
+            "a ToolNode": edit(
+                '[RECEPTION_TOOLS[call["name"]].invoke(call) for call in calls]',
+                'ToolNode(list(RECEPTION_TOOLS.values())).invoke(state)["messages"]',
+                'return {"messages": replies}',
+                'return Command(update={"messages": replies})',
+            ),
+        },
+        wrong={
+            "the replies only": ("orphan-reply", edit(HISTORY, "replies")),
+            "no replies": ("unanswered-call", edit(HISTORY, 'state["messages"]')),
+            "the last turn only": ("message-lost", edit(HISTORY, '[state["messages"][-1], *replies]')),
+            "one reply": ("unanswered-call", edit(HISTORY, '[*state["messages"], replies[0]]')),
+            "a Send of the question alone": (
+                "not-sent",
+                edit(
+                    'goto="maths"',
+                    'goto=Send("maths", {"messages": state["messages"][:1]})',
+                    "def use_tools",
+                    SEND_IMPORTED,
+                ),
+            ),
+            "no ticket": ("write-lost", edit(', "ticket": state["ticket"]', "")),
+            "no parent": ("no-hand-off", edit("graph=Command.PARENT, ", "")),
+            "misspelt": ("wrong-goto", edit('goto="maths"', 'goto="math"')),
+            "always": ("always-hands-off", edit("if all(", "if not all(")),
+            "the first call only": ("no-hand-off", edit("for call in calls):", "for call in calls[:1]):")),
+        },
+        canned=canned("office"),
+    ),
+    "prebuilt-agent": Answers(
+        right={
+            "wrapped": edit('"fact_check", fact_checker', '"fact_check", lambda s: fact_checker.invoke(s)'),
+            "the ruling as a tool": edit(
+                "fact_checker = ",
+                "from langchain.agents.structured_output import ToolStrategy\nfact_checker = ",
+                "response_format=Ruling",
+                "response_format=ToolStrategy(Ruling)",
+            ),
+        },
+        wrong={
+            "undeclared": ("key-dropped", edit(RESPONSE, "")),
+            "undeclared, and read": (
+                "key-dropped",
+                edit(RESPONSE, "", '.get("structured_response")', '["structured_response"]'),
+            ),
+            "an empty result": (
+                "key-dropped",
+                edit(
+                    "newsroom_builder = StateGraph(NewsroomState)",
+                    "class Verdict(BaseModel):\n    verdict: str\n"
+                    "newsroom_builder = StateGraph(NewsroomState, output_schema=Verdict)",
+                ),
+            ),
+            "no format": ("not-structured", edit("    response_format=Ruling,\n", "")),
+            "no cap": ("wrong-cap", edit(CAP, "")),
+            "four calls": ("wrong-cap", edit("run_limit=3", "run_limit=4")),
+            "no route": ("no-route", edit('"maths", "fact_check"]', '"maths"]')),
+            "stopped counts as false": ("wrong-label", edit('"unchecked"', '"false"')),
+            "any ruling is true": ("wrong-label", edit("ruling.supported", "ruling")),
+        },
+        canned=canned("newsroom"),
+    ),
+    "mcp-tools": Answers(
+        right={
+            "one session": """
+                async def ask_help_desk(server, question):
+                    async with MCPAdapter(server) as adapter:
+                        desk = make_help_desk(create_agent(model, await adapter.list_tools()))
+                        return (await desk.ainvoke({"messages": [("user", question)]}))["messages"][-1].content
+                """,
+            "an async wrapper": edit(
+                f"    help_desk = make_help_desk({AGENT})",
+                f"    async def call(state):\n        return await {AGENT}.ainvoke(state)\n"
+                "    help_desk = make_help_desk(call)",
+            ),
+        },
+        wrong={
+            "invoke": ("sync-call", edit("await help_desk.ainvoke", "help_desk.invoke")),
+            "a sync wrapper": ("sync-call", edit(AGENT, f"lambda state: {AGENT}.invoke(state)")),
+            "not awaited": ("not-awaited", edit("await MCPAdapter", "MCPAdapter")),
+            "one tool": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:1])")),
+            "no parent": ("no-parent", edit(f"make_help_desk({AGENT})", AGENT)),
+            "the message": ("not-the-text", edit("[-1].text", "[-1]")),
+        },
+        canned="async def ask_help_desk(server, question):\n    return 'The help desk says: 8.0'",
+    ),
+}

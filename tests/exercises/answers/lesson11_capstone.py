@@ -1,0 +1,126 @@
+from tests.exercises.answers import Answers, edit
+
+STOP = 'state["approved"] or state["plans"] >= 3'
+PAUSE = """interrupt(f"{state['summary']}\\nWrite the answer?")"""
+CITED = 're.findall(r"\\[([\\w-]+)\\]", answer)'
+NO_APPROVAL = edit(PAUSE, "True")
+NO_LOOP = edit('state["score"] < 0.7', "False")
+LISTED = (
+    "Annotated[dict[str, str], operator.or_]",
+    "Annotated[list, operator.add]",
+    "sources: dict[str, str]",
+    "sources: list",
+    '{document.id: str(document) for document in search_library(state["query"])}',
+    '[(d.id, str(d)) for d in search_library(state["query"])]',
+    'sources = state["sources"]',
+    'sources = dict(state["sources"])',
+)
+
+ANSWERS = {
+    "planner": Answers(
+        right={
+            "async": edit(
+                "def evaluate",
+                "async def evaluate",
+                "review = model.with_structured_output(Review).invoke",
+                "review = await model.with_structured_output(Review).ainvoke",
+            ),
+            "the third plan is not reviewed": edit(
+                "planner_builder.add_sequence([plan, evaluate])",
+                "planner_builder.add_node(plan).add_node(evaluate)\n"
+                'planner_builder.add_conditional_edges("plan", lambda s: END if s["plans"] == 3 else "evaluate")',
+            ),
+        },
+        wrong={
+            "no cap": ("runaway", edit(STOP, 'state["approved"]')),
+            "four plans": ("wrong-cap", edit(">= 3", "> 3")),
+            "deaf to approval": ("does-not-stop", edit(STOP, 'state["plans"] >= 3')),
+            "no loop": ("no-second-plan", edit(STOP, "True")),
+            "no feedback": ("not-sent", edit("{state['feedback']}", "")),
+            "the first feedback every time": (
+                "not-sent",
+                edit('"feedback": review.feedback', '"feedback": state.get("feedback") or review.feedback'),
+            ),
+            "uncut": ("wrong-plan", edit("[:3]", "")),
+            "no fallback": ("wrong-plan", edit(' or [state["question"]]', "")),
+            "no output schema": ("keys-leak", edit(", output_schema=PlannerOutput", "")),
+        },
+        canned="planner = quick_planner",
+    ),
+    "research-agent": Answers(
+        right={
+            "wrapped": edit(
+                '("research", research)',
+                '("research", lambda s: {"sources": research.invoke(s)["sources"]})',
+                '"planning", planner',
+                '"planning", lambda s: planner.invoke({"question": s["question"]})',
+            ),
+            "a list, with repeats dropped on reading": edit(
+                *LISTED, 'state["sources"].values()', 'dict(state["sources"]).values()'
+            ),
+            "Command, and a dict to approve": edit(
+                f'{{"approved": {PAUSE}}}',
+                'Command(goto="write" if interrupt({"summary": state["summary"]}) else END)',
+                '    builder.add_conditional_edges("approve", after_approval, ["write", END])\n',
+                "",
+            ),
+            "async": edit("def write", "async def write", "def search", "async def search"),
+        },
+        wrong={
+            "its own planner": ("planner-unused", edit('"planning", planner', '"planning", quick_planner')),
+            "a function": ("not-a-subgraph", edit('("research", research)', '("research", search)')),
+            "one sub-question": (
+                "wrong-searches",
+                edit('state["sub_questions"]', 'state["sub_questions"][:1]'),
+            ),
+            "no reducer": ("parallel-write", edit(LISTED[0], "dict[str, str]")),
+            "last write wins": ("not-sent", edit("operator.or_", "lambda old, new: new")),
+            "repeats": (
+                "repeated-source",
+                edit(*LISTED, 'state["sources"].values()', '[text for _, text in state["sources"]]'),
+            ),
+            "no loop": ("wrong-rounds", NO_LOOP),
+            "0.7 is too low": ("wrong-threshold", edit("< 0.7", "<= 0.7")),
+            "four rounds": ("wrong-cap", edit("< 3", "<= 3")),
+            "an empty fan-out": ("no-pause", edit(' and state["follow_up_queries"]', "")),
+            "gives up on an empty round": (
+                "gives-up-early",
+                edit('if state["score"] < 0.7', 'if state["sources"] and state["score"] < 0.7'),
+            ),
+            "no pause": ("no-pause", NO_APPROVAL),
+            "no summary": ("no-summary", edit(PAUSE, 'interrupt("Go on?")')),
+            "work before the pause": (
+                "work-repeated",
+                edit(PAUSE, f"assess(state | {{'notes': ''}}) and {PAUSE}"),
+            ),
+            "no means yes": ("refusal-ignored", edit('if state["approved"]', "if True")),
+            "no saver": ("no-checkpointer", edit("checkpointer=checkpointer", "")),
+            "trusts the model": ("invented-citation", edit("if marker[1] in sources", "if True")),
+            "removes a marker only once": (
+                "invented-citation",
+                edit('else "", reply)', 'else "", reply, count=2)'),
+            ),
+            "cites everything": ("wrong-citations", edit(CITED, "sources")),
+            "approves nothing": (
+                "nothing-to-approve",
+                edit('"approve" if state["sources"] else END', '"approve"'),
+            ),
+            "a dropped result": (
+                "audit-finding",
+                edit(
+                    '("research", research)',
+                    '("research", lambda s: research.invoke({"query": s["query"], "depth": 2}))',
+                ),
+            ),
+        },
+        canned="""
+            def build_agent(planner, checkpointer):
+                class State(PlannerInput):
+                    answer: str
+                    citations: list
+
+                said = {"answer": "It is costly [tides-4].", "citations": ["tides-4"]}
+                return StateGraph(State).add_node("say", lambda s: said).add_edge(START, "say").compile()
+            """,
+    ),
+}
