@@ -3,8 +3,7 @@
 import ast
 import symtable
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.ipynb.scopes import symbol_table
 
@@ -20,15 +19,23 @@ class Statement:
     reads_now: frozenset[str]
     reads_later: frozenset[str]  # in a function's body, so whatever the name means in the end
     imports: frozenset[str]  # top-level packages
+    calls: frozenset[str]
+    is_function: bool
+    is_trial: bool
 
     @property
     def is_import(self) -> bool:
         return self.text.startswith(("import ", "from "))
 
 
-def excerpt(cells: Iterable[str], wanted: Iterable[str], given: Collection[str]) -> list[Statement]:
-    """What defines the `wanted` names, in the order in which it ran. The `given` names need no definition."""
-    statements = [statement for cell in cells for statement in _statements(cell)]
+def excerpt(
+    cells: Iterable[tuple[str, int | None]], wanted: Iterable[str], given: Collection[str]
+) -> list[Statement]:
+    """What defines the `wanted` names, in the order in which it ran. The `given` names need no definition.
+
+    Each cell comes with the line at which it raised, if it did.
+    """
+    statements = _through_helpers([statement for cell in cells for statement in _statements(*cell)])
     end = len(statements)
     kept: set[int] = set()
     needs = [(name, end) for name in wanted]
@@ -47,10 +54,34 @@ def excerpt(cells: Iterable[str], wanted: Iterable[str], given: Collection[str])
     return [statements[place] for place in sorted(kept)]
 
 
-def _statements(cell: str) -> list[Statement]:
-    with suppress(SyntaxError):  # a cell that never ran
-        return [_read(text) for node in ast.parse(cell).body for text in _texts(cell, node)]
-    return []
+def _statements(cell: str, failed_at: int | None) -> list[Statement]:
+    finished = (node for node in ast.parse(cell).body if not failed_at or (node.end_lineno or 0) < failed_at)
+    return [_read(text) for node in finished for text in _texts(cell, node)]
+
+
+def _through_helpers(statements: list[Statement]) -> list[Statement]:
+    """A call of a helper that builds, as `wire(builder)` does, changes what it is given and what it names."""
+    helpers: dict[str, Statement] = {}
+
+    def called_by(names: frozenset[str]) -> list[Statement]:
+        found = list(names & helpers.keys())
+        for name in found:
+            found += helpers[name].calls & helpers.keys() - set(found)
+        return [helpers[name] for name in found]
+
+    followed = []
+    for statement in statements:
+        if statement.is_function:
+            helpers |= dict.fromkeys(statement.binds, statement)
+            statement = replace(statement, changes=frozenset())
+        elif any(helper.changes for helper in called_by(statement.calls)):
+            called = called_by(statement.calls)
+            if not any(helper.is_trial for helper in (statement, *called)):
+                named = (name for helper in called for name in helper.reads_later - helper.calls)
+                passed = statement.reads_now - statement.calls
+                statement = replace(statement, changes=statement.changes.union(named, passed))
+        followed.append(statement)
+    return followed
 
 
 def _texts(cell: str, node: ast.stmt) -> list[str]:
@@ -73,14 +104,23 @@ def _read(text: str) -> Statement:
     is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
     if isinstance(node, ast.AugAssign):
         now |= binds
-    is_definition = is_function or isinstance(node, ast.ClassDef)
+    parts = list(_run_with(node))
+    calls = {part.func.id for part in parts if isinstance(part, ast.Call) and isinstance(part.func, ast.Name)}
+    methods = {part.attr for part in parts if isinstance(part, ast.Attribute)}
+    is_trial = bool(calls & _TRIAL_FUNCTIONS or methods & _TRIAL_METHODS)
+    changes = set() if is_trial or isinstance(node, ast.ClassDef) else _changed(node)
+    if is_function:  # not what it makes for itself
+        changes &= inner | {part.arg for part in parts if isinstance(part, ast.arg)}
     return Statement(
         text,
         frozenset(binds),
-        frozenset(() if is_definition or now & _TRIAL_FUNCTIONS else _changed(node)),
+        frozenset(changes),
         frozenset(now if is_function else now | inner),
         frozenset(inner),
         frozenset(_packages(node)),
+        frozenset(calls),
+        is_function,
+        is_trial,
     )
 
 
@@ -91,13 +131,8 @@ def _globals_inside(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def _changed(statement: ast.stmt) -> set[str]:
-    """The names on which it calls a method for its effect, or sets an item. A trial run changes nothing."""
+    """The names on which it calls a method for its effect, or sets an item."""
     parts = list(ast.walk(statement))
-    if any(
-        isinstance(part, ast.Attribute) and part.attr in _TRIAL_METHODS
-        for part in _outside_lambdas(statement)
-    ):
-        return set()
     targets = [
         part.value.func.value
         for part in parts
@@ -114,11 +149,12 @@ def _changed(statement: ast.stmt) -> set[str]:
     return {name for target in targets if (name := _root(target))}
 
 
-def _outside_lambdas(node: ast.AST) -> Iterator[ast.AST]:
+def _run_with(node: ast.AST) -> Iterator[ast.AST]:
+    """Its parts, without the bodies of the functions inside it."""
     yield node
     for child in ast.iter_child_nodes(node):
-        if not isinstance(child, ast.Lambda):
-            yield from _outside_lambdas(child)
+        if not isinstance(child, ast.Lambda | ast.FunctionDef | ast.AsyncFunctionDef):
+            yield from _run_with(child)
 
 
 def _builds(call: ast.Call) -> bool:
