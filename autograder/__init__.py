@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from autograder.graphs.audit import audit as audit
     from autograder.graphs.diagram import xray as xray
+    from autograder.graphs.recorder import atrace as atrace
     from autograder.graphs.recorder import trace as trace
     from autograder.model import FakeChatModel as FakeChatModel
     from autograder.model import call_tool as call_tool
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "FakeChatModel": "model",
+    "atrace": "graphs.recorder",
     "audit": "graphs.audit",
     "call_tool": "model",
     "chat_model": "model",

@@ -6,12 +6,13 @@ nor the state after the reducers, and they cost more than the steps that they wa
 
 from collections.abc import AsyncIterator, Iterator
 from contextvars import ContextVar
-from dataclasses import replace
 from typing import Any
 
-from langgraph.pregel import Pregel, _runner
+from langchain_core.callbacks import AsyncCallbackManager, CallbackManager
+from langgraph.pregel import Pregel, _retry, _runner
 from langgraph.pregel._loop import PregelLoop
 
+from autograder.graphs.chat_calls import listen
 from autograder.graphs.interface import Graph
 from autograder.graphs.patching import Patches
 from autograder.graphs.recording import GraphRecorder, Place
@@ -37,13 +38,17 @@ def _with_recorder(config: Any, recorder: GraphRecorder) -> Any:
     return {**config, "configurable": {**(config.get("configurable") or {}), _RECORDER: recorder}}
 
 
+def _plain(input: Any) -> Any:
+    return dict(input.items()) if type(input) is Watched else input
+
+
 def _stream(original: Any) -> Any:
     def stream(self: Graph, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         if (place := _place(config)) is None:
             yield from original(self, input, config, **options)
             return
         with GraphRecorder(self, input, place) as recorder:
-            yield from original(self, input, _with_recorder(config, recorder), **options)
+            yield from original(self, _plain(input), _with_recorder(config, recorder), **options)
 
     return stream
 
@@ -55,7 +60,7 @@ def _astream(original: Any) -> Any:
                 yield chunk
             return
         with GraphRecorder(self, input, place) as recorder:
-            async for chunk in original(self, input, _with_recorder(config, recorder), **options):
+            async for chunk in original(self, _plain(input), _with_recorder(config, recorder), **options):
                 yield chunk
 
     return astream
@@ -80,7 +85,7 @@ def _ainvoke(original: Any) -> Any:
 def _tick(original: Any) -> Any:
     def tick(loop: PregelLoop) -> Any:
         if recorder := _setting(loop.config, _RECORDER):
-            recorder.loop = loop
+            recorder.attach(loop)
         return original(loop)
 
     return tick
@@ -101,8 +106,7 @@ class _Task:
 
     def __init__(self, recorder: GraphRecorder, task: Any, options: dict[str, Any]) -> None:
         self.recorder = recorder
-        self.place, watch = recorder.begin(task)
-        self.task = replace(task, input=Watched(task.input, watch)) if watch else task
+        self.place, self.task = recorder.begin(task, _place(task.config))
         self.options = options | {"configurable": {**(options.get("configurable") or {}), _PLACE: self.place}}
         self.result: Any = None
 
@@ -137,6 +141,33 @@ def _arun_task(original: Any) -> Any:
     return arun_with_retry
 
 
+def _should_retry(original: Any) -> Any:
+    def should_retry_on(policy: Any, error: Exception) -> Any:
+        if (retries := original(policy, error)) and (place := HERE.get()) and place.step:
+            place.step.retries.append(error)
+        return retries
+
+    return should_retry_on
+
+
+def _model_start(original: Any) -> Any:
+    def on_chat_model_start(self: Any, serialized: Any, messages: Any, *more: Any, **details: Any) -> Any:
+        managers = original(self, serialized, messages, *more, **details)
+        listen(HERE.get(), managers, messages, details)
+        return managers
+
+    return on_chat_model_start
+
+
+def _amodel_start(original: Any) -> Any:
+    async def on_chat_model_start(self: Any, serialized: Any, messages: Any, *more: Any, **details: Any) -> Any:
+        managers = await original(self, serialized, messages, *more, **details)
+        listen(HERE.get(), managers, messages, details)
+        return managers
+
+    return on_chat_model_start
+
+
 HOOKS = Patches(
     (Pregel, "stream", _stream),
     (Pregel, "astream", _astream),
@@ -146,4 +177,7 @@ HOOKS = Patches(
     (PregelLoop, "after_tick", _after_tick),
     (_runner, "run_with_retry", _run_task),
     (_runner, "arun_with_retry", _arun_task),
+    (_retry, "_should_retry_on", _should_retry),
+    (CallbackManager, "on_chat_model_start", _model_start),
+    (AsyncCallbackManager, "on_chat_model_start", _amodel_start),
 )

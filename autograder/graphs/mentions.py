@@ -11,12 +11,19 @@ from typing import Any
 
 def mentions(runnable: Any) -> list[object]:
     """The constants, globals and closure values that the function behind `runnable` refers to."""
-    if not (function := function_of(runnable)):
-        return []
+    return mentioned_by(function) if (function := function_of(runnable)) else []
+
+
+def mentioned_by(function: FunctionType) -> list[object]:
     found: list[object] = []
-    for code in _with_inner(function.__code__):
+    for code in with_inner(function.__code__):
         found += code.co_consts
         found += [function.__globals__.get(name) for name in _global_names(code)]
+    return found + enclosed_by(function)
+
+
+def enclosed_by(function: FunctionType) -> list[object]:
+    found = []
     for cell in function.__closure__ or ():
         with suppress(ValueError):  # a variable that has no value yet
             found.append(cell.cell_contents)
@@ -35,7 +42,7 @@ def words(runnable: Any) -> set[str]:
 
 def attributes(runnable: Any) -> set[str]:
     """The names that it reads after a dot, as it does the keys of a Pydantic or dataclass state."""
-    codes = _with_inner(function.__code__) if (function := function_of(runnable)) else ()
+    codes = with_inner(function.__code__) if (function := function_of(runnable)) else ()
     return {
         step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "LOAD_ATTR"
     }
@@ -47,11 +54,11 @@ def function_of(runnable: Any) -> FunctionType | None:
     return function if inspect.isfunction(function) else None
 
 
-def _with_inner(code: CodeType) -> Iterator[CodeType]:
+def with_inner(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _with_inner(constant)
+            yield from with_inner(constant)
 
 
 @lru_cache(maxsize=1024)

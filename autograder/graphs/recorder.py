@@ -1,38 +1,70 @@
-"""`trace`: run a graph and keep what happened."""
+"""`trace` and `atrace`: run a graph and keep what happened."""
 
-import asyncio
-from collections.abc import Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Iterator
 from contextlib import contextmanager
-from contextvars import copy_context
-from typing import Any, TypeVar
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.pregel import Pregel
 
+from autograder.graphs.asynchrony import needs_async
+from autograder.graphs.asynchrony import wait_for as wait_for
 from autograder.graphs.hooks import HERE, HOOKS
-from autograder.graphs.interface import Graph, compiled, mounted
+from autograder.graphs.interface import Graph, compiled
 from autograder.graphs.recording import Place, Recording
-from autograder.graphs.trace import GraphRun, Trace
+from autograder.graphs.runs import GraphRun, Step
+from autograder.graphs.trace import Trace
+from autograder.model.provider_errors import is_provider_failure
 
-T = TypeVar("T")
+_UNFINISHED: deque[Trace] = deque(maxlen=8)  # the latest traces that a later one may take over from
 
 
 def trace(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Trace:
     """Run `graph.invoke(input, config, **options)` and record every step and every boundary.
 
-    An exception does not propagate: it is kept in `.error`, beside the steps that led to it.
-    A graph with async nodes is run with `ainvoke`, also from inside a running notebook.
+    What the graph raises is kept in `.error`, beside the steps that led to it. Only the failure of a real
+    model's provider is raised. A graph with async parts is run with `ainvoke`, on an event loop of its own.
     """
-    graph = compiled(graph, "trace")
-    output, error = None, None
+    with _tracing(compiled(graph, "trace"), input) as traced:
+        traced.output = invoke(graph, input, config, **options)
+    return traced
+
+
+async def atrace(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Trace:
+    """Like `trace`, but awaits `graph.ainvoke` on the running loop."""
+    with _tracing(compiled(graph, "atrace"), input) as traced:
+        traced.output = await graph.ainvoke(input, config, **options)
+    return traced
+
+
+@contextmanager
+def _tracing(graph: Graph, input: Any) -> Iterator[Trace]:
+    traced = Trace(GraphRun(graph, None, input, status="failed"))
     with recording() as recorded:
         try:
-            output = invoke(graph, input, config, **options)
+            yield traced
         except Exception as raised:
-            error = raised
-    root = recorded.runs[0] if recorded.runs else GraphRun(graph, None, input, status="failed", error=error)
-    return Trace(root, output, error)
+            if is_provider_failure(raised):
+                raise
+            traced.error = traced.root.error = raised
+    if recorded.runs:
+        traced.root = recorded.runs[0]
+        _link(traced)
+
+
+def _link(traced: Trace) -> None:
+    root = traced.root
+    if root.resumed and root.first_checkpoint:
+        ended_there = [one for one in list(_UNFINISHED) if one.root.last_checkpoint == root.first_checkpoint]
+        traced.earlier = ended_there[-1] if ended_there else None
+    if root.status != "done" and root.last_checkpoint:
+        _UNFINISHED.append(traced)
+
+
+def current_step() -> Step | None:
+    """The recorded step whose code is running, if any."""
+    place = HERE.get()
+    return place.step if place else None
 
 
 def invoke(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
@@ -51,30 +83,3 @@ def recording(max_steps: int | None = None) -> Iterator[Recording]:
             yield recorded
     finally:
         HERE.reset(token)
-
-
-def wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """Run a coroutine to its end. A notebook's own loop is busy running the cell, so this takes a thread."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(copy_context().run, asyncio.run, work).result()
-
-
-def needs_async(graph: Graph) -> bool:
-    """Whether a node, router, tool or saver of the graph, or of a child it shows, is async only."""
-    if type(graph.checkpointer).__name__.startswith("Async"):
-        return True
-    branches = getattr(getattr(graph, "builder", None), "branches", {})
-    parts: list[Any] = [branch.path for named in branches.values() for branch in named.values()]
-    for node in graph.nodes.values():
-        parts += [node.bound, *getattr(node.bound, "tools_by_name", {}).values()]
-    children = {
-        child for name, node in graph.nodes.items() for child in (*node.subgraphs, mounted(graph, name))
-    }
-    return any(map(_async_only, parts)) or any(
-        needs_async(child) for child in children if isinstance(child, Pregel)
-    )
-
-
-def _async_only(part: Any) -> bool:
-    is_async = getattr(part, "afunc", None) or getattr(part, "coroutine", None)
-    return bool(is_async) and getattr(part, "func", None) is None

@@ -2,20 +2,22 @@
 
 import asyncio
 import dataclasses
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from langchain_core.messages import BaseMessage
 from langgraph.constants import END, START
 from langgraph.errors import GraphInterrupt, GraphRecursionError, ParentCommand
 from langgraph.types import Command, GraphOutput, Send
-from pydantic import BaseModel
 
+from autograder.graphs.brief import same
 from autograder.graphs.interface import Graph, mounted
-from autograder.graphs.trace import Change, GraphRun, Status, Step
-from autograder.graphs.watched import Reads, Watched
+from autograder.graphs.runs import Change, GraphRun, Status, Step
+from autograder.graphs.snapshots import Deferred, Snapshots, packed, restored
+from autograder.graphs.watchable import watchable
+from autograder.graphs.watched import Reads, Watched, unwatched
 
 
 @dataclass
@@ -25,6 +27,14 @@ class Recording:
     max_steps: int | None = None  # over all graphs together, whatever recursion limits they set
     runs: list[GraphRun] = field(default_factory=list)
     steps: int = 0
+    snapshots: Snapshots = field(default_factory=Snapshots)
+    _watchable: dict[int, tuple[Any, bool]] = field(default_factory=dict)
+
+    def may_watch(self, node: Any) -> bool:
+        code = getattr(node, "func", None) or node
+        if id(code) not in self._watchable:
+            self._watchable[id(code)] = code, watchable(node)
+        return self._watchable[id(code)][1]
 
 
 @dataclass
@@ -34,18 +44,50 @@ class Place:
     recording: Recording
     step: Step | None = None
     mounted: Graph | None = None  # the graph that this step is, if it is one
+    watches: bool = False  # the step's code may be handed `Watched` dicts
+    lent: list[Watched] = field(default_factory=list)  # those that it has been handed
+    given: dict[str, Any] | None = None  # the input for which the first of them stands in
 
     def watch(self, graph: Graph, result: Any) -> Any:
         """Hand a wrapper its child's result in a form that shows what it reads."""
+        if self.step is None or not self.watches:
+            return result
         if isinstance(result, GraphOutput):  # from `version="v2"`
             return dataclasses.replace(result, value=self.watch(graph, result.value))
-        if self.step is None or self.mounted or type(result) is not dict:
-            return result
         unclaimed = [run for run in self.step.children if run.graph is graph and run.reads is None]
-        if not (finished := [run for run in unclaimed if run.status == "done"]):
+        if type(result) is not dict or not (finished := [run for run in unclaimed if run.status == "done"]):
             return result
         reads = finished[-1].reads = Reads()
-        return Watched(result, reads)
+        self.lent.append(watched := Watched(result, reads))
+        return watched
+
+    def take_back(self, task: Any, result: Any) -> None:
+        """Leave no `Watched` dict in what the step wrote or edited, where other code would meet it."""
+        if self.given is not None and not _identical(self.given, task.input):
+            self.given.clear()  # whoever sent it would see the node's edits
+            self.given.update(dict.items(task.input))
+        # Searching takes long, so first see whether anything holds one but this list, the task and the result.
+        holders = [
+            count - _UNHELD - (lent is task.input) - (lent is result)
+            for count, lent in zip(_reference_counts(self.lent), self.lent, strict=True)
+        ]
+        if any(count > 0 for count in holders):
+            seen: dict[int, Any] = {}
+            for at, write in enumerate(list(task.writes)):
+                task.writes[at] = unwatched(write, seen)
+            unwatched([self.given, list(dict.values(result)) if isinstance(result, dict) else result], seen)
+        self.lent.clear()
+
+
+def _reference_counts(objects: list[Any]) -> list[int]:
+    return list(map(sys.getrefcount, objects))
+
+
+_UNHELD = _reference_counts([object()])[0]
+
+
+def _identical(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
+    return len(one) == len(other) and all(dict.get(other, key, one) is value for key, value in one.items())
 
 
 class GraphRecorder:
@@ -53,132 +95,185 @@ class GraphRecorder:
 
     def __init__(self, graph: Graph, input: Any, place: Place) -> None:
         self.recording = place.recording
-        self.run = GraphRun(graph, place.step, snapshot(input), mounted=place.mounted is not None)
-        self.loop: Any = None
-        self._keys = frozenset(self.run.interface.keys)
+        self._snapshots = place.recording.snapshots
+        self.run = GraphRun(graph, place.step, self._snapshots.state(input), mounted=place.mounted is not None)
+        self._loop: Any = None
+        self._keys = dict.fromkeys(self.run.interface.keys)
+        self._state: dict[str, Any] = {}  # as kept when this tick began
         self._steps: dict[str, Step] = {}  # of this tick, by task id
+        self._written: dict[Step, tuple[str, ...]] = {}
+        self._filed: Any = None  # the tasks whose steps are in the run
         self._started = False
-        if isinstance(input, Watched):
-            input.items()  # a child takes it whole
         (place.step.children if place.step else self.recording.runs).append(self.run)
 
     def __enter__(self) -> "GraphRecorder":
         return self
 
+    def attach(self, loop: Any) -> None:
+        if self._loop is None:
+            self._loop, self.run.first_checkpoint = loop, loop.checkpoint["id"]
+            self._state = self._read_state()
+
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        run = self.run
+        run, loop = self.run, self._loop
         run.status = _status(error)
         run.error = error if run.status == "failed" else None
-        if not hasattr(self.loop, "tasks"):  # it failed before its first tick was planned
+        if not hasattr(loop, "tasks"):  # it failed before its first tick was planned
             return
         self._file_steps()
-        run.nested = self.loop.is_nested
-        run.resumed = not self._started and bool(self._keys)
-        run.state = {key: _copy(self._value(key)) for key in run.interface.keys if self._has(key)}
-        run.output = snapshot(self.loop.output)
-        if self.loop.status.startswith("interrupt_"):
-            run.status, run.waiting = "paused", tuple(task.name for task in self.loop.tasks.values())
+        run.nested = loop.is_nested
+        run.resumed = not self._started and (bool(self._keys) or _resumes(run.input))
+        run.state = packed(self._read_state())
+        run.output = self._snapshots.state(loop.output)
+        run.last_checkpoint = loop.checkpoint["id"] if loop.checkpointer else None
+        if loop.status.startswith("interrupt_"):
+            run.status, run.waiting = "paused", tuple(task.name for task in loop.tasks.values())
         elif run.status == "done" and any(step.status == "paused" for step in run.steps):
             run.status = "paused"  # an outermost graph returns from a pause instead of raising
 
-    def begin(self, task: Any) -> tuple[Place, Reads | None]:
-        """Open a step. Also gives the `Reads` to fill, where the node's input can be watched."""
+    def begin(self, task: Any, outside: Place | None) -> tuple[Place, Any]:
+        """Open a step. Also gives the task to run, whose input is watched where that is safe."""
         if task.name == START:
-            return Place(self.recording), None
+            return Place(self.recording), task
         self.recording.steps += 1
         if (limit := self.recording.max_steps) and self.recording.steps > limit:
             raise GraphRecursionError(f"Still running after {limit} steps.")
-        step = Step(task.name, (*self.run.path, task.name), self.loop.step, snapshot(task.input))
-        step.sent = task.path[0] == "__pregel_push"
-        self._steps[task.id] = step
-        child = mounted(self.run.graph, task.name)
-        watchable = child is None and self._keys and type(task.input) in (dict, Watched)
-        return Place(self.recording, step, child), step.reads if watchable else None
+        step = self._steps[task.id] = self._new_step(task, outside.step if outside else None)
+        if not _is_call(task) and (child := mounted(self.run.graph, task.name)):
+            return Place(self.recording, step, child), task
+        code = getattr(task.proc, "steps", [task.proc])[0]
+        place = Place(self.recording, step, watches=self.recording.may_watch(code))
+        if not self._keys or type(task.input) is not dict:
+            return place, task
+        if not place.watches:
+            step.reads.everything = True
+            return place, task
+        place.given = task.input
+        place.lent.append(Watched(task.input, step.reads))
+        return place, dataclasses.replace(task, input=place.lent[0])
 
     def end(self, place: Place, task: Any, result: Any, error: BaseException | None) -> None:
-        goto = tuple(_targets(task.writes))
         if (step := place.step) is None:
-            self.run.entry, self._started = goto, True
+            self.run.entry, self._started = tuple(_targets(task.writes)), True
             return
-        step.status, step.goto = _status(error), goto
-        step.wrote = {key: _copy(value) for key, value in task.writes if key in self._keys}
+        if isinstance(error, ParentCommand):
+            result = error.args[0]
+        place.take_back(task, result)
+        step.status = _status(error)
+        self._note_writes(step, task)
+        self._note_edits(step, place)
         if isinstance(error, GraphInterrupt):
             step.interrupts = tuple(pause.value for pause in error.args[0])
-        elif isinstance(error, ParentCommand):
-            result = error.args[0]
         elif step.status == "failed":
             step.error = error
+            if step.retries and step.retries[-1] is error:
+                step.retries.pop()
+            if isinstance(error, KeyError) and step.reads.everything and not place.watches:
+                step.reads.missed |= {key: None for key in error.args[:1] if isinstance(key, str)}
         if result is None and step.children and step.children[-1].status == "handed-off":
             result = next(s.returned for s in step.children[-1].steps if s.status == "handed-off")
-        step.returned = snapshot(result)
-        if self._keys and step.status == "done":
+        step.returned = self._snapshots.state(result)
+        if self._keys and step.status == "done" and not _is_call(task):
             step.ignored = tuple(key for key in updates(step.returned) if key not in self._keys)
-        _close_reads(step)
+        step.reads = step.reads.copy()  # later look-ups are not the step's
+        for child in step.children:
+            child.reads = child.reads and child.reads.copy()
 
     @contextmanager
     def merging(self) -> Iterator[None]:
         """Around the moment when a tick's writes go through the reducers."""
         steps = self._file_steps()
-        before = {key: _copy(self._value(key)) for step in steps for key in step.wrote}
         try:
             yield
         except GraphInterrupt:  # `interrupt_after` strikes once the writes are in
-            self._note_changes(steps, before)
+            self._note_merge(steps)
             raise
-        self._note_changes(steps, before)
+        self._note_merge(steps)
 
-    def _note_changes(self, steps: list[Step], before: dict[str, Any]) -> None:
-        changes = {key: Change(value, _copy(self._value(key))) for key, value in before.items()}
+    def _new_step(self, task: Any, caller: Step | None) -> Step:
+        step = Step(task.name, (*self.run.path, task.name), self._loop.step, self._snapshots.state(task.input))
+        step.before = packed(self._state)
+        if _is_call(task):
+            step.called_by = caller
+        else:
+            step.sent = task.path[0] == "__pregel_push"
+        return step
+
+    def _note_writes(self, step: Step, task: Any) -> None:
+        wrote = {key: self._snapshots.value(key, value) for key, value in task.writes if key in self._keys}
+        step.goto, step.wrote = tuple(_targets(task.writes)), packed(wrote)
+        self._written[step] = tuple(wrote)
+
+    def _note_edits(self, step: Step, place: Place) -> None:
+        """A mounted child's own steps have already looked closely at what they touched."""
+        reads = step.reads
+        touched = self._state if place.given is None or reads.everything else reads.found
+        channels = self._loop.channels
+        now = {
+            key: self._snapshots.value(key, channels[key].get(), suspect=not place.mounted)
+            for key, kept in self._state.items()
+            if key in touched and isinstance(kept, list | dict | set | Deferred)
+        }
+        if edited := [
+            key
+            for key, kept in now.items()
+            if kept is not self._state[key] and not same(restored(kept), restored(self._state[key]))
+        ]:
+            step.edited = Deferred(_changes, edited, self._state, now)
+
+    def _note_merge(self, steps: list[Step]) -> None:
+        before, self._state = self._state, self._read_state()
         for step in steps:
-            step.changes = {key: changes[key] for key in step.wrote}
+            step.after = packed(self._state)
+            step.changes = Deferred(_changes, self._written.pop(step, ()), before, self._state)
 
     def _file_steps(self) -> list[Step]:
         """Move this tick's steps into the run in LangGraph's order, whichever started first."""
-        steps = [self._steps.pop(task) for task in self.loop.tasks if task in self._steps]
+        tasks, steps = self._loop.tasks, []
+        if tasks is not self._filed:
+            self._filed = tasks
+            for task in list(tasks.values()):
+                if task.id in self._steps:
+                    steps.append(self._steps.pop(task.id))
+                elif task.writes and task.cache_key and task.id not in self._loop._reapplied_task_ids:
+                    steps.append(self._cached_step(task, steps))
         self.run.steps += steps
         return steps
 
-    def _has(self, key: str) -> bool:
-        return bool(self.loop.channels[key].is_available())
+    def _cached_step(self, task: Any, earlier: list[Step]) -> Step:
+        callers = [other.name for other in self._loop.tasks.values() if other.path[:3] == task.path[1]]
+        step = self._new_step(task, next((step for step in earlier if step.name in callers), None))
+        step.status, step.cached = "done", True
+        self._note_writes(step, task)
+        step.returned = self._snapshots.state(dict(task.writes).get("__return__", step.wrote))
+        return step
 
-    def _value(self, key: str) -> Any:
-        return self.loop.channels[key].get() if self._has(key) else None
+    def _read_state(self) -> dict[str, Any]:
+        channels, keep = self._loop.channels, self._snapshots.value
+        return {key: keep(key, channels[key].get()) for key in self._keys if channels[key].is_available()}
 
 
-def _close_reads(step: Step) -> None:
-    """A result that a wrapper stores in a list is used whole, and later look-ups in it are not the wrapper's."""
-    for child in step.children:
-        if child.reads:
-            lists = [value for value in step.wrote.values() if isinstance(value, list)]
-            stored = any(Watched in map(type, value) for value in lists)
-            child.reads = child.reads.copy()
-            child.reads.everything |= stored
+def _changes(keys: Iterable[str], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Change]:
+    return {key: Change(restored(before.get(key)), restored(after.get(key))) for key in keys}
+
+
+def _is_call(task: Any) -> bool:
+    """Whether it is a `@task`, whose path holds that of its caller."""
+    return isinstance(task.path[1], tuple) and task.path[-1] is True
+
+
+def _resumes(input: Any) -> bool:
+    return isinstance(input, Command) and input.resume is not None
 
 
 def updates(returned: Any) -> dict[str, Any]:
     """The keys and values in a step's recorded return value, be it a dict, a `Command` or a list of them."""
     if isinstance(returned, Command):
-        return updates(snapshot(returned.update))
+        update = returned.update
+        return updates(update if isinstance(update, dict) else restored(Snapshots().state(update)))
     if isinstance(returned, list | tuple):
         return {key: value for item in returned for key, value in updates(item).items()}
     return returned if isinstance(returned, dict) else {}
-
-
-def snapshot(state: Any) -> Any:
-    """Any kind of state as a dict, safe from later appends to its lists. Other values pass unchanged."""
-    if isinstance(state, dict):
-        return {key: _copy(value) for key, value in dict.items(state)}
-    if isinstance(state, Command | BaseMessage | type):
-        return state
-    if isinstance(state, BaseModel):
-        return {key: _copy(value) for key, value in state}
-    if dataclasses.is_dataclass(state):
-        return {key.name: _copy(getattr(state, key.name, None)) for key in dataclasses.fields(state)}
-    return state
-
-
-def _copy(value: Any) -> Any:
-    return value.copy() if type(value) in (list, dict, set, Watched) else value
 
 
 def _status(error: BaseException | None) -> Status:

@@ -1,115 +1,15 @@
-"""A recorded run as plain data: graphs that ran, their steps, and what crossed between them."""
+"""What `trace` returns: a run with its outcome, and the ways to look at it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from autograder import mode
-from autograder.graphs.interface import Graph, Interface, interface
-from autograder.graphs.watched import Reads
+from autograder.graphs import table
+from autograder.graphs.runs import Change, GraphRun, Path, Status, Step
 
-# "handed-off" is a `Command.PARENT` on its way up; "stopped" is work abandoned before its end.
-Status = Literal["done", "paused", "failed", "handed-off", "stopped"]
-Path = tuple[str, ...]
-
-
-class Change(NamedTuple):
-    """A key's value around one round of writes. None stands for no value."""
-
-    before: Any
-    after: Any
-
-
-@dataclass(eq=False, repr=False)
-class Step:
-    """One visit to a node."""
-
-    name: str
-    path: Path  # node names from the outermost graph down to this one
-    tick: int  # steps of one graph run that share a tick ran in parallel
-    input: Any = None  # what the node was given; a dict for any kind of state
-    sent: bool = False  # that input is a `Send`'s payload, not its graph's state
-    reads: Reads = field(default_factory=Reads)  # its look-ups in that state, if it is a TypedDict
-    returned: Any = None  # its return value before LangGraph filtered it
-    wrote: dict[str, Any] = field(default_factory=dict)  # the part that its graph accepted
-    ignored: tuple[str, ...] = ()  # returned keys that its graph does not have
-    changes: dict[str, Change] = field(default_factory=dict)  # written keys, once the reducers have run
-    goto: tuple[str, ...] = ()  # nodes that it triggered, one entry for each `Send`; empty at the end
-    children: list[GraphRun] = field(default_factory=list)
-    status: Status = "stopped"
-    error: BaseException | None = None
-    interrupts: tuple[Any, ...] = ()  # the values given to `interrupt()`
-
-    def __repr__(self) -> str:
-        return f"<Step {'/'.join(self.path)}: {self.status}>"
-
-
-@dataclass(eq=False, repr=False)
-class GraphRun:
-    """One run of one graph. For a child, this is also the record of its boundary."""
-
-    graph: Graph
-    caller: Step | None  # the step that ran it; None for the outermost graph
-    input: Any  # as offered, before the input schema filtered it
-    mounted: bool = False  # given to `add_node`, as opposed to invoked by a function
-    resumed: bool = False
-    nested: bool = False  # it ran on its caller's thread and saver; false if a fresh config detached it
-    entry: tuple[str, ...] = ()  # nodes that START triggered; empty after a resume
-    steps: list[Step] = field(default_factory=list)
-    state: dict[str, Any] = field(default_factory=dict)  # every key at the end, private ones too
-    output: Any = None
-    reads: Reads | None = None  # a wrapper's look-ups in what `invoke` returned; None if they are unknown
-    waiting: tuple[str, ...] = ()  # nodes held back by `interrupt_before` or `interrupt_after`
-    status: Status = "stopped"
-    error: BaseException | None = None
-
-    @property
-    def path(self) -> Path:
-        return self.caller.path if self.caller else ()
-
-    @cached_property
-    def interface(self) -> Interface:
-        return interface(self.graph)
-
-    @property
-    def went_in(self) -> dict[str, Any]:
-        offered = self.input if isinstance(self.input, dict) else {}
-        return {key: value for key, value in offered.items() if key not in self.dropped_in}
-
-    @property
-    def dropped_in(self) -> tuple[str, ...]:
-        """Keys that were offered and that the input schema does not have."""
-        if not isinstance(self.input, dict) or not self.interface.keys:
-            return ()
-        return tuple(key for key in self.input if key not in self.interface.inputs)
-
-    @property
-    def came_back(self) -> dict[str, Any]:
-        return self.output if isinstance(self.output, dict) and self.status == "done" else {}
-
-    @property
-    def dropped_out(self) -> tuple[str, ...]:
-        """Keys that came back and went nowhere: the parent lacks them, or the wrapper left them unread."""
-        if self.caller is None or self.caller.status != "done":
-            return ()
-        if self.mounted:
-            return self.caller.ignored
-        if self.reads is None or self.reads.everything:
-            return ()
-        return tuple(key for key in self.came_back if key not in self.reads.found)
-
-    def walk(self) -> Iterator[Step]:
-        """Every step at every depth, each before the steps inside it."""
-        for step in self.steps:
-            yield step
-            for child in step.children:
-                yield from child.walk()
-
-    def __repr__(self) -> str:
-        return f"<GraphRun {'/'.join(self.path) or self.graph.get_name()}: {self.status}>"
+__all__ = ["Change", "GraphRun", "Path", "Status", "Step", "Trace"]
 
 
 @dataclass(eq=False, repr=False)
@@ -119,6 +19,7 @@ class Trace:
     root: GraphRun
     output: Any = None  # what `invoke` returned
     error: Exception | None = None  # or what it raised
+    earlier: Trace | None = None  # the traced run that paused or failed where this one took over
 
     @property
     def steps(self) -> list[Step]:
@@ -139,11 +40,7 @@ class Trace:
         return [step for step in self.root.walk() if step.path == path]
 
     def __repr__(self) -> str:
-        from autograder.graphs.table import as_text
-
-        return "<Trace>" if mode.headless() else as_text(self)
+        return "<Trace>" if mode.headless() else table.as_text(self.root, self.error)
 
     def _repr_html_(self) -> str | None:
-        from autograder.graphs.table import as_html
-
-        return None if mode.headless() else as_html(self)
+        return None if mode.headless() else table.as_html(self.root, self.error)

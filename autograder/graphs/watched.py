@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Any
+
+from langgraph.types import Command, Send
 
 
 @dataclass
@@ -20,10 +23,24 @@ class Reads:
         return Reads(set(self.found), dict(self.missed), self.everything)
 
 
-class Watched(dict[Any, Any]):
+class _EqualToDict(type):
+    """Libraries look a value's class up in tables. This makes them find what they hold for `dict`."""
+
+    def __eq__(cls, other: object) -> bool:
+        return other is cls or other is dict
+
+    def __hash__(cls) -> int:
+        return hash(dict)
+
+
+class Watched(dict[Any, Any], metaclass=_EqualToDict):
     """Compares, prints, copies and pickles as the plain dict that it was made from."""
 
     __slots__ = ("_reads",)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return dict
 
     def __init__(self, values: Any = (), reads: Reads | None = None) -> None:
         super().__init__(values)
@@ -78,3 +95,24 @@ class Watched(dict[Any, Any]):
 # Python and Pydantic name a value's class in their errors, and the node's author knows it as a dict.
 Watched.__name__ = Watched.__qualname__ = dict.__name__
 Watched.__module__ = dict.__module__
+
+
+def unwatched(value: Any, seen: dict[int, Any]) -> Any:
+    """`value` with a plain dict for each watched one in it. Lists, dicts and `Send`s are mended in place."""
+    if type(value) is Watched:
+        value = dict(value.items())
+    if type(value) is tuple:
+        items = [unwatched(item, seen) for item in value]
+        return value if all(map(is_, items, value)) else tuple(items)
+    if id(value) in seen or type(value) not in (list, dict, Send, Command):
+        return value
+    seen[id(value)] = value  # held, so that no other object gets its id
+    if isinstance(value, Send):
+        value.arg = unwatched(value.arg, seen)
+    elif isinstance(value, Command):
+        unwatched([value.goto, value.update], seen)
+    else:
+        for key, item in list(value.items() if isinstance(value, dict) else enumerate(value)):
+            if (plain := unwatched(item, seen)) is not item:
+                value[key] = plain
+    return value

@@ -1,0 +1,142 @@
+"""A recorded run as plain data: graphs that ran, their steps, and what crossed between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from langchain_core.messages import BaseMessage
+
+from autograder.graphs.interface import Graph, Interface, interface
+from autograder.graphs.snapshots import Recorded
+from autograder.graphs.watched import Reads
+
+# "handed-off" is a `Command.PARENT` on its way up; "stopped" is work abandoned before its end.
+Status = Literal["done", "paused", "failed", "handed-off", "stopped"]
+Path = tuple[str, ...]
+
+
+class Change(NamedTuple):
+    """A key's value around one round of writes. None stands for no value."""
+
+    before: Any
+    after: Any
+
+
+def _nothing() -> Any:
+    return None
+
+
+@dataclass(eq=False, repr=False)
+class ChatCall:
+    """One request to a chat model."""
+
+    request: Recorded[list[BaseMessage]] = Recorded(list)
+    tools: tuple[str, ...] = ()  # the names of those on offer
+    reply: BaseMessage | None = None
+    error: BaseException | None = None
+
+
+@dataclass(eq=False, repr=False)
+class Step:
+    """One visit to a node, or one call of a `@task`."""
+
+    name: str
+    path: Path  # node names from the outermost graph down to this one
+    tick: int  # steps of one graph run that share a tick ran in parallel
+    input: Recorded[Any] = Recorded(_nothing)  # what the node was given; a dict for any kind of state
+    sent: bool = False  # that input is a `Send`'s payload, not its graph's state
+    reads: Reads = field(default_factory=Reads)  # its look-ups in that state, if it is a TypedDict
+    returned: Recorded[Any] = Recorded(_nothing)  # its return value before LangGraph filtered it
+    wrote: Recorded[dict[str, Any]] = Recorded(dict)  # the part that its graph accepted
+    ignored: tuple[str, ...] = ()  # returned keys that its graph does not have
+    changes: Recorded[dict[str, Change]] = Recorded(dict)  # written keys, once the reducers have run
+    goto: tuple[str, ...] = ()  # nodes that it triggered, one entry for each `Send`; empty at the end
+    children: list[GraphRun] = field(default_factory=list)
+    status: Status = "stopped"
+    error: BaseException | None = None
+    interrupts: tuple[Any, ...] = ()  # the values given to `interrupt()`
+    before: Recorded[dict[str, Any]] = Recorded(dict)  # its graph's whole state when its tick began
+    after: Recorded[dict[str, Any] | None] = Recorded(_nothing)  # and once merged; None if it never was
+    edited: Recorded[dict[str, Change]] = Recorded(dict)  # keys whose values it changed in place
+    cached: bool = False  # its writes came from the cache, and the node did not run
+    retries: list[BaseException] = field(default_factory=list)  # what its earlier attempts raised
+    called_by: Step | None = None  # for a `@task`, the step that called it
+    model_calls: list[ChatCall] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Step {'/'.join(self.path)}: {self.status}>"
+
+
+@dataclass(eq=False, repr=False)
+class GraphRun:
+    """One run of one graph. For a child, this is also the record of its boundary."""
+
+    graph: Graph
+    caller: Step | None  # the step that ran it; None for the outermost graph
+    input: Recorded[Any] = Recorded(_nothing)  # as offered, before the input schema filtered it
+    mounted: bool = False  # given to `add_node`, as opposed to invoked by a function
+    resumed: bool = False
+    nested: bool = False  # it ran on its caller's thread and saver; false if a fresh config detached it
+    entry: tuple[str, ...] = ()  # nodes that START triggered; empty after a resume
+    steps: list[Step] = field(default_factory=list)
+    state: Recorded[dict[str, Any]] = Recorded(dict)  # every key at the end, private ones too
+    output: Recorded[Any] = Recorded(_nothing)
+    reads: Reads | None = None  # a wrapper's look-ups in what `invoke` returned; None if they are unknown
+    waiting: tuple[str, ...] = ()  # nodes held back by `interrupt_before` or `interrupt_after`
+    status: Status = "stopped"
+    error: BaseException | None = None
+    first_checkpoint: str | None = None  # the ids of the checkpoints at which it began and ended
+    last_checkpoint: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.caller.path if self.caller else ()
+
+    @cached_property
+    def interface(self) -> Interface:
+        return interface(self.graph)
+
+    @property
+    def went_in(self) -> dict[str, Any]:
+        offered, dropped = self.input, self.dropped_in
+        return {key: offered[key] for key in offered if key not in dropped} if isinstance(offered, dict) else {}
+
+    @property
+    def dropped_in(self) -> tuple[str, ...]:
+        """Keys that were offered and that the input schema does not have."""
+        if not isinstance(self.input, dict) or not self.interface.keys:
+            return ()
+        return tuple(key for key in self.input if key not in self.interface.inputs)
+
+    @property
+    def came_back(self) -> dict[str, Any]:
+        return self.output if isinstance(self.output, dict) and self.status == "done" else {}
+
+    @property
+    def dropped_out(self) -> tuple[str, ...]:
+        """Keys that came back and went nowhere: the parent lacks them, or the wrapper left them unread."""
+        if self.caller is None or self.caller.status != "done":
+            return ()
+        if self.mounted:
+            return self.caller.ignored
+        if self.reads is None or self.reads.everything:
+            return ()
+        return tuple(key for key in self.came_back if key not in self.reads.found)
+
+    @property
+    def missed_out(self) -> tuple[str, ...]:
+        """Keys that the wrapper looked for in what came back, in vain."""
+        return tuple(key for key in self.reads.missed if key not in self.reads.routine) if self.reads else ()
+
+    def walk(self) -> Iterator[Step]:
+        """Every step at every depth, each before the steps inside it."""
+        for step in self.steps:
+            yield step
+            for child in step.children:
+                yield from child.walk()
+
+    def __repr__(self) -> str:
+        return f"<GraphRun {'/'.join(self.path) or self.graph.get_name()}: {self.status}>"
