@@ -76,7 +76,11 @@ def _async_only(part: Any) -> bool:
     function = getattr(part, "func", None)
     if function is None and (getattr(part, "afunc", None) or getattr(part, "coroutine", None)):
         return True
-    inner = [getattr(part, "bound", None), *getattr(part, "steps", ()), *getattr(part, "tools_by_name", {}).values()]
+    inner = [
+        getattr(part, "bound", None),
+        *getattr(part, "steps", ()),
+        *getattr(part, "tools_by_name", {}).values(),
+    ]
     handlers = [function, getattr(part, "_wrap_tool_call", None)]
     return any(map(_async_only, inner)) or any(map(_lacks_sync_form, _middleware(handlers, set())))
 
@@ -98,4 +102,4 @@ def _is_library(function: FunctionType) -> bool:
 
 
 def _lacks_sync_form(method: MethodType) -> bool:
-    return inspect.unwrap(method).__qualname__.startswith("AgentMiddleware.")
+    return str(inspect.unwrap(method).__qualname__).startswith("AgentMiddleware.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
-from os.path import commonprefix
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage
@@ -52,8 +51,12 @@ def shared_start(items: Sequence[Any], others: Sequence[Any]) -> int:
 
 def _content(item: Any) -> Hashable:
     if isinstance(item, BaseMessage):
-        return item.type, item.text, repr(getattr(item, "tool_calls", None) or getattr(item, "tool_call_id", ""))
-    return (type(item), item) if isinstance(item, str | int | float) else _repr(item)
+        return (
+            item.type,
+            item.text,
+            repr(getattr(item, "tool_calls", None) or getattr(item, "tool_call_id", "")),
+        )
+    return type(item).__name__, item if isinstance(item, str) else _repr(item)
 
 
 def _show(value: Any, width: int, beside: Any, depth: int) -> str:
@@ -84,7 +87,9 @@ def _list(items: list[Any], width: int, beside: list[Any] | None, depth: int) ->
     def line(kept: list[int], room: int) -> str:
         parts, previous = [], -1
         for at in sorted(kept):
-            rival = beside[at] if beside and at == differs < len(beside) else _lookalike(items, at, kept, room)
+            rival = (
+                beside[at] if beside and at == differs < len(beside) else _lookalike(items, at, kept, room)
+            )
             parts += ["…"] * (at > previous + 1) + [_show(items[at], room, rival, depth + 1)]
             previous = at
         parts += ["…"] * (previous < last)
@@ -137,7 +142,7 @@ def _message(message: BaseMessage, width: int, beside: Any) -> str:
 def _quoted(text: str, width: int, beside: Any) -> str:
     room = max(width - 2, 4)
     if len(text) > room and isinstance(beside, str) and text != beside:
-        alike = len(commonprefix([text, beside]))
+        alike = shared_start(text, beside)
         if alike > room * 2 // 3:
             head = room // 4
             text = text[:head] + "…" + text[max(head, min(alike - head, len(text) - room + head + 1)) :]

@@ -32,7 +32,7 @@ def listen(
     details: Mapping[str, Any],
 ) -> None:
     """`managers` are LangChain's callback managers for the `requests` that a model is starting on."""
-    if place is None or place.step is None:
+    if place is None or place.step is None or not place.recording.keeps:
         return
     tools = tuple(map(_tool_name, (details.get("invocation_params") or {}).get("tools") or ()))
     for manager, request in zip(managers, requests, strict=False):

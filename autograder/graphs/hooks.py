@@ -9,13 +9,14 @@ from contextvars import ContextVar
 from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackManager, CallbackManager
+from langgraph.errors import GraphInterrupt
 from langgraph.pregel import Pregel, _retry, _runner
 from langgraph.pregel._loop import PregelLoop
 
 from autograder.graphs.chat_calls import listen
 from autograder.graphs.interface import Graph
 from autograder.graphs.patching import Patches
-from autograder.graphs.recording import GraphRecorder, Place
+from autograder.graphs.recording import GraphRecorder, Place, recorder_for
 from autograder.graphs.watched import Watched
 
 # The place travels in two ways: a fresh config loses the key, and a plain thread loses the variable.
@@ -47,7 +48,7 @@ def _stream(original: Any) -> Any:
         if (place := _place(config)) is None:
             yield from original(self, input, config, **options)
             return
-        with GraphRecorder(self, input, place) as recorder:
+        with recorder_for(self, input, place) as recorder:
             yield from original(self, _plain(input), _with_recorder(config, recorder), **options)
 
     return stream
@@ -59,7 +60,7 @@ def _astream(original: Any) -> Any:
             async for chunk in original(self, input, config, **options):
                 yield chunk
             return
-        with GraphRecorder(self, input, place) as recorder:
+        with recorder_for(self, input, place) as recorder:
             async for chunk in original(self, _plain(input), _with_recorder(config, recorder), **options):
                 yield chunk
 
@@ -150,6 +151,16 @@ def _should_retry(original: Any) -> Any:
     return should_retry_on
 
 
+def _new_pause(original: Any) -> Any:
+    def __init__(self: GraphInterrupt, interrupts: Any = ()) -> None:
+        """Noted as it is raised, since the node itself may catch it."""
+        original(self, interrupts)
+        if (place := HERE.get()) and place.step:
+            place.step.interrupts = tuple(getattr(pause, "value", pause) for pause in interrupts)
+
+    return __init__
+
+
 def _model_start(original: Any) -> Any:
     def on_chat_model_start(self: Any, serialized: Any, messages: Any, *more: Any, **details: Any) -> Any:
         managers = original(self, serialized, messages, *more, **details)
@@ -160,7 +171,9 @@ def _model_start(original: Any) -> Any:
 
 
 def _amodel_start(original: Any) -> Any:
-    async def on_chat_model_start(self: Any, serialized: Any, messages: Any, *more: Any, **details: Any) -> Any:
+    async def on_chat_model_start(
+        self: Any, serialized: Any, messages: Any, *more: Any, **details: Any
+    ) -> Any:
         managers = await original(self, serialized, messages, *more, **details)
         listen(HERE.get(), managers, messages, details)
         return managers
@@ -178,6 +191,7 @@ HOOKS = Patches(
     (_runner, "run_with_retry", _run_task),
     (_runner, "arun_with_retry", _arun_task),
     (_retry, "_should_retry_on", _should_retry),
+    (GraphInterrupt, "__init__", _new_pause),
     (CallbackManager, "on_chat_model_start", _model_start),
     (AsyncCallbackManager, "on_chat_model_start", _amodel_start),
 )

@@ -11,7 +11,8 @@ from typing import Any
 
 def mentions(runnable: Any) -> list[object]:
     """The constants, globals and closure values that the function behind `runnable` refers to."""
-    return mentioned_by(function) if (function := function_of(runnable)) else []
+    found = function_of(runnable)
+    return mentioned_by(found) if found else []
 
 
 def mentioned_by(function: FunctionType) -> list[object]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -12,7 +12,7 @@ from autograder.graphs.asynchrony import wait_for as wait_for
 from autograder.graphs.hooks import HERE, HOOKS
 from autograder.graphs.interface import Graph, compiled
 from autograder.graphs.recording import Place, Recording
-from autograder.graphs.runs import GraphRun, Step
+from autograder.graphs.runs import GraphRun, Path, Step
 from autograder.graphs.trace import Trace
 from autograder.model.provider_errors import is_provider_failure
 
@@ -67,16 +67,30 @@ def current_step() -> Step | None:
     return place.step if place else None
 
 
+def current_path() -> Path:
+    """Its path, which is empty outside every graph."""
+    step = current_step()
+    return step.path if step else ()
+
+
 def invoke(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
     if needs_async(graph):
         return wait_for(graph.ainvoke(input, config, **options))
     return graph.invoke(input, config, **options)
 
 
-@contextmanager
-def recording(max_steps: int | None = None) -> Iterator[Recording]:
+def recording(max_steps: int | None = None) -> AbstractContextManager[Recording]:
     """Record every graph that the enclosed code runs."""
-    recorded = Recording(max_steps)
+    return _hooked(Recording(max_steps))
+
+
+def following(max_steps: int | None = None) -> AbstractContextManager[Recording]:
+    """Record nothing, but keep `current_path` right and stop the graphs after `max_steps` in all."""
+    return _hooked(Recording(max_steps, keeps=False))
+
+
+@contextmanager
+def _hooked(recorded: Recording) -> Iterator[Recording]:
     token = HERE.set(Place(recorded))
     try:
         with HOOKS:

@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,16 +19,24 @@ from autograder.graphs.snapshots import Deferred, Snapshots, packed, restored
 from autograder.graphs.watchable import watchable
 from autograder.graphs.watched import Reads, Watched, unwatched
 
+_WHOLE = "__root__"  # the one channel of a graph whose state is a bare value, such as a `dict`
+
 
 @dataclass
 class Recording:
     """The outermost graph runs that started while recording."""
 
     max_steps: int | None = None  # over all graphs together, whatever recursion limits they set
+    keeps: bool = True  # false to keep nothing, and only know which step is running
     runs: list[GraphRun] = field(default_factory=list)
     steps: int = 0
     snapshots: Snapshots = field(default_factory=Snapshots)
     _watchable: dict[int, tuple[Any, bool]] = field(default_factory=dict)
+
+    def count_step(self) -> None:
+        self.steps += 1
+        if self.max_steps and self.steps > self.max_steps:
+            raise GraphRecursionError(f"Still running after {self.max_steps} steps.")
 
     def may_watch(self, node: Any) -> bool:
         code = getattr(node, "func", None) or node
@@ -90,18 +98,47 @@ def _identical(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
     return len(one) == len(other) and all(dict.get(other, key, one) is value for key, value in one.items())
 
 
+class GraphFollower:
+    """Stands in for a `GraphRecorder` in a recording that keeps nothing."""
+
+    def __init__(self, place: Place) -> None:
+        self._recording, self._path = place.recording, place.step.path if place.step else ()
+
+    def attach(self, loop: Any) -> None:
+        pass
+
+    def begin(self, task: Any, outside: Place | None) -> tuple[Place, Any]:
+        if task.name == START:
+            return Place(self._recording), task
+        self._recording.count_step()
+        return Place(self._recording, Step(task.name, (*self._path, task.name), 0)), task
+
+    def end(self, place: Place, task: Any, result: Any, error: BaseException | None) -> None:
+        pass
+
+    def merging(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
+def recorder_for(graph: Graph, input: Any, place: Place) -> AbstractContextManager[Any]:
+    return GraphRecorder(graph, input, place) if place.recording.keeps else nullcontext(GraphFollower(place))
+
+
 class GraphRecorder:
     """Fills in one `GraphRun` while its graph streams."""
 
     def __init__(self, graph: Graph, input: Any, place: Place) -> None:
         self.recording = place.recording
         self._snapshots = place.recording.snapshots
-        self.run = GraphRun(graph, place.step, self._snapshots.state(input), mounted=place.mounted is not None)
+        self.run = GraphRun(
+            graph, place.step, self._snapshots.state(input), mounted=place.mounted is not None
+        )
         self._loop: Any = None
         self._keys = dict.fromkeys(self.run.interface.keys)
         self._state: dict[str, Any] = {}  # as kept when this tick began
         self._steps: dict[str, Step] = {}  # of this tick, by task id
         self._written: dict[Step, tuple[str, ...]] = {}
+        self._hand_offs: dict[Step, BaseException] = {}
         self._filed: Any = None  # the tasks whose steps are in the run
         self._started = False
         (place.step.children if place.step else self.recording.runs).append(self.run)
@@ -121,6 +158,9 @@ class GraphRecorder:
         if not hasattr(loop, "tasks"):  # it failed before its first tick was planned
             return
         self._file_steps()
+        for step, hand_off in self._hand_offs.items():
+            step.overruled = run.status == "handed-off" and hand_off is not error
+        self._hand_offs.clear()
         run.nested = loop.is_nested
         run.resumed = not self._started and (bool(self._keys) or _resumes(run.input))
         run.state = packed(self._read_state())
@@ -135,9 +175,7 @@ class GraphRecorder:
         """Open a step. Also gives the task to run, whose input is watched where that is safe."""
         if task.name == START:
             return Place(self.recording), task
-        self.recording.steps += 1
-        if (limit := self.recording.max_steps) and self.recording.steps > limit:
-            raise GraphRecursionError(f"Still running after {limit} steps.")
+        self.recording.count_step()
         step = self._steps[task.id] = self._new_step(task, outside.step if outside else None)
         if not _is_call(task) and (child := mounted(self.run.graph, task.name)):
             return Place(self.recording, step, child), task
@@ -157,9 +195,11 @@ class GraphRecorder:
             self.run.entry, self._started = tuple(_targets(task.writes)), True
             return
         if isinstance(error, ParentCommand):
-            result = error.args[0]
+            result, self._hand_offs[step] = error.args[0], error
         place.take_back(task, result)
         step.status = _status(error)
+        if step.status != "done":
+            step.interrupts = ()
         self._note_writes(step, task)
         self._note_edits(step, place)
         if isinstance(error, GraphInterrupt):
@@ -171,7 +211,9 @@ class GraphRecorder:
             if isinstance(error, KeyError) and step.reads.everything and not place.watches:
                 step.reads.missed |= {key: None for key in error.args[:1] if isinstance(key, str)}
         if result is None and step.children and step.children[-1].status == "handed-off":
-            result = next(s.returned for s in step.children[-1].steps if s.status == "handed-off")
+            result = next(
+                s.returned for s in step.children[-1].steps if s.status == "handed-off" and not s.overruled
+            )
         step.returned = self._snapshots.state(result)
         if self._keys and step.status == "done" and not _is_call(task):
             step.ignored = tuple(key for key in updates(step.returned) if key not in self._keys)
@@ -191,8 +233,10 @@ class GraphRecorder:
         self._note_merge(steps)
 
     def _new_step(self, task: Any, caller: Step | None) -> Step:
-        step = Step(task.name, (*self.run.path, task.name), self._loop.step, self._snapshots.state(task.input))
-        step.before = packed(self._state)
+        step = Step(
+            task.name, (*self.run.path, task.name), self._loop.step, self._snapshots.state(task.input)
+        )
+        step.before, step.managed = packed(self._state), tuple(self._loop.managed)
         if _is_call(task):
             step.called_by = caller
         else:
@@ -200,7 +244,8 @@ class GraphRecorder:
         return step
 
     def _note_writes(self, step: Step, task: Any) -> None:
-        wrote = {key: self._snapshots.value(key, value) for key, value in task.writes if key in self._keys}
+        wrote = {key: value for key, value in task.writes if key in self._keys or key == _WHOLE}
+        wrote = self._kept(wrote if self._keys else wrote.get(_WHOLE))
         step.goto, step.wrote = tuple(_targets(task.writes)), packed(wrote)
         self._written[step] = tuple(wrote)
 
@@ -208,9 +253,9 @@ class GraphRecorder:
         """A mounted child's own steps have already looked closely at what they touched."""
         reads = step.reads
         touched = self._state if place.given is None or reads.everything else reads.found
-        channels = self._loop.channels
+        live = self._live_state()
         now = {
-            key: self._snapshots.value(key, channels[key].get(), suspect=not place.mounted)
+            key: self._snapshots.value(key, live.get(key), suspect=not place.mounted)
             for key, kept in self._state.items()
             if key in touched and isinstance(kept, list | dict | set | Deferred)
         }
@@ -249,8 +294,18 @@ class GraphRecorder:
         return step
 
     def _read_state(self) -> dict[str, Any]:
-        channels, keep = self._loop.channels, self._snapshots.value
-        return {key: keep(key, channels[key].get()) for key in self._keys if channels[key].is_available()}
+        return self._kept(self._live_state())
+
+    def _kept(self, values: Any) -> dict[str, Any]:
+        pairs = list(dict.items(values)) if isinstance(values, dict) else []
+        return {key: self._snapshots.value(key, value) for key, value in pairs}
+
+    def _live_state(self) -> dict[str, Any]:
+        channels = self._loop.channels
+        if self._keys:
+            return {key: channels[key].get() for key in self._keys if channels[key].is_available()}
+        whole = channels[_WHOLE].get() if _WHOLE in channels and channels[_WHOLE].is_available() else None
+        return whole if isinstance(whole, dict) else {}
 
 
 def _changes(keys: Iterable[str], before: dict[str, Any], after: dict[str, Any]) -> dict[str, Change]:

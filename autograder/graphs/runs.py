@@ -1,5 +1,7 @@
 """A recorded run as plain data: graphs that ran, their steps, and what crossed between them."""
 
+# ruff: noqa: RUF009 (a `Recorded` is a descriptor, not a shared default)
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -64,7 +66,17 @@ class Step:
     cached: bool = False  # its writes came from the cache, and the node did not run
     retries: list[BaseException] = field(default_factory=list)  # what its earlier attempts raised
     called_by: Step | None = None  # for a `@task`, the step that called it
+    overruled: bool = False  # it handed off, but LangGraph obeyed a parallel step's hand-off instead
+    managed: tuple[str, ...] = ()  # keys of its input that LangGraph works out itself, and that never cross
     model_calls: list[ChatCall] = field(default_factory=list)
+
+    @property
+    def destinations(self) -> tuple[str, ...]:
+        """For a hand-off, the nodes of the parent that it names."""
+        goto = getattr(self.returned, "goto", ())
+        return tuple(
+            getattr(one, "node", one) for one in (goto if isinstance(goto, list | tuple) else [goto])
+        )
 
     def __repr__(self) -> str:
         return f"<Step {'/'.join(self.path)}: {self.status}>"
@@ -101,15 +113,18 @@ class GraphRun:
 
     @property
     def went_in(self) -> dict[str, Any]:
-        offered, dropped = self.input, self.dropped_in
-        return {key: offered[key] for key in offered if key not in dropped} if isinstance(offered, dict) else {}
+        offered, own = self.input, self.interface
+        if not isinstance(offered, dict):
+            return {}
+        return {key: value for key, value in offered.items() if key in own.inputs or not own.keys}
 
     @property
     def dropped_in(self) -> tuple[str, ...]:
         """Keys that were offered and that the input schema does not have."""
         if not isinstance(self.input, dict) or not self.interface.keys:
             return ()
-        return tuple(key for key in self.input if key not in self.interface.inputs)
+        expected = (*self.interface.inputs, *(self.caller.managed if self.caller else ()))
+        return tuple(key for key in self.input if key not in expected)
 
     @property
     def came_back(self) -> dict[str, Any]:
@@ -128,8 +143,11 @@ class GraphRun:
 
     @property
     def missed_out(self) -> tuple[str, ...]:
-        """Keys that the wrapper looked for in what came back, in vain."""
-        return tuple(key for key in self.reads.missed if key not in self.reads.routine) if self.reads else ()
+        """Keys that the wrapper looked for in what came back, in vain. It may well ask for an optional one."""
+        if not (self.reads and self.caller):
+            return ()
+        excused = (*self.reads.routine, *(() if self.caller.error else self.interface.outputs))
+        return tuple(key for key in self.reads.missed if key not in excused)
 
     def walk(self) -> Iterator[Step]:
         """Every step at every depth, each before the steps inside it."""

@@ -120,7 +120,9 @@ class Snapshots:
             fresh = _Seen(live, _copied(live, _DEPTH), len(live), None)
         else:
             copy = live.copy() if kind in _MUTABLE else live
-            growing = next((s.growing for s in earlier if s.growing and s.growing.takes(copy)), _Growing(copy))
+            growing = next(
+                (s.growing for s in earlier if s.growing and s.growing.takes(copy)), _Growing(copy)
+            )
             fresh = _Seen(live, Deferred(growing.start, len(copy)), len(copy), growing)
         self._recent[key] = (fresh, *recent[: _REMEMBERED - 1])
         return fresh.kept

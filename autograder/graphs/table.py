@@ -72,9 +72,10 @@ def _steps(run: GraphRun, depth: int) -> Iterator[Row]:
         for task in tasks.get(step, ()):
             yield from with_tasks(task, f"task {task.name}", depth + 1)
 
-    for before, step in pairwise([None, *tasks[None]]):
-        assert step
-        yield from with_tasks(step, f"‖ {step.name}" if before and before.tick == step.tick else step.name, depth)
+    for before, step in zip([None, *tasks[None]], tasks[None], strict=False):
+        yield from with_tasks(
+            step, f"‖ {step.name}" if before and before.tick == step.tick else step.name, depth
+        )
     if run.waiting:
         yield _said(depth, "paused", f"before {', '.join(run.waiting)}")
 
@@ -126,7 +127,8 @@ def _result(step: Step, run: GraphRun) -> list[str]:
     if step.status == "paused":
         return [f"paused: {brief(value)}" for value in step.interrupts] or ["paused"]
     if step.status == "handed-off":
-        return [f"hands over to {brief(step.returned.goto or 'END')} in the parent"]
+        where = f"hands over to {', '.join(map(brief, step.destinations)) or 'END'} in the parent"
+        return [f"{where}, in vain: another hand-off came first" if step.overruled else where]
     if step.status == "stopped":
         return ["stopped"]
     if step.called_by or not run.interface.keys:  # no schema filters what it returns

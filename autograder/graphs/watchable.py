@@ -16,7 +16,14 @@ _KNOWN = {"autograder", "langchain", "langchain_core", "langchain_openai", "lang
 _EXACTING = {"marshal", "pickle", "_pickle", "pprint"}
 _DATA = frozenset({str, int, float, bool, bytes, type(None), CodeType})
 _LARGEST_TABLE = 32  # a longer list or dict is taken for data, not for a table of functions
-_HOLDERS = ("func", "afunc", "coroutine", "bound", "steps", "tools_by_name")  # of code, in LangChain's objects
+_HOLDERS = (
+    "func",
+    "afunc",
+    "coroutine",
+    "bound",
+    "steps",
+    "tools_by_name",
+)  # of code, in LangChain's objects
 
 
 def watchable(node: Any) -> bool:
@@ -74,7 +81,9 @@ def _origin(module: str | None) -> Literal["own", "known", "unknown"]:
     if package in _KNOWN or package in sys.stdlib_module_names:
         return "known"
     file = getattr(sys.modules.get(package), "__file__", None) or ""
-    return "unknown" if package != "__main__" and ("site-packages" in file or "dist-packages" in file) else "own"
+    return (
+        "unknown" if package != "__main__" and ("site-packages" in file or "dist-packages" in file) else "own"
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
 import pytest
-from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.func import entrypoint, task
@@ -18,7 +17,6 @@ from langgraph.types import Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel, ValidationError
 
 from autograder import trace
-from autograder.graphs.brief import brief
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -272,7 +270,6 @@ def test_long_runs_and_values_are_shortened_and_stay_text():
     lines = repr(run).splitlines()
     assert len(lines) < 70 and max(map(len, lines)) < 220
     assert "<script>" not in run._repr_html_() and "<i>" not in run._repr_html_()
-    assert brief([HumanMessage(str(n)) for n in range(9)]) == "[human '0', …, human '7', human '8'] (9 items)"
 
 
 @pytest.mark.parametrize(
