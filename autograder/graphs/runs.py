@@ -75,7 +75,7 @@ class Step:
         """For a hand-off, the nodes of the parent that it names."""
         goto = getattr(self.returned, "goto", ())
         return tuple(
-            getattr(one, "node", one) for one in (goto if isinstance(goto, list | tuple) else [goto])
+            str(getattr(one, "node", one)) for one in (goto if isinstance(goto, list | tuple) else [goto])
         )
 
     def __repr__(self) -> str:
