@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from autograder.graphs.audit import aaudit as aaudit
     from autograder.graphs.audit import audit as audit
     from autograder.graphs.diagram import xray as xray
     from autograder.graphs.recorder import atrace as atrace
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "FakeChatModel": "model",
     "atrace": "graphs.recorder",
+    "aaudit": "graphs.audit",
     "audit": "graphs.audit",
     "call_tool": "model",
     "chat_model": "model",

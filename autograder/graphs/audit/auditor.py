@@ -26,8 +26,9 @@ from autograder.graphs.audit.sites import Mount, Site, crossings, visits, writte
 from autograder.graphs.audit.wiring import Wirings
 from autograder.graphs.interface import Graph, compiled, mounted
 from autograder.graphs.mentions import mentions
-from autograder.graphs.recorder import trace
-from autograder.graphs.trace import Path, Trace
+from autograder.graphs.recorder import atrace, trace
+from autograder.graphs.runs import Path
+from autograder.graphs.trace import Trace
 
 Placed = tuple[Site, Finding]
 # For a code, the faults at the same node that explain it, if they concern its keys or no key.
@@ -48,18 +49,38 @@ def audit(graph: Graph, input: Any = None, config: RunnableConfig | None = None,
     """
     graph = compiled(graph, "audit")
     if input is None:
-        return Audit(_distinct(_in_schemas([((), graph)], Wirings(), graph.checkpointer, any_input=True)))
-    settings = (config or {}).get("configurable") or {}
-    if not graph.checkpointer or "thread_id" in {**(config or {}), **settings}:
-        return audit_trace(trace(graph, input, config, **options))
-    stand_in = graph.copy({"checkpointer": InMemorySaver(serde=getattr(graph.checkpointer, "serde", None))})
-    config = {**(config or {}), "configurable": {**settings, "thread_id": f"audit-{uuid4()}"}}
-    return _audit(trace(stand_in, input, config, **options), graph.checkpointer)
+        return _audit_schemas(graph)
+    runner, config = _on_own_thread(graph, config)
+    return _audit(trace(runner, input, config, **options), graph.checkpointer)
+
+
+async def aaudit(
+    graph: Graph, input: Any = None, config: RunnableConfig | None = None, **options: Any
+) -> Audit:
+    """Like `audit`, but the run is `await graph.ainvoke(...)`, on the running event loop."""
+    graph = compiled(graph, "aaudit")
+    if input is None:
+        return _audit_schemas(graph)
+    runner, config = _on_own_thread(graph, config)
+    return _audit(await atrace(runner, input, config, **options), graph.checkpointer)
 
 
 def audit_trace(run: Trace) -> Audit:
     """The findings of `audit`, for a run that is already recorded."""
     return _audit(run, run.root.graph.checkpointer)
+
+
+def _on_own_thread(graph: Graph, config: RunnableConfig | None) -> tuple[Graph, RunnableConfig | None]:
+    """Unless `config` names a thread, a copy of the graph that saves to a throw-away checkpointer."""
+    settings = (config or {}).get("configurable") or {}
+    if not graph.checkpointer or "thread_id" in {**(config or {}), **settings}:
+        return graph, config
+    copy = graph.copy({"checkpointer": InMemorySaver(serde=getattr(graph.checkpointer, "serde", None))})
+    return copy, {**(config or {}), "configurable": {**settings, "thread_id": f"audit-{uuid4()}"}}
+
+
+def _audit_schemas(graph: Graph) -> Audit:
+    return Audit(_distinct(_in_schemas([((), graph)], Wirings(), graph.checkpointer, any_input=True)))
 
 
 def _audit(run: Trace, saver: object) -> Audit:

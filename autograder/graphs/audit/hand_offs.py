@@ -1,18 +1,17 @@
 """Commands that do not reach the node that they name."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from langgraph.constants import END
 from langgraph.errors import ParentCommand
-from langgraph.types import Command, Send
 
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Visit
-from autograder.graphs.audit.values import same
 from autograder.graphs.audit.wording import LET_THROUGH, quoted, some_of, with_suggestion
+from autograder.graphs.brief import same
 from autograder.graphs.mentions import mentions
 from autograder.graphs.recording import updates
+from autograder.graphs.runs import Step
 
 
 def unknown_goto(at: Visit) -> Iterator[Finding]:
@@ -35,21 +34,20 @@ def unknown_goto(at: Visit) -> Iterator[Finding]:
 
 def lost_hand_off(at: Visit) -> Iterator[Finding]:
     """A hand-off is an exception: only the first gets through, and `except Exception` stops even that."""
-    leaving = [step for run in at.runs for step in run.steps if step.status == "handed-off"]
-    commands = [command for step in leaving for command in _commands(step.returned)]
-    if not commands or at.step.status != "done" or not at.parent.nodes:
+    leaving = [step for run in at.step.children for step in run.steps if step.status == "handed-off"]
+    if not leaving or at.step.status != "done" or not at.parent.nodes:
         return
-    targets = [name for command in commands for name in _targets(command)]
-    if not all(same(commands[0], other) for other in commands):
+    targets = [name for step in leaving for name in step.destinations]
+    if not all(same(leaving[0].returned, step.returned) for step in leaving):
         yield at.finding(
             "lost-hand-off",
-            f"The child hands off {len(commands)} times in one step, from "
+            f"The child hands off {len(leaving)} times in one step, from "
             f"{quoted(dict.fromkeys(step.name for step in leaving))} to {quoted(dict.fromkeys(targets))}. "
             "Only one command is obeyed; the others are lost, with their updates.",
             "Hand off once, from one node, with every target in a list: `goto=[...]`. "
             "If a model chooses the hand-offs, bind its tools with `parallel_tool_calls=False`.",
         )
-    elif not _obeyed(at, commands[0]) and not any(value is ParentCommand for value in mentions(at.runnable)):
+    elif not _obeyed(at, leaving[0]) and not any(value is ParentCommand for value in mentions(at.runnable)):
         yield at.finding(
             "lost-hand-off",
             f"The child's node `{leaving[0].name}` hands off, and the wrapper catches that as if it were an error.",
@@ -57,16 +55,6 @@ def lost_hand_off(at: Visit) -> Iterator[Finding]:
         )
 
 
-def _obeyed(at: Visit, command: Command[Any]) -> bool:
-    keys = updates(command).keys() & set(at.parent.keys)
-    return set(_targets(command)) - {END} <= set(at.step.goto) and keys <= at.step.wrote.keys()
-
-
-def _commands(returned: Any) -> list[Command[Any]]:
-    values = returned if isinstance(returned, list | tuple) else [returned]
-    return [value for value in values if isinstance(value, Command) and value.graph is not None]
-
-
-def _targets(command: Command[Any]) -> list[str]:
-    targets = [command.goto] if isinstance(command.goto, str | Send) else command.goto or ()
-    return [target.node if isinstance(target, Send) else target for target in targets]
+def _obeyed(at: Visit, leaving: Step) -> bool:
+    keys = updates(leaving.returned).keys() & set(at.parent.keys)
+    return set(leaving.destinations) - {END} <= set(at.step.goto) and keys <= at.step.wrote.keys()

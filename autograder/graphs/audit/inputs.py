@@ -8,9 +8,10 @@ from autograder.graphs.audit.contract import is_model, required
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.type_hints import clash
-from autograder.graphs.audit.values import empty, same
+from autograder.graphs.audit.values import empty
 from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
-from autograder.graphs.trace import GraphRun, Step
+from autograder.graphs.brief import same
+from autograder.graphs.runs import GraphRun, Step
 
 
 def no_shared_keys(at: Mount) -> Iterator[Finding]:
@@ -147,7 +148,7 @@ def dropped_input(at: Crossing) -> Iterator[Finding]:
     run = at.run
     if (run.mounted and not at.step.sent) or not run.dropped_in:
         return
-    in_bulk = _passed_in_bulk(at) | at.parent.managed | at.child.managed
+    in_bulk = _passed_in_bulk(at) | at.child.managed
     keys = [key for key in run.dropped_in if key not in in_bulk and not _is_blank(at, key)]
     if keys:
         unfilled = [key for key in at.child.inputs if key not in run.input]
@@ -172,10 +173,11 @@ def _passed_in_bulk(at: Crossing) -> set[str]:
     offered, step = at.run.input.keys(), at.step
     if at.run.mounted or hasattr(at.runnable, "tools_by_name"):  # a `Send` or a tool: its reads are not seen
         return set(at.parent.keys)
-    if at.is_task:
-        results = [run.came_back for other in at.outer.steps for run in other.children if run is not at.run]
-        wholes = [whole for whole in (at.outer.went_in, *results) if whole.keys() <= offered]
-        return set(at.parent.keys).union(*wholes)
+    if at.through_task:
+        results = [run.came_back for run in at.runs if run is not at.run]
+        return set(at.parent.keys).union(
+            *(whole for whole in (at.outer.went_in, *results) if whole.keys() <= offered)
+        )
     state = step.input if isinstance(step.input, dict) else {}
     whole = step.reads.everything or (not step.reads.found and offered >= state.keys())
     return set(state if whole else ()).union(*(_whole_result(other) for other in step.children))

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.type_hints import clash, item, outer, type_name
-from autograder.graphs.audit.values import same
+from autograder.graphs.brief import same
 
 
 def type_mismatch(at: Mount) -> Iterator[Finding]:

@@ -11,10 +11,11 @@ from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.inputs import absent_key
 from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
 from autograder.graphs.audit.type_hints import clash
-from autograder.graphs.audit.values import empty, same
+from autograder.graphs.audit.values import empty
 from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
+from autograder.graphs.brief import same
 from autograder.graphs.recording import updates
-from autograder.graphs.trace import GraphRun
+from autograder.graphs.runs import GraphRun
 
 
 def missing_output(at: Crossing) -> Iterator[Finding]:
@@ -79,7 +80,7 @@ def _no_place(at: Site, keys: list[str]) -> Finding:
 def undeclared_write(at: Visit) -> Iterator[Finding]:
     """A node names a key that its own graph does not have."""
     step = at.step
-    if not step.ignored or at.is_task:
+    if not step.ignored:
         return
     passed_on = set(step.input if isinstance(step.input, dict) else ())
     for run in at.runs:
@@ -87,11 +88,11 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
             passed_on.update(_state_handed_off(run, updates(step.returned)))
         elif run.status == "paused":
             passed_on.update(run.state, ["__interrupt__"])
-        elif run.mounted or run.reads is None or run.reads.everything:
+        elif run.mounted or run.caller is not step or run.reads is None or run.reads.everything:
             passed_on.update(run.came_back)
     if keys := [key for key in step.ignored if key not in passed_on]:
-        inner = at.above is not None and not step.children
-        whose = "the child's own" if inner else "the parent's" if step.children else "the graph's"
+        inner = at.above is not None and not at.runs
+        whose = "the child's own" if inner else "the parent's" if at.runs else "the graph's"
         yield (at.above if inner and at.above else at).finding(
             "dropped-output",
             f"The node `{step.name}` returns {quoted(keys)}, which is discarded: "
@@ -113,7 +114,7 @@ def _state_handed_off(run: GraphRun, update: dict[str, Any]) -> set[str]:
 
 
 def dropped_output(at: Crossing) -> Iterator[Finding]:
-    if at.step.status != "done" or at.is_task or not at.child.keys or not at.parent.keys:
+    if at.step.status != "done" or at.through_task or not at.child.keys or not at.parent.keys:
         return
     if at.run.status == "handed-off":
         yield from _lost_in_hand_off(at)

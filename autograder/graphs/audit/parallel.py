@@ -11,11 +11,11 @@ from langgraph.graph import add_messages
 
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Mount, Site, Visit, echoes
-from autograder.graphs.audit.values import Reducer, doubles, reduced, same
+from autograder.graphs.audit.values import Reducer, doubles, reduced
 from autograder.graphs.audit.wiring import Wiring
 from autograder.graphs.audit.wording import quoted
-from autograder.graphs.brief import brief
-from autograder.graphs.trace import Step
+from autograder.graphs.brief import brief, same
+from autograder.graphs.runs import Step
 
 
 def collision_in_schemas(mounts: dict[str, Mount]) -> Iterator[tuple[Site, Finding]]:
@@ -56,7 +56,7 @@ def _collision(at: Site, names: list[str], keys: list[str]) -> Finding:
 
 def parallel_write(at: Visit) -> Iterator[Finding]:
     """Judges the steps of one tick together, at the first of them."""
-    if len(at.parallel) == 1 or at.parallel[0] is not at.step:
+    if len(at.parallel) < 2:
         return
     writers = defaultdict(list)
     for step in at.parallel:

@@ -31,7 +31,7 @@ def ignored_checkpointer(at: Mount | Crossing, outermost: object) -> Iterator[Fi
 def swallowed_pause(at: Visit) -> Iterator[Finding]:
     if at.step.status not in ("done", "failed", "handed-off"):
         return
-    paused = [run for run in at.runs if run.status == "paused"]
+    paused = [run for run in at.step.children if run.status == "paused"]
     if at.step.interrupts or any(run.nested for run in paused):
         who = "The child pauses, and the wrapper" if paused else "This node pauses, and then"
         yield at.finding(

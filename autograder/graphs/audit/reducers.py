@@ -11,12 +11,13 @@ from langgraph.graph import add_messages
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.type_hints import item, outer
-from autograder.graphs.audit.values import doubles, empty, reduced, same, starts_with
+from autograder.graphs.audit.values import doubles, empty, reduced, starts_with
 from autograder.graphs.audit.wiring import Wiring
 from autograder.graphs.audit.wording import quoted
-from autograder.graphs.brief import brief
+from autograder.graphs.brief import brief, same
 
 _SAMPLES = {list: ["a"], Sequence: ["a"], str: "a", int: 1, float: 1.0}
+_DEPTH_COMPARED = 6
 _COLLECTIONS = (list, tuple, set, frozenset, dict)
 
 
@@ -76,7 +77,7 @@ def _cure_for_doubling(at: Mount | Crossing, keys: list[str]) -> str:
 
 def _repetition(before: Any, after: Any) -> str:
     """The change in words that show what is repeated, however long the values are."""
-    whole = f"{brief(before, 50)} became {brief(after, 70)}"
+    whole = f"{brief(before, 50)} became {brief(after, 70, beside=before)}"
     if "…" not in whole:
         return whole
     if isinstance(before, list | tuple):
@@ -119,7 +120,7 @@ def _round_trips(at: Crossing, key: str) -> list[str]:
     held = [at.step.changes[key].before]
     if isinstance(at.step.input, dict) and not at.step.sent:
         held.append(at.step.input.get(key))  # differs if the child edited the list in place
-    read = run.state if run.reads is None or run.reads.everything else run.reads.found
+    read = run.state if run.reads is None or run.reads.everything or at.through_task else run.reads.found
     return [
         source
         for source, given in run.went_in.items()
@@ -182,7 +183,7 @@ def _undone(at: Crossing, source: str, key: str) -> str:
 
 
 def _missing(items: Any, holder: Any) -> list[Any]:
-    if not isinstance(items, _COLLECTIONS):
+    if not isinstance(items, _COLLECTIONS) or starts_with(holder, items):
         return []
     there = _identities(holder)
     return [item for item in items if _identity(item) not in there]
@@ -197,10 +198,14 @@ def _identities(holder: Any) -> set[Any]:
     return set(map(_identity, holder)) if isinstance(holder, _COLLECTIONS) else set()
 
 
-def _identity(item: Any) -> Any:
+def _identity(item: Any, depth: int = 0) -> Any:
     """What tells an item from the others, without asking objects whether they are equal."""
     if isinstance(item, BaseMessage) and item.id:
         return item.id
+    if isinstance(item, dict | list | tuple) and depth < _DEPTH_COMPARED:  # a recording holds copies of these
+        return tuple(
+            _identity(part, depth + 1) for part in (item.items() if isinstance(item, dict) else item)
+        )
     return item if isinstance(item, str | int | float) else id(item)
 
 

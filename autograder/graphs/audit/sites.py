@@ -10,9 +10,9 @@ from operator import attrgetter
 from typing import Any
 
 from autograder.graphs.audit.findings import Code, Finding
-from autograder.graphs.audit.values import same
 from autograder.graphs.audit.wiring import Wiring, Wirings
-from autograder.graphs.trace import GraphRun, Path, Step
+from autograder.graphs.brief import same
+from autograder.graphs.runs import GraphRun, Path, Step
 
 
 @dataclass
@@ -46,27 +46,21 @@ class Visit(Site):
     """One step of a run."""
 
     step: Step
+    runs: list[GraphRun]  # of the children that it started, itself or through a `@task`
     outer: GraphRun  # the run that the step belongs to
     above: Visit | None  # the step that started that run
     last_missed: dict[Any, int]  # for each key that a step of that run looked for in vain, the latest tick
 
     @property
-    def runs(self) -> list[GraphRun]:
-        """The runs of children that the step started."""
-        return self.step.children
-
-    @property
-    def is_task(self) -> bool:
-        """A `@task` returns to the function that called it, not to the graph's state."""
-        return self.step.sent and isinstance(self.step.input, tuple)  # its arguments and keywords
-
-    @property
     def parallel(self) -> list[Step]:
-        """The steps of this tick, this one included."""
+        """At the first node of a tick, all the steps of that tick; at the others, none."""
         steps, tick = self.outer.steps, attrgetter("tick")
-        return steps[
-            bisect_left(steps, self.step.tick, key=tick) : bisect_right(steps, self.step.tick, key=tick)
-        ]
+        first, end = (
+            bisect_left(steps, self.step.tick, key=tick),
+            bisect_right(steps, self.step.tick, key=tick),
+        )
+        leader = next((steps[at] for at in range(first, end) if not steps[at].called_by), None)
+        return steps[first:end] if leader is self.step else []
 
     @property
     def later(self) -> list[Step]:
@@ -84,6 +78,11 @@ class Crossing(Visit):
     def written(self) -> dict[str, Step]:
         """The keys that the child's nodes gave a value, each with the last step that did."""
         return written(self.run)
+
+    @property
+    def through_task(self) -> bool:
+        """What the node did with the task's argument and result is not seen."""
+        return self.run.caller is not self.step
 
     @property
     def caller(self) -> str:
@@ -110,19 +109,25 @@ def echoes(step: Step, key: str) -> bool:
 
 
 def visits(root: GraphRun, wirings: Wirings) -> Iterator[Visit]:
-    """Every step at every depth, each before the steps inside it."""
+    """Every visit to a node at every depth, each before the steps inside it."""
 
     def inside(run: GraphRun, above: Visit | None) -> list[Visit]:
         parent = wirings[run.graph]
         missed = {key: step.tick for step in run.steps if not step.sent for key in step.reads.missed}
-        return [Visit(step.path, parent, step, run, above, missed) for step in run.steps]
+        started: dict[Step, list[GraphRun]] = {step: [] for step in run.steps if not step.called_by}
+        for step in run.steps:
+            node = step
+            while node.called_by:
+                node = node.called_by
+            started.setdefault(node, []).extend(step.children)
+        return [Visit(step.path, parent, step, runs, run, above, missed) for step, runs in started.items()]
 
     ahead = inside(root, None)[::-1]
     while ahead:
         yield (visit := ahead.pop())
-        for run in reversed(visit.step.children):
+        for run in reversed(visit.runs):
             ahead += reversed(inside(run, visit))
 
 
 def crossings(visit: Visit, wirings: Wirings) -> list[Crossing]:
-    return [Crossing(**vars(visit), run=run, child=wirings[run.graph]) for run in visit.step.children]
+    return [Crossing(**vars(visit), run=run, child=wirings[run.graph]) for run in visit.runs]

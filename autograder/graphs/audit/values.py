@@ -4,14 +4,9 @@ from collections.abc import Callable, Sized
 from copy import copy
 from typing import Any
 
+from autograder.graphs.brief import same
+
 Reducer = Callable[[Any, Any], Any]
-
-
-def same(one: Any, other: Any) -> bool:
-    try:
-        return one is other or bool(one == other)
-    except Exception:  # arrays compare item by item
-        return False
 
 
 def empty(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """The audit as its users meet it: the result, its displays, threads, and the examples in the manual."""
 
+import asyncio
 import re
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
-from autograder import audit, mode, trace
+from autograder import aaudit, audit, mode, trace
 from autograder.graphs.audit import CODES, audit_trace
 from tests.graphs.audit.parts import ASKED, QA, Logged, answerer, builder, keys, line, logger
 
@@ -159,6 +160,27 @@ def test_options_reach_the_run():
     graph = line(QA, sub=line(QA, think=lambda s, runtime: {"answer": runtime.context["user"]}))
     assert audit(graph, ASKED).error
     assert not audit(graph, ASKED, context={"user": "me"})
+
+
+def test_aaudit_runs_on_the_callers_loop_and_spares_the_saver():
+    saver = InMemorySaver()
+
+    async def main():
+        loop = asyncio.get_running_loop()
+        note = loop.create_future()
+
+        async def wait(state):
+            loop.call_soon(note.set_result, "c")
+            assert asyncio.get_running_loop() is loop
+            return {"log": [await note]}
+
+        graph = line(Logged, saver=saver, sub=line(Logged, wait=wait))
+        return await aaudit(graph), await aaudit(graph, HELD)
+
+    schemas, run = asyncio.run(main())
+    assert schemas.codes == run.codes == ["doubled-values"]
+    assert (schemas.ran, run.ran, run.error) == (False, True, None)
+    assert list(saver.list(None)) == []
 
 
 def test_a_builder_is_refused_by_name():

@@ -11,6 +11,7 @@ from langchain_core.messages import AIMessage, RemoveMessage
 from langchain_core.tools import tool
 from langgraph.channels import DeltaChannel, Topic
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import task
 from langgraph.graph import END, START, MessagesState
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.prebuilt import ToolNode
@@ -282,6 +283,8 @@ fault(
     under(lambda s: {"notes": logger.invoke({"log": s["notes"]})["log"]}, keys(notes=Log)),
     {"notes": ["p"]},
 )
+logging_task = task(lambda state: logger.invoke(state), name="log")
+fault("a whole result, from a task", DOUBLED, under(lambda s: logging_task(s).result(), Logged), HELD)
 fault("sent whole", DOUBLED, fan_out(keys(log=Log), logger, lambda s: [s, s]), {"log": ["p"]})
 fault(
     "handed off whole",

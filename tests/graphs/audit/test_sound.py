@@ -582,6 +582,7 @@ def tasks_that_call_children():
         ask=lambda s: {"answer": ask(s).result()["answer"]},
         several=lambda s: {"answer": "".join(f.result()["draft"] for f in [draft("a"), draft("b")])},
         chained=lambda s: {"answer": ask(draft("a").result()).result()["answer"]},
+        whole=lambda s: draft("a").result(),
         plain=lambda s: {"text": str(count("a").result()["length"])},
     )
 
