@@ -1,7 +1,7 @@
 """What an exercise's criteria are written with."""
 
 from autograder.checks.calls import Calls
-from autograder.checks.causes import Cause, Miss
+from autograder.checks.causes import LIST_SLIPS, Cause, Miss
 from autograder.checks.exercise import Exercise
 from autograder.checks.inputs import (
     Dice,
@@ -24,6 +24,7 @@ from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 
 __all__ = [
+    "LIST_SLIPS",
     "Calls",
     "Cause",
     "Dice",

@@ -73,6 +73,25 @@ class Cause:
         return bool(self.when(miss) if callable(self.when) else self.when)
 
 
+LIST_SLIPS = (
+    Cause(
+        "wrong-order",
+        "the right items were sorted, reversed or put in a set",
+        when=lambda miss: miss.reordered,
+    ),
+    Cause(
+        "doubled",
+        "something is written twice, or is handed back to a reducer that already has it",
+        when=lambda miss: miss.repeated,
+    ),
+    Cause(
+        "repeats-dropped",
+        "equal items are merged, as a set or a dict does, but each of them counts",
+        when=lambda miss: miss.merged,
+    ),
+)
+"""The ways in which a list with the right items can still be wrong."""
+
 Why = Cause | str
 """A plain string is the likely cause under the word's own code."""
 

@@ -1,15 +1,20 @@
-"""loop_until"""
+"""A loop that ends on success, or on a count."""
 
-from itertools import count
 from typing import NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, arrows, brief
-from autograder.checks.failures import diagnose
-from autograder.model import Document
-
-DOCUMENTS = [Document(f"owl-{n}", f"Owls, part {n}", "Owls hunt at night.") for n in range(1, 6)]
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Graph,
+    InTurn,
+    Run,
+    Scene,
+    arrows,
+    counted,
+    documents,
+)
 
 loop_until = Exercise(
     "loop-until",
@@ -24,180 +29,122 @@ loop_until = Exercise(
     "the latest search: `>=` stops at the limit, where `>` would allow one more. The count lives in the state "
     "and not in a global variable, so every run starts from zero.",
 )
-QUERY = "barn owls"
+QUERY, HITS = "Barn owls", documents("Owls hunt at night.", "Barn owls nest in barns.")
 
 
-class Retried(NamedTuple):
-    run: Run
-    due: int  # the number of searches that the task calls for
-    found: bool
+class Service(NamedTuple):
+    max_tries: int
+    works_on: int  # the first try that finds something
 
 
-def _retry(retrier: Graph, max_tries: int, works_on: int | None) -> Retried:
-    """Run with a search that is empty until its call number `works_on`."""
-    calls = count(1)
-    scene = Scene(
-        search=lambda query: DOCUMENTS[:2] if works_on and next(calls) >= works_on else [],
-        about=f"a search that first works on try {works_on}" if works_on else "a search that never works",
-        limit=20,
+FLAKY = [Service(6, 3)]
+HOPELESS = [Service(4, 99), Service(1, 99)]
+JUST_IN_TIME = FLAKY
+CRASHES = (
+    Cause(
+        "missing-key",
+        "`tries` has no value until a node writes it. `attempt` must return it, and can read it as "
+        "`state.get('tries', 0)`",
+        when=lambda miss: miss.seen.args == ("tries",) and len(miss.run.searches) <= 1,
+    ),
+    Cause(
+        "runaway",
+        "`tries` never grows, the router does not compare it with `max_tries`, or a plain edge also leads back to "
+        "`attempt`",
+        when=GraphRecursionError,
+    ),
+)
+
+
+@loop_until.scenario
+def retried(retrier: Graph, service: Service) -> Run:
+    """A run with one search for the query on each visit to `attempt`, and `report` once, after them all."""
+    works = f"first works on try {service.works_on}" if service.works_on < 99 else "never works"
+    scene = Scene(search=InTurn(*[[]] * (service.works_on - 1), HITS), about=f"a search that {works}")
+    run = scene.run(retrier, {"query": QUERY, "max_tries": service.max_tries}, may_fail=True).finished(
+        *CRASHES
     )
-    run = scene.run(retrier, {"query": QUERY, "max_tries": max_tries}, may_fail=True)
-    if run.error:
-        raise _explain(run, run.error)
-    return Retried(run, works_on or max_tries, works_on is not None)
-
-
-def _explain(run: Run, error: Exception) -> NotYet:
-    objection = diagnose(run, error)
-    if isinstance(error, KeyError) and error.args == ("tries",) and len(run.searches) <= 1:
-        objection.likely = (
-            "`tries` has no value until a node writes it. `attempt` must return it, and can read it as "
-            "`state.get('tries', 0)`"
+    for node in ("attempt", "report"):
+        run.require(
+            node in run.steps,
+            Cause("missing-step", f"no node is named `{node}`, or no edge or router leads to it"),
+            expected="`attempt`, and `report` at the end",
+            saw=f"the steps were {arrows(run.steps)}",
         )
-    elif isinstance(error, GraphRecursionError):
-        objection.likely = (
-            "`tries` never grows, the router does not compare it with `max_tries`, or a plain edge also leads "
-            "back to `attempt`"
-        )
-    return objection
+    likely = (
+        "a plain edge leads to `report`, from `add_edge` or `add_sequence`, and runs whatever the router says"
+    )
+    run.expect_once("report", Cause("edge-beside-router", likely), after=["attempt"])
+    likely = "call `search_library` once in `attempt` and nowhere else, and leave the repeating to the router"
+    run.require(
+        len(run.searches) == run.steps.count("attempt"),
+        Cause("loop-in-node", likely, when=bool(run.searches)),
+        Cause("wrong-searches", likely),
+        expected="one search on each visit to `attempt`",
+        saw=f"{counted(len(run.searches), 'search', 'searches')} in {arrows(run.steps)}",
+    )
+    likely = "`attempt` should pass `state['query']` to `search_library`"
+    return run.expect_searches([QUERY] * len(run.searches), likely)
 
 
-@loop_until.scenario
-def lucky(retrier: Graph) -> Retried:
-    return _retry(retrier, max_tries=2, works_on=1)
-
-
-@loop_until.scenario
-def flaky(retrier: Graph) -> Retried:
-    return _retry(retrier, max_tries=6, works_on=3)
-
-
-@loop_until.scenario
-def hopeless(retrier: Graph) -> list[Retried]:
-    return [_retry(retrier, max_tries, works_on=None) for max_tries in (4, 1)]
+def _expect_stop_at_hit(run: Run, service: Service) -> None:
+    run.expect_searches(
+        service.works_on,
+        Cause(
+            "does-not-stop",
+            "the router should go to `report` as soon as `hits` is not empty, and `attempt` must write `hits`",
+            when=len(run.searches) > service.works_on,
+        ),
+        Cause(
+            "no-loop",
+            "while `hits` is empty and tries are left, a conditional edge should lead back to `attempt`",
+            when=len(run.searches) == 1,
+        ),
+        Cause(
+            "wrong-cap",
+            "it gives up with tries left: the limit is the state's `max_tries`, and no fixed number",
+        ),
+    )
 
 
 @loop_until.criterion(gate=True)
-def stops_on_a_hit(lucky: Retried) -> None:
+def stops_on_a_hit(retrier: Graph) -> None:
     """A search that works at once is made once, and `report` follows."""
-    _require_shape(lucky.run)
-    _require_stop_at_hit(lucky)
+    lucky = Service(max_tries=2, works_on=1)
+    _expect_stop_at_hit(retried(retrier, lucky), lucky)
 
 
-@loop_until.criterion()
-def tries_again(flaky: Retried) -> None:
+@loop_until.criterion(given=FLAKY)
+def tries_again(retried: Run, service: Service) -> None:
     """An empty search is tried again, until there are hits."""
-    _require_shape(flaky.run)
-    _require_stop_at_hit(flaky)
+    _expect_stop_at_hit(retried, service)
 
 
-@loop_until.criterion()
-def gives_up(hopeless: list[Retried]) -> None:
+@loop_until.criterion(given=HOPELESS)
+def gives_up(retried: Run, service: Service) -> None:
     """With no hits, it searches exactly `max_tries` times."""
-    for run, due, _ in hopeless:
-        _require_shape(run)
-        if (made := len(run.searches)) != due:
-            off_by_one = abs(made - due) == 1
-            raise NotYet(
-                "off-by-one" if off_by_one else "wrong-limit",
-                run=run,
-                expected=_searches(due),
-                saw=_searches(made),
-                likely="the router runs after `attempt`, so `tries` should already count that search: look at "
-                "the first value of `tries`, at `>` against `>=`, and that the limit is `max_tries`"
-                if off_by_one
-                else "the router should go back to `attempt` while `tries` is below the state's `max_tries`",
-            )
+    off_by_one = Cause(
+        "wrong-cap",
+        "the router runs after `attempt`, so `tries` should already count that search: look at the first value of "
+        "`tries`, at `>` against `>=`, and that the limit is `max_tries`",
+        when=lambda miss: abs(miss.seen - miss.wanted) == 1,
+    )
+    likely = "the router should go back to `attempt` while `tries` is below the state's `max_tries`"
+    retried.expect_searches(service.max_tries, off_by_one, Cause("wrong-cap", likely))
 
 
-@loop_until.criterion()
-def reports_the_count(flaky: Retried, hopeless: list[Retried]) -> None:
+@loop_until.criterion(given=FLAKY + HOPELESS + JUST_IN_TIME)
+def reports_the_count(retried: Run, service: Service) -> None:
     """`tries`, `hits` and `outcome` tell what happened."""
-    tries_again(flaky)
-    for run, _, found in (flaky, *hopeless):
-        made = len(run.searches)
-        if (tries := run.value("tries", int)) != made:
-            raise NotYet(
-                "wrong-count",
-                run=run,
-                expected=f"`tries` to be {made}, the number of searches",
-                saw=f"it was {tries}",
-                likely="`tries` should start from 0 in every run, and grow by one with each search",
-            )
-        if (hits := run.value("hits", list)) != (DOCUMENTS[:2] if found else []):
-            raise NotYet(
-                "wrong-hits",
-                run=run,
-                expected="`hits` to be what the last search returned",
-                saw=f"`{brief(hits)}`",
-                likely="`attempt` should write the list from `search_library` as it is",
-            )
-        expected = f"{'Found' if found else 'Gave up'} on try {made}"
-        if (outcome := run.value("outcome", str)) != expected:
-            raise NotYet(
-                "wrong-outcome",
-                run=run,
-                expected=f"`{expected!r}`",
-                saw=f"`{brief(outcome)}`",
-                likely="the node `report` is not the function that you were given; `starter('loop-until')` has it",
-            )
-
-
-def _require_shape(run: Run) -> None:
-    """One search for the query on each visit to `attempt`, and `report` once, after them all."""
-    steps = run.trace.root.steps
-    ran = [step.name for step in steps]
-    attempts = [step.tick for step in steps if step.name == "attempt"]
-    reports = [step.tick for step in steps if step.name == "report"]
-    if not attempts or not reports:
-        missing = "report" if attempts else "attempt"
-        raise NotYet(
-            "missing-step",
-            run=run,
-            expected="`attempt`, and `report` at the end",
-            saw=f"the steps were {arrows(ran)}",
-            likely=f"no node is named `{missing}`, or no edge or router leads to it",
-        )
-    if len(reports) > 1 or reports[0] <= attempts[-1]:
-        raise NotYet(
-            "early-report",
-            run=run,
-            expected="`report` to run once, after the last search",
-            saw=f"it ran before the searching was over: {arrows(ran)}",
-            likely="a plain edge leads to `report`, from `add_edge` or `add_sequence`, and is followed whatever "
-            "the router says",
-        )
-    if len(run.searches) != len(attempts):
-        raise NotYet(
-            "loop-in-node" if run.searches else "no-search",
-            run=run,
-            expected="one search on each visit to `attempt`",
-            saw=f"{_searches(len(run.searches))} in {arrows(ran)}",
-            likely="call `search_library` once in `attempt` and nowhere else, and leave the repeating to the router",
-        )
-    if others := [query for query in run.searches if query != QUERY]:
-        raise NotYet(
-            "wrong-query",
-            run=run,
-            expected=f"a search for `{QUERY}`",
-            saw=f"a search for `{brief(others[0])}`",
-            likely="`attempt` should pass `state['query']` to `search_library`",
-        )
-
-
-def _require_stop_at_hit(retried: Retried) -> None:
-    run, due, _ = retried
-    if (made := len(run.searches)) != due:
-        raise NotYet(
-            "ignores-hits" if made > due else "no-retry",
-            run=run,
-            expected=_searches(due),
-            saw=_searches(made),
-            likely="the router should go to `report` as soon as `hits` is not empty, and `attempt` must write `hits`"
-            if made > due
-            else "while `hits` is empty and tries are left, a conditional edge should lead back to `attempt`",
-        )
-
-
-def _searches(number: int) -> str:
-    return f"{number} search" if number == 1 else f"{number} searches"
+    if service == FLAKY[0]:  # a graph with no loop has nothing to count
+        _expect_stop_at_hit(retried, service)
+    made = len(retried.searches)
+    found = made >= service.works_on
+    retried.expect(
+        "tries", made, "`tries` should start from 0 in every run, and grow by one with each search"
+    )
+    retried.expect(
+        "hits", HITS if found else [], "`attempt` should write the list from `search_library` as it is"
+    )
+    likely = "the node `report` is not the function that you were given; `starter('loop-until')` has it"
+    retried.expect("outcome", f"{'Found' if found else 'Gave up'} on try {made}", likely)

@@ -1,10 +1,9 @@
-"""two_steps"""
+"""Two nodes in a row, and a list that both add to."""
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene
-from autograder.checks.failures import diagnose
+from typing import NamedTuple
+
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene
 from autograder.model import Document
-
-DOCUMENTS = [Document(f"owl-{n}", f"Owls, part {n}", "Owls hunt at night.") for n in range(1, 6)]
 
 two_steps = Exercise(
     "two-steps",
@@ -19,63 +18,66 @@ two_steps = Exercise(
     "so each node returns only its own entry and LangGraph appends it. `titles` and `total` have one writer "
     "each and need none.",
 )
-EARLIER = ["received", "queued"]
 
 
-@two_steps.scenario
-def counted(counter: Graph) -> Run:
-    scene = Scene(search=lambda query: list(DOCUMENTS), about="a library that finds five documents")
-    run = scene.run(counter, {"question": "When do owls hunt?", "log": EARLIER}, may_fail=True)
-    # In the wrong order `tally` raises a KeyError, which is only the symptom.
-    if run.traces and "tally" in (first := run.trace.root.entry):
-        together = "fetch" in first
-        raise NotYet(
-            "side-by-side" if together else "wrong-order",
-            run=run,
-            expected="`fetch` → `tally`",
-            saw="both ran at once" if together else "`tally` ran first, before there were any titles",
-            likely="an edge leads from `START` to `tally`; the only way into `tally` should be from `fetch`",
-        )
-    if run.error:
-        raise diagnose(run, run.error)
-    return run
+class Case(NamedTuple):
+    titles: list[str]  # that the library finds
+    log: list[str]  # that is passed in
+
+
+ORDINARY = Case(["Owls", "Bats", "Moths", "Foxes", "Voles"], ["received", "queued"])
+CASES = [ORDINARY, Case([], [])]
+
+
+def _count(counter: Graph, case: Case) -> Run:
+    scene = Scene(search=[Document(title.lower(), title, f"{title} hunt at night.") for title in case.titles])
+    return scene.run(counter, {"question": "What hunts at night?", "log": case.log}, may_fail=True)
 
 
 @two_steps.criterion(gate=True)
-def fetches_then_tallies(counted: Run) -> None:
+def fetches_then_tallies(counter: Graph) -> None:
     """It runs `fetch`, then `tally`."""
-    counted.require_steps("fetch", "tally")
+    run = _count(counter, ORDINARY)
+    first = run.trace.root.entry if run.traces else ()
+    likely = "an edge leads from `START` to `tally`; the only way into `tally` should be from `fetch`"
+    run.require(  # in the wrong order `tally` raises a KeyError, which is only the symptom
+        "tally" not in first,
+        Cause("side-by-side", likely, when="fetch" in first, saw="both ran at once"),
+        Cause("wrong-order", likely),
+        expected="`fetch` → `tally`",
+        saw="`tally` ran first, before there were any titles",
+    )
+    run.finished().expect_steps("fetch", "tally")
 
 
-@two_steps.criterion()
-def counts_the_titles(counted: Run, counter: Graph) -> None:
+@two_steps.scenario
+def counted(counter: Graph, case: Case) -> Run:
+    return _count(counter, case).finished()
+
+
+@two_steps.criterion(given=CASES)
+def counts_the_titles(counted: Run, case: Case) -> None:
     """`total` is the number of titles."""
-    _require_total(counted, len(DOCUMENTS))
-    empty = Scene(search=lambda query: [], about="a library that finds nothing")
-    _require_total(empty.run(counter, {"question": "Do dragons moult?", "log": []}), 0)
+    likely = "`total` should be the length of `titles`, which has one title for each document found"
+    counted.expect("total", len(case.titles), likely)
 
 
-def _require_total(run: Run, expected: int) -> None:
-    if (total := run.value("total", int)) != expected:
-        raise NotYet(
-            "wrong-total",
-            run=run,
-            expected=f"`total` to be {expected}",
-            saw=f"it was {total}",
-            likely="`total` should be the length of `titles`, which has one title for each document found",
-        )
-
-
-@two_steps.criterion()
-def keeps_the_log(counted: Run) -> None:
+@two_steps.criterion(given=CASES)
+def keeps_the_log(counted: Run, case: Case) -> None:
     """`log` keeps what it had, and gains one entry from each node."""
-    expected, log = [*EARLIER, "fetch", "tally"], counted.value("log", list)
-    if log == expected:
-        return
-    if EARLIER[0] not in log:
-        code, likely = "overwritten", "`log` has no reducer that appends, so a write replaces the whole list"
-    elif log.count(EARLIER[0]) > 1:
-        code, likely = "doubled", "a node returns the old entries too, and the reducer appends them again"
-    else:
-        code, likely = "wrong-entry", "each node should return its own name, as in `'log': ['tally']`"
-    raise NotYet(code, run=counted, expected=f"`{expected}`", saw=f"`{log!s:.200}`", likely=likely)
+    counted.expect(
+        "log",
+        [*case.log, "fetch", "tally"],
+        Cause(
+            "overwritten",
+            "`log` has no reducer that appends, so a write replaces the whole list",
+            when=lambda miss: miss.seen in (["tally"], ["fetch", "tally"]) and not miss.merged,
+        ),
+        Cause(
+            "doubled",
+            "a node returns the old entries too, and the reducer appends them again",
+            when=lambda miss: miss.repeated,
+        ),
+        *LIST_SLIPS,
+        "each node should return its own name, as in `'log': ['tally']`",
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from autograder.checks import Exercise, NotYet, brief, names
+from autograder.checks import Cause, Exercise, Miss, look_at, names, show
 
 cut_modules = Exercise(
     "cut-modules",
@@ -40,77 +40,77 @@ TOUCHES = {
 }
 
 
-def _objection(code: str, expected: str, saw: str, likely: str) -> NotYet:
-    return NotYet(code, ran="a look at `modules`", expected=expected, saw=saw, likely=likely)
-
-
 @cut_modules.criterion(points=0, gate=True)
 def is_a_cut(modules: dict[Any, Any]) -> None:
     """Each node is in one of three modules, and each module has at least four."""
+    look = look_at("`modules`")
     for name, nodes in modules.items():
-        if (
-            isinstance(nodes, str)
-            or not isinstance(nodes, Collection)
-            or not all(isinstance(n, str) for n in nodes)
-        ):
-            raise _objection(
+        look.require(
+            isinstance(nodes, Collection)
+            and not isinstance(nodes, str)
+            and all(isinstance(n, str) for n in nodes),
+            Cause(
                 "wrong-shape",
-                "a list of node names for each module",
-                f"`{name}` has `{brief(nodes)}`",
                 "as in `PHASES`, each key is a module's name, and each node's name is in quotes",
-            )
-    _require_each_node_once(Counter(node for nodes in modules.values() for node in nodes))
-    if len(modules) != MODULES or min(map(len, modules.values())) < SMALLEST:
-        raise _objection(
-            "wrong-sizes",
-            f"{MODULES} modules of at least {SMALLEST} nodes",
-            ", ".join(f"`{name}` has {len(nodes)}" for name, nodes in modules.items()),
+            ),
+            expected="a list of node names for each module",
+            saw=f"`{name}` has {show(nodes)}",
+        )
+    placed = Miss(look, sorted(node for nodes in modules.values() for node in nodes), TOUCHES)
+    unknown = [node for node in placed.extra if node not in TOUCHES]
+    slip = "`caller` is not a node: leave it out" if "caller" in unknown else "a typing slip, or a key's name"
+    look.require(
+        placed.reordered,
+        Cause("not-a-choice", slip, when=bool(unknown), saw=f"the monolith has no {names(unknown)}"),
+        Cause(
+            "doubled",
+            "a node was copied to its new module, and is still in the old one",
+            when=bool(placed.extra),
+            saw=f"{names(placed.extra)} more than once",
+        ),
+        Cause("items-lost", "every row of `USES` but `caller` needs a module"),
+        expected="each of the fourteen nodes once",
+        saw=f"no module has {names(placed.lacking)}",
+    )
+    look.require(
+        len(modules) == MODULES and min(map(len, modules.values())) >= SMALLEST,
+        Cause(
+            "uneven-cut",
             "the nodes are spread too unevenly: one large module with scraps beside it is the monolith again"
             if len(modules) <= MODULES
             else "every further module is another boundary to keep up: merge two that share keys",
-        )
-
-
-def _require_each_node_once(placed: Counter[str]) -> None:
-    expected = "each of the fourteen nodes once"
-    if unknown := [node for node in placed if node not in TOUCHES]:
-        likely = (
-            "`caller` is not a node: leave it out"
-            if "caller" in unknown
-            else "a typing slip, or a key's name"
-        )
-        raise _objection("unknown-node", expected, f"the monolith has no {names(unknown)}", likely)
-    if twice := [node for node, times in placed.items() if times > 1]:
-        likely = "a node was copied to its new module, and is still in the old one"
-        raise _objection("node-twice", expected, f"{names(twice)} more than once", likely)
-    if missing := [node for node in TOUCHES if node not in placed]:
-        likely = "every row of `USES` but `caller` needs a module"
-        raise _objection("node-missing", expected, f"no module has {names(missing)}", likely)
+        ),
+        expected=f"{MODULES} modules of at least {SMALLEST} nodes",
+        saw=", ".join(f"`{name}` has {len(nodes)}" for name, nodes in modules.items()),
+    )
 
 
 @cut_modules.criterion()
 def beats_the_headings(modules: dict[Any, Collection[str]]) -> None:
     """Fewer keys cross than the eight of `PHASES`."""
-    _require_at_most(CROSSING_AT_FIRST - 1, modules)
+    _expect_at_most(CROSSING_AT_FIRST - 1, modules)
 
 
 @cut_modules.criterion(points=2)
 def few_keys_cross(modules: dict[Any, Collection[str]]) -> None:
     """At most five keys cross."""
-    _require_at_most(MOST_CROSSING, modules)
+    _expect_at_most(MOST_CROSSING, modules)
 
 
-def _require_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
+def _expect_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
     touched = [{key for node in nodes for key in TOUCHES[node]} for nodes in modules.values()]
     users = Counter(key for keys in touched for key in keys)
     crossing = sorted(key for key, count in users.items() if count > 1)
-    if len(crossing) > limit:
-        nodes_of = {key: [node for node, keys in TOUCHES.items() if key in keys] for key in crossing}
-        # `attempts` and `question` are used from one end of the graph to the other.
-        nearest = min(sorted(set(crossing) - {"attempts", "question"}), key=lambda key: len(nodes_of[key]))
-        raise _objection(
-            "too-many-crossing",
-            f"at most {limit} crossing keys",
-            f"{len(crossing)} cross: {names(crossing)}",
-            f"nodes that work on the same keys are apart. For example, only {names(nodes_of[nearest])} use `{nearest}`",
-        )
+    # `attempts` and `question` are used from one end of the graph to the other.
+    local = [key for key in crossing if key not in ("attempts", "question")]
+    nodes_of = {key: [node for node, keys in TOUCHES.items() if key in keys] for key in local}
+    key = min(local, key=lambda key: len(nodes_of[key]))
+    likely = (
+        f"nodes that work on the same keys are apart. For example, only {names(nodes_of[key])} use `{key}`"
+    )
+    look_at("`modules`").require(
+        len(crossing) <= limit,
+        Cause("too-many-crossing", likely),
+        expected=f"at most {limit} crossing keys",
+        saw=f"{len(crossing)} cross: {names(crossing)}",
+    )

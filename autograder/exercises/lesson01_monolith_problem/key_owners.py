@@ -1,10 +1,9 @@
 """Work out which keys are private to a phase."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from autograder.checks import Exercise, NotAttempted, NotYet, Run, Scene, brief, names
-from autograder.checks.failures import diagnose
+from autograder.checks import Cause, Dice, Exercise, Run, Scene, drawn, every_mix_of, names, show
 
 key_owners = Exercise(
     "key-owners",
@@ -19,98 +18,123 @@ key_owners = Exercise(
     "too. Notice that `attempts` is private to no phase of the monolith: two phases use it, although neither "
     "means to share it. A scratch key that does not come out as private is a leak.",
 )
-Rows = Mapping[str, tuple[str, str]]  # a node's reads and its writes, each as words
-Phases = Mapping[str, list[str]]
 Answer = Callable[..., Any]
+Row = tuple[str, str]  # a node's reads and its writes, each as words
+
+
+class Table(NamedTuple):
+    rows: dict[str, Row]
+    phases: dict[str, list[str]]
+
+    def users(self, key: str) -> list[str]:
+        return [node for node, row in self.rows.items() if key in " ".join(row).split()]
+
+
+def _sharing(inside: Row, outside: Row, by: str) -> Table:
+    """One key, which `wash` touches and another row may. Of those rows, only `dry` is in a phase."""
+    return Table({"wash": inside, by: outside}, {"sink": ["wash"]} | ({"rack": [by]} if by == "dry" else {}))
+
+
+def _workshop(dice: Dice, size: int) -> Table:
+    keys, nodes = (
+        ["dust", "plank", "board", "drips", "glue", "nail", "peg"],
+        [f"step{n}" for n in range(size)],
+    )
+    rows = {node: (dice.one_of(keys), " ".join(dice.some_of(keys, dice.number(0, 2)))) for node in nodes}
+    owner = {node: dice.one_of(["cut", "smooth", "finish"]) for node in nodes}
+    return Table(
+        rows, {name: [n for n in nodes if owner[n] == name] for name in dict.fromkeys(owner.values())}
+    )
+
+
+TOUCHES = [("soap", ""), ("", "soap"), ("soap", "soap")]
+KITCHEN = Table(
+    {"pick": ("", "pods"), "shell": ("pods", "peas"), "boil": ("peas", "soup"), "stir": ("soup", "soup")},
+    {"garden": ["pick", "shell"], "stove": ["boil", "stir"]},
+)
+SAWMILL = Table(
+    {"saw": ("", "dust plank"), "sand": ("plank", "board"), "paint": ("board dust", "drips")},
+    {"cut": ["saw"], "smooth": ["sand"], "finish": ["paint"]},
+)
 
 
 @key_owners.criterion(gate=True)
 def finds_scratch_keys(private_keys: Answer) -> None:
     """Keys that stay inside a phase are private, and a key that is handed on is not."""
-    rows = {
-        "pick": ("", "pods"),
-        "shell": ("pods", "peas"),
-        "boil": ("peas", "soup"),
-        "stir": ("soup", "soup"),
-    }
-    _require(private_keys, rows, {"garden": ["pick", "shell"], "stove": ["boil", "stir"]}, ["pods", "soup"])
+    _expect_private(private_keys, KITCHEN)
 
 
-@key_owners.criterion()
-def counts_reads_and_writes(private_keys: Answer) -> None:
+@key_owners.criterion(
+    given=every_mix_of(_sharing, inside=TOUCHES, outside=[("towel", ""), *TOUCHES], by=["dry"])
+)
+def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
     """A read and a write count alike, inside the phase and outside it."""
-    rows = {"wash": ("soap clock", "foam log"), "dry": ("towel clock", "steam log")}
-    _require(private_keys, rows, {"sink": ["wash"], "rack": ["dry"]}, ["soap foam", "towel steam"])
+    _expect_private(private_keys, table, every_phase=False)
 
 
-@key_owners.criterion()
-def minds_outsiders(private_keys: Answer) -> None:
+@key_owners.criterion(
+    given=every_mix_of(_sharing, inside=TOUCHES[2:], outside=TOUCHES, by=["caller", "till"])
+)
+def minds_outsiders(private_keys: Answer, table: Table) -> None:
     """A key that a row in no phase touches is not private."""
-    rows = {"caller": ("tea", "order"), "brew": ("order pot", "pot tea bill"), "till": ("bill", "coins")}
-    _require(private_keys, rows, {"bar": ["brew"]}, ["pot"])
+    _expect_private(private_keys, table, every_phase=False)
 
 
-@key_owners.criterion()
-def lists_every_phase(private_keys: Answer) -> None:
-    """With three phases, each is listed, even one that has no private key."""
-    rows = {"saw": ("", "dust plank"), "sand": ("plank", "board"), "paint": ("board dust", "drips")}
-    _require(private_keys, rows, {"cut": ["saw"], "smooth": ["sand"], "finish": ["paint"]}, ["", "", "drips"])
+@key_owners.criterion(given=[SAWMILL, *drawn(_workshop, [1, 3, 4, 5, 6, 8])])
+def lists_every_phase(private_keys: Answer, table: Table) -> None:
+    """However many phases there are, each is listed, even one that has no private key."""
+    _expect_private(private_keys, table)
 
 
-def _require(private_keys: Answer, rows: Rows, phases: Phases, private: list[str]) -> None:
-    """`private` has the right keys for each phase in turn, as words."""
-    uses = {node: {"reads": set(r.split()), "writes": set(w.split())} for node, (r, w) in rows.items()}
-    table = "; ".join(
-        f"`{node}` reads {names(r.split())} and writes {names(w.split())}" for node, (r, w) in rows.items()
+def _expect_private(private_keys: Answer, table: Table, *, every_phase: bool = True) -> None:
+    run = _call(private_keys, table)
+    phases = list(table.phases)
+    run.require(
+        set(run.output) == set(phases) or (not every_phase and set(run.output) < set(phases)),
+        Cause(
+            "items-lost",
+            "start from every name in `phases`, so that one with no private key still gets its empty set",
+            when=set(run.output) < set(phases),
+        ),
+        Cause(
+            "argument-ignored",
+            "the entries should come from `phases`, not from `PHASES` or the rows of `uses`",
+        ),
+        expected=f"an entry for each of {names(phases)}",
+        saw=f"entries for {names(run.output)}",
     )
-    own_phases = {phase: list(nodes) for phase, nodes in phases.items()}
-    ran = f"your function on the phases `{phases}`, where {table}"
-    run = Scene().call(private_keys, uses, own_phases, ran=ran, may_fail=True)
-    if run.error:
-        objection = diagnose(run, run.error)
-        if isinstance(run.error, KeyError):
-            objection.likely = (
-                "these tables have other names than the lesson's, and a row may be in no phase: work from the "
-                "arguments, not from `USES` or `PHASES`"
-            )
-        raise objection
-    given = _key_sets(run, phases)
-    for phase, words in zip(phases, private, strict=True):
-        if wrong := sorted(given[phase] ^ (expected := set(words.split()))):
-            code, likely = _explain(wrong[0], wrong[0] in expected, phase, rows, phases)
-            raise NotYet(
-                code,
-                run=run,
-                expected=f"{names(sorted(expected))} for `{phase}`",
-                saw=names(sorted(given[phase])),
-                likely=likely,
-            )
+    keys = {key for row in table.rows.values() for key in " ".join(row).split()}
+    for phase, nodes in table.phases.items():
+        given, private = (
+            set(run.output.get(phase, ())),
+            {key for key in keys if {*table.users(key)} <= {*nodes}},
+        )
+        why = [_explain(key, key in private, phase, table) for key in sorted(given ^ private)]
+        run.expect_that(f"the keys of `{phase}`", given, private, *why)
 
 
-def _key_sets(run: Run, phases: Phases) -> dict[str, set[str]]:
-    result = run.output
-    if result is None or result is ...:
-        raise NotAttempted("`private_keys` returns nothing")
-    if not isinstance(result, Mapping) or not all(map(_is_key_set, result.values())):
-        raise NotYet(
-            "wrong-shape",
-            run=run,
-            expected="a dict from each phase's name to a set of keys",
-            saw=f"`{brief(result, 120)}`",
-            likely="return one entry for each phase, as in `{'research': {'queries', 'hits'}, ...}`",
-        )
-    if set(result) != set(phases):
-        left_out = set(result) < set(phases)
-        raise NotYet(
-            "phase-missing" if left_out else "other-phases",
-            run=run,
-            expected=f"an entry for each of {names(phases)}",
-            saw=f"entries for {names(result)}",
-            likely="start from every name in `phases`, so that one with no private key still gets its empty set"
-            if left_out
-            else "the entries should come from the argument `phases`, not from `PHASES` or the rows of `uses`",
-        )
-    return {phase: set(keys) for phase, keys in result.items()}
+def _call(private_keys: Answer, table: Table) -> Run:
+    rows = {node: (reads.split(), writes.split()) for node, (reads, writes) in table.rows.items()}
+    uses = {node: {"reads": set(reads), "writes": set(writes)} for node, (reads, writes) in rows.items()}
+    told = "; ".join(f"`{node}` reads {names(r)} and writes {names(w)}" for node, (r, w) in rows.items())
+    ran = f"your function on the phases {show(table.phases)}, where {told}"
+    phases = {phase: list(nodes) for phase, nodes in table.phases.items()}
+    run = Scene().call(private_keys, uses, phases, ran=ran, may_fail=True)
+    likely = (
+        "these tables have other names than the lesson's, and a row may be in no phase: work from the arguments, "
+        "not from `USES` or `PHASES`"
+    )
+    run.finished(Cause("argument-ignored", likely, when=KeyError))
+    if table is KITCHEN:
+        run.attempted("private_keys")
+    return run.require(
+        isinstance(run.output, Mapping) and all(map(_is_key_set, run.output.values())),
+        Cause(
+            "wrong-shape", "return one entry for each phase, as in `{'research': {'queries', 'hits'}, ...}`"
+        ),
+        expected="a dict from each phase's name to a set of keys",
+        saw=show(run.output),
+    )
 
 
 def _is_key_set(keys: object) -> bool:
@@ -119,17 +143,16 @@ def _is_key_set(keys: object) -> bool:
     )
 
 
-def _explain(key: str, is_private: bool, phase: str, rows: Rows, phases: Phases) -> tuple[str, str]:
-    users = [node for node, row in rows.items() if key in " ".join(row).split()]
-    others = [node for node in users if node not in phases[phase]]
+def _explain(key: str, is_private: bool, phase: str, table: Table) -> Cause:
+    users = table.users(key)
+    others = [node for node in users if node not in table.phases[phase]]
     if is_private:
-        return "key-missed", f"`{key}` is touched only by {names(users)}, and one read or one write is enough"
+        return Cause(
+            "private-key-missed", f"`{key}` is touched only by {names(users)}; one read or write is enough"
+        )
     if others == users:
-        return "not-its-key", f"no node of `{phase}` reads or writes `{key}`"
-    verb = "reads" if key in rows[others[0]][0].split() else "writes"
-    if any(others[0] in nodes for nodes in phases.values()):
-        return "shared-key", f"`{others[0]}`, in another phase, {verb} `{key}` too"
-    return (
-        "outsider-ignored",
-        f"`{others[0]}` {verb} `{key}` too: it is in no phase, but it is a row of `uses`",
-    )
+        return Cause("not-its-key", f"no node of `{phase}` reads or writes `{key}`")
+    does = f"{'reads' if key in table.rows[others[0]][0].split() else 'writes'} `{key}` too"
+    if any(others[0] in nodes for nodes in table.phases.values()):
+        return Cause("shared-key", f"`{others[0]}`, in another phase, {does}")
+    return Cause("outsider-ignored", f"`{others[0]}` {does}: it is in no phase, but it is a row of `uses`")

@@ -1,9 +1,6 @@
-"""two_phases"""
+"""Two children, and a parent that carries a key from one to the other."""
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
-from autograder.model import Document
-
-QUESTION = "Why do glaciers look blue?"
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, documents, show
 
 two_phases = Exercise(
     "two-phases",
@@ -18,64 +15,65 @@ two_phases = Exercise(
     "them. `bullets` is needed only while writing, and stays in that child. No step reads a key before an "
     "earlier one has written it, which is why a topic is enough as input.",
 )
-FACTS = ["Old ice holds few bubbles.", "Dense ice absorbs red light.", "Blue light scatters back out."]
+TOPIC = "Blue glaciers"
+FACTS = ["Old ice holds few bubbles.", "dense ice  absorbs RED light", "- 2 C is warm, for ice."]
+SHELVES = [FACTS]
 
 
 @two_phases.scenario
-def reported(report_writer: Graph) -> Run:
-    documents = [Document(f"ice-{n}", "Glacier ice", fact) for n, fact in enumerate(FACTS)]
-    scene = Scene(search=lambda query: documents if "glaciers" in query else [])
-    return scene.run(report_writer, {"topic": "glaciers"})
+def reported(report_writer: Graph, facts: list[str]) -> Run:
+    found, about = documents(*facts), f"a library that finds {show(facts) if facts else 'nothing'}"
+    scene = Scene(search=lambda query: found if TOPIC.lower() in query.lower() else [], about=about)
+    return scene.run(report_writer, {"topic": TOPIC})
+
+
+@two_phases.scenario
+def ordinary(report_writer: Graph) -> Run:
+    return reported(report_writer, FACTS)
 
 
 @two_phases.criterion(gate=True)
-def two_subgraphs(reported: Run) -> None:
+def two_subgraphs(ordinary: Run) -> None:
     """Given only a topic, it runs the subgraphs `research` and `writing`."""
-    reported.require_steps("research", "writing")
-    reported.child("research")
-    reported.child("writing")
+    ordinary.expect_steps("research", "writing").child("research")
+    ordinary.child("writing")
 
 
 @two_phases.criterion()
-def facts_cross(reported: Run) -> None:
+def facts_cross(ordinary: Run) -> None:
     """The facts that `research` finds reach `writing`."""
-    if (found := reported.child("research").state.get("facts")) != FACTS:
-        raise NotYet(
-            "wrong-facts",
-            run=reported,
-            expected=f"`research` to write `facts` as `{brief(FACTS, 120)}`",
-            saw=f"`{brief(found, 120)}`",
-            likely="`facts` should hold the `.text` of each document that `search_library(topic)` returns",
-        )
-    if FACTS not in (arrived := reported.child("writing").went_in).values():
-        raise NotYet(
-            "facts-lost",
-            run=reported,
-            expected="the facts to enter `writing`",
-            saw=f"it received `{brief(arrived)}`",
-            likely="the parent's state or the writing state has no `facts`, so the key was dropped on the way",
-        )
+    research, writing = ordinary.child("research"), ordinary.child("writing")
+    likely = "`facts` should hold the `.text` of each document that `search_library(topic)` returns"
+    found = (research.came_back | research.state).get("facts")
+    ordinary.expect_that("`facts` in `research`", found, FACTS, *LIST_SLIPS, likely, step=research.caller)
+    ordinary.require(
+        FACTS in writing.went_in.values(),
+        Cause(
+            "key-dropped", "the parent's state or the writing state has no `facts`, so the key was dropped"
+        ),
+        expected="the facts to enter `writing`",
+        saw=f"it received {show(writing.went_in)}",
+        step=writing.caller,
+    )
 
 
-@two_phases.criterion()
-def writes_the_report(reported: Run) -> None:
+@two_phases.criterion(given=SHELVES)
+def writes_the_report(reported: Run, facts: list[str]) -> None:
     """The report has the topic, then a line for each fact."""
-    _require_report(reported, "\n".join(["glaciers", *(f"- {fact}" for fact in FACTS)]))
+    reported.expect_that(
+        "the lines of `report`",
+        reported.value("report", str).strip().split("\n"),
+        [TOPIC, *(f"- {fact}" for fact in facts)],
+        *LIST_SLIPS,
+        Cause(
+            "items-lost", "some of the facts are cut off", when=lambda miss: not miss.extra and miss.seen[1:]
+        ),
+        Cause("wrong-format", "the lines are built or joined differently, or the facts did not arrive"),
+        step=reported.writer("report"),
+    )
 
 
 @two_phases.criterion()
 def copes_with_no_facts(report_writer: Graph) -> None:
     """With no facts, the report is just the topic."""
-    scene = Scene(search=lambda query: [], about="a library that finds nothing")
-    _require_report(scene.run(report_writer, {"topic": "unicorns"}), "unicorns")
-
-
-def _require_report(run: Run, expected: str) -> None:
-    if (report := run.value("report", str)).strip() != expected:
-        raise NotYet(
-            "wrong-report",
-            run=run,
-            expected=f"`{expected!r}`",
-            saw=f"`{brief(report, 160)}`",
-            likely="the lines are built or joined differently, or the facts did not arrive exactly once",
-        )
+    writes_the_report(reported(report_writer, []), [])

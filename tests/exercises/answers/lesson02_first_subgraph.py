@@ -24,11 +24,11 @@ ANSWERS = {
             "not compiled": ("not-compiled", edit("researcher_builder.compile()", "researcher_builder")),
             "last message only": ("not-sent", edit('*state["messages"]', 'state["messages"][-1]')),
             "edge missing": ("missing-step", edit('researcher_builder.add_edge("search", "process")', "")),
-            "wrong key": ("reply-lost", edit('{"messages": [reply]}', '{"message": [reply]}')),
+            "wrong key": ("message-lost", edit('{"messages": [reply]}', '{"message": [reply]}')),
             "text only": ("reply-as-human", edit("[reply]", "[reply.text]")),
             "the state as the prompt": ("not-a-prompt", edit(ASK, "model.invoke(state)")),
             "a list of strings": (
-                "no-sources",
+                "overwritten",
                 edit(
                     "StateGraph(MessagesState)",
                     'StateGraph(TypedDict("Chat", {"messages": list}))',
@@ -58,7 +58,7 @@ ANSWERS = {
             ),
             "a function": ("not-a-subgraph", edit(MOUNT, 'add_node("research", gather)')),
             "result unused": (
-                "notes-lost",
+                "not-sent",
                 edit(MOUNT, 'add_node("research", lambda state: note_taker.invoke(state) and None)'),
             ),
             "both after plan": ("side-by-side", edit('("research", "synthesize")', '("plan", "synthesize")')),
@@ -93,9 +93,9 @@ ANSWERS = {
                     "    english: str\n    result", "    result", "state['english']", "state.get('english')"
                 ),
             ),
-            "language unused": ("language-not-sent", edit("from {state['language']} ", "")),
-            "whole messages": ("wrong-format", edit(").text}", ")}")),
-            "not stripped": ("not-stripped", edit(".strip()", "")),
+            "language unused": ("not-sent:language", edit("from {state['language']} ", "")),
+            "whole messages": ("wrong-result-type", edit(").text}", ")}")),
+            "not stripped": ("not-passed:text", edit(".strip()", "")),
         },
         canned=edit("f\"[{state['language']}] {state['english']}\"", '"[French] Hello world"'),
     ),
@@ -122,12 +122,12 @@ ANSWERS = {
         wrong={
             "no carrier": ("missing-key", edit(CARRIER, "    # no step")),
             "hidden by get": (
-                "facts-lost",
+                "key-dropped",
                 edit(CARRIER, "    # no step", 'in state["facts"]', 'in state.get("facts", [])'),
             ),
             "read before written": ("missing-key", edit('{"facts": [', '{"facts": state["facts"] + [')),
             "a function": ("not-a-subgraph", edit('("research", collecting)', '("research", collect)')),
-            "whole documents": ("wrong-facts", edit("document.text for", "str(document) for")),
+            "whole documents": ("wrong-value", edit("document.text for", "str(document) for")),
         },
         canned=edit('"\\n".join([state["topic"], *state["bullets"]])', '"sourdough\\n- It is sour."'),
     ),
