@@ -94,15 +94,17 @@ def _reported(objection: NotYet, earlier: list[NotYet]) -> bool:
 def _search(criterion: Criterion, supplies: Supplies, earlier: list[NotYet]) -> None:
     """Raise the objection to the smallest input that fails.
 
-    A crash that has already cost a criterion is passed over, as long as it strikes fewer than half of the inputs.
+    A crash, or a scenario's objection, that has already cost a criterion is passed over, as long as it strikes
+    fewer than half of the inputs.
     """
-    crashes: list[NotYet] = []
+    obstacles: list[NotYet] = []
     for objection in _objections(criterion, supplies):
-        if not (objection.run and objection.run.error and _reported(objection, earlier)):
+        is_obstacle = (objection.run and objection.run.error) or supplies.raised(objection)
+        if not (is_obstacle and _reported(objection, earlier)):
             raise objection
-        crashes.append(objection)
-        if 2 * len(crashes) >= len(criterion.given):
-            raise crashes[0]
+        obstacles.append(objection)
+        if 2 * len(obstacles) >= len(criterion.given):
+            raise obstacles[0]
 
 
 def _objections(criterion: Criterion, supplies: Supplies) -> Iterator[NotYet]:

@@ -26,6 +26,10 @@ class Supplies:
         finally:
             TRACING.reset(token)
 
+    def raised(self, objection: Exception) -> bool:
+        """Whether it came from a scenario."""
+        return any(objection is failure for _, failure in self._played.values())
+
     def _get(self, name: str, input: Any, traced: bool) -> Any:
         if name in self._answers:
             return answer_of_kind(name, self._answers[name], self._exercise.takes[name])

@@ -14,7 +14,9 @@ from autograder.checks import (
     arrows,
     counted,
     documents,
+    every_mix_of,
 )
+from autograder.model import Document
 
 loop_until = Exercise(
     "loop-until",
@@ -29,17 +31,22 @@ loop_until = Exercise(
     "the latest search: `>=` stops at the limit, where `>` would allow one more. The count lives in the state "
     "and not in a global variable, so every run starts from zero.",
 )
-QUERY, HITS = "Barn owls", documents("Owls hunt at night.", "Barn owls nest in barns.")
+QUERY, HITS = "barn owls", documents("Owls hunt at night.", "Barn owls nest in barns.")
+NEVER = 99
 
 
 class Service(NamedTuple):
     max_tries: int
     works_on: int  # the first try that finds something
 
+    @property
+    def hits(self) -> list[Document]:
+        return HITS[: 1 + self.works_on % 2]
 
-FLAKY = [Service(6, 3)]
-HOPELESS = [Service(4, 99), Service(1, 99)]
-JUST_IN_TIME = FLAKY
+
+FLAKY = every_mix_of(Service, max_tries=[7], works_on=[2, 3, 6])
+HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4], works_on=[NEVER])
+JUST_IN_TIME = [Service(tries, tries) for tries in (1, 3)]
 CRASHES = (
     Cause(
         "missing-key",
@@ -59,8 +66,8 @@ CRASHES = (
 @loop_until.scenario
 def retried(retrier: Graph, service: Service) -> Run:
     """A run with one search for the query on each visit to `attempt`, and `report` once, after them all."""
-    works = f"first works on try {service.works_on}" if service.works_on < 99 else "never works"
-    scene = Scene(search=InTurn(*[[]] * (service.works_on - 1), HITS), about=f"a search that {works}")
+    works = f"first works on try {service.works_on}" if service.works_on < NEVER else "never works"
+    scene = Scene(search=InTurn(*[[]] * (service.works_on - 1), service.hits), about=f"a search that {works}")
     run = scene.run(retrier, {"query": QUERY, "max_tries": service.max_tries}, may_fail=True).finished(
         *CRASHES
     )
@@ -144,7 +151,9 @@ def reports_the_count(retried: Run, service: Service) -> None:
         "tries", made, "`tries` should start from 0 in every run, and grow by one with each search"
     )
     retried.expect(
-        "hits", HITS if found else [], "`attempt` should write the list from `search_library` as it is"
+        "hits",
+        service.hits if found else [],
+        "`attempt` should write the list from `search_library` as it is",
     )
     likely = "the node `report` is not the function that you were given; `starter('loop-until')` has it"
     retried.expect("outcome", f"{'Found' if found else 'Gave up'} on try {made}", likely)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, mixes_of
 from autograder.model import Document
 
 two_steps = Exercise(
@@ -26,7 +26,10 @@ class Case(NamedTuple):
 
 
 ORDINARY = Case(["Owls", "Bats", "Moths", "Foxes", "Voles"], ["received", "queued"])
-CASES = [ORDINARY, Case([], [])]
+CASES = [
+    ORDINARY,
+    *mixes_of(Case, titles=lists_of(ORDINARY.titles[:3]), log=lists_of(["queued", "tally", "fetch"])),
+]
 
 
 def _count(counter: Graph, case: Case) -> Run:

@@ -8,7 +8,9 @@ from autograder.checks import (
     NotAttempted,
     Run,
     Scene,
+    around,
     counted,
+    lists_of,
 )
 from autograder.model import Document
 
@@ -29,8 +31,8 @@ find_the_leak = Exercise(
 TOPIC = "volcanoes"
 TOO_FEW, TOO_LONG = "Too few sources", "A source is too long"
 Shelf = list[int]  # the number of words in each document that the library finds
-SOUND = [3, 40, 5]
-SHELVES = [[40, 40], [39, 41], [], [45]]
+SOUND = [3, 9, 5]
+SHELVES = [*lists_of(around(40)), [41], [41, 41], [39, 41], [3, 3, 3]]
 
 
 def _documents(shelf: Shelf) -> list[Document]:
@@ -53,7 +55,7 @@ def _lines(run: Run) -> list[str]:
 @find_the_leak.scenario
 def sheet(fact_sheet: Graph, shelf: Shelf) -> Run:
     about = f"a library that finds {counted(len(shelf), 'document')}"
-    about += f", of {' and '.join(map(str, shelf))} words" if shelf else ""
+    about += f", whose numbers of words are {shelf}" if shelf else ""
     scene = Scene(search=lambda query: _documents(shelf) if TOPIC in query else [], about=about)
     return scene.run(fact_sheet, {"topic": TOPIC})
 

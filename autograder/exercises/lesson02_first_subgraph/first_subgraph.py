@@ -2,7 +2,7 @@
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, counted, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, counted, show
 
 first_subgraph = Exercise(
     "first-subgraph",
@@ -17,7 +17,7 @@ first_subgraph = Exercise(
     "the reducer appends. `compile()` turns the builder into something that runs, alone or inside a parent.",
 )
 QUESTION = "Why do glaciers look blue?"
-EARLIER_TURNS = [1]
+EARLIER_TURNS = [0, 1, 6]
 
 
 def _chat(turns: int) -> list[BaseMessage]:
@@ -76,3 +76,7 @@ def appends_the_reply(follow_up: Run, turns: int) -> None:
         expected="the reply to be an AI message",
         saw=f"it was stored as {show(last[0])}",
     )
+    texts = [str(message.text) for message in _chat(turns)]
+    kept = [str(message.text) for message in follow_up.messages if message.text in texts]
+    likely = "`process` removes or rewrites earlier messages; return only the reply"
+    follow_up.expect_that("the earlier messages", kept, texts, *LIST_SLIPS, Cause("message-lost", likely))

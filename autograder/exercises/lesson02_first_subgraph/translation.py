@@ -3,7 +3,7 @@
 from itertools import product
 from typing import NamedTuple
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, mixes_of
 
 translation = Exercise(
     "translation",
@@ -27,7 +27,12 @@ class Letter(NamedTuple):
 
 
 ORDINARY = Letter("  Waar is het station? \n", "Dutch", "Where is the station?")
-LETTERS = [ORDINARY]
+LETTERS = mixes_of(
+    Letter,
+    raw=["Hej", "\tGod  dag.\nTak! \n", ORDINARY.raw],
+    language=["Danish", "Dutch"],
+    english=["Hi", "Good day.\nThanks, [all] of YOU!", "where is it"],
+)
 
 
 @translation.scenario
@@ -48,35 +53,27 @@ def nests_the_middle(nested: Run) -> None:
     nested.expect_steps("read_input", "to_english", "format_output")
 
 
-def _asked(run: Run, text: str) -> tuple[list[str], list[str]]:
-    """What the model gave as the language and as the translation, once it is known to have been asked rightly."""
-    detect, translate = run.model("to_english", "detect"), run.model("to_english", "translate")
-    languages = detect.calls[-1].said
-    told = next(
-        (each for each in languages if any(each in call.request.text for call in translate)), languages[0]
-    )
-    for calls, key, value in (
-        (detect, "text", text),
-        (translate, "text", text),
-        (translate, "language", told),
-    ):
-        likely = f"the prompt leaves out `state[{key!r}]`, or `{key}` never reached this step"
-        calls.expect_sent(f"`{key}`", [value], Cause(f"not-sent:{key}", likely))
-    return languages, translate.calls[-1].said
-
-
 @translation.criterion(given=LETTERS)
 def asks_twice(translated: Run, letter: Letter) -> None:
     """The model gets the stripped text, and then the text with its language."""
     text = letter.raw.strip()
     likely = "`read_input` should write `text` as `raw.strip()`, and both states should list it"
-    _asked(translated.expect_passed(("to_english",), "text", text, likely), text)
+    translated.expect_passed(("to_english",), "text", text, likely)
+    detect, translate = translated.model("to_english", "detect"), translated.model("to_english", "translate")
+    said = detect.calls[-1].said  # a structured reply may have other fields beside the language
+    language = next((each for each in said if any(each in call.request.text for call in translate)), said[0])
+    for calls, key, value in (
+        (detect, "text", text),
+        (translate, "text", text),
+        (translate, "language", language),
+    ):
+        likely = f"the prompt leaves out `state[{key!r}]`, or `{key}` never reached this step"
+        calls.expect_sent(f"`{key}`", [value], Cause(f"not-sent:{key}", likely))
 
 
 @translation.criterion(given=LETTERS)
-def formats(translated: Run, nested: Run) -> None:
+def formats(translated: Run) -> None:
     """`result` is the language in brackets, then the translation."""
-    _asked(nested, ORDINARY.raw.strip())
     said = (translated.model("to_english", node).calls[-1].said for node in ("detect", "translate"))
     results = [f"[{language}] {english}" for language, english in product(*said)]
     if translated.value("result", str) not in results:

@@ -1,6 +1,6 @@
 """Two children, and a parent that carries a key from one to the other."""
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, documents, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, documents, lists_of, show
 
 two_phases = Exercise(
     "two-phases",
@@ -17,7 +17,7 @@ two_phases = Exercise(
 )
 TOPIC = "Blue glaciers"
 FACTS = ["Old ice holds few bubbles.", "dense ice  absorbs RED light", "- 2 C is warm, for ice."]
-SHELVES = [FACTS]
+SHELVES = lists_of([*FACTS, "Firn is snow.", "Bergs calve.", "Ice flows."], least=1)
 
 
 @two_phases.scenario
@@ -44,7 +44,7 @@ def facts_cross(ordinary: Run) -> None:
     """The facts that `research` finds reach `writing`."""
     research, writing = ordinary.child("research"), ordinary.child("writing")
     likely = "`facts` should hold the `.text` of each document that `search_library(topic)` returns"
-    found = (research.came_back | research.state).get("facts")
+    found = research.state.get("facts")
     ordinary.expect_that("`facts` in `research`", found, FACTS, *LIST_SLIPS, likely, step=research.caller)
     ordinary.require(
         FACTS in writing.went_in.values(),

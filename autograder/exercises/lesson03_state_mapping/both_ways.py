@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Run, Scene, every_mix_of, lists_of, names, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, every_mix_of, lists_of, names, show
 
 both_ways = Exercise(
     "both-ways",
@@ -95,7 +95,7 @@ def builds_the_update(outward: Run, result: State) -> None:
     likely = "join each item's `text` with one space, and use `'Nothing found.'` only when `found` is empty"
     outward.expect("answer", " ".join(texts) if texts else "Nothing found.", likely)
     likely = "`citations` is a list with each item's `id`, in the order found, and empty if there are none"
-    outward.expect("citations", ids, likely)
+    outward.expect("citations", ids, *LIST_SLIPS, likely)
 
 
 @both_ways.criterion(given=RESULTS)

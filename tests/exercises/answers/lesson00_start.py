@@ -8,6 +8,19 @@ COUNT = 'state.get("tries", 0) + 1'
 ANSWERS = {
     "two-steps": Answers(
         right={
+            "a plain dict as the state": """
+                def carrying(node):
+                    return lambda state: state | (update := node(state)) | {"log": state["log"] + update["log"]}
+
+                def tally(state):
+                    return {"total": len(state["titles"]), "log": ["tally"]}
+
+                def fetch(state):
+                    return {"titles": [d.title for d in search_library(state["question"])], "log": ["fetch"]}
+
+                steps = [("fetch", carrying(fetch)), ("tally", carrying(tally))]
+                counter = StateGraph(dict).add_sequence(steps).add_edge(START, "fetch").compile()
+            """,
             "no reducer, whole lists": edit(
                 LOG,
                 "list[str]",
@@ -35,6 +48,18 @@ ANSWERS = {
             """,
         },
         wrong={
+            "equal titles count once": (
+                "wrong-value:total",
+                edit('len(state["titles"])', 'len(set(state["titles"]))'),
+            ),
+            "a reducer that merges": (
+                "repeats-dropped",
+                edit("operator.add", "lambda a, b: a + [e for e in b if e not in a]"),
+            ),
+            "a reducer that sorts": ("wrong-order", edit("operator.add", "lambda a, b: sorted(a + b)")),
+            "a reducer that prepends": ("wrong-order", edit("operator.add", "lambda a, b: b + a")),
+            "no brackets": ("not-compiled", edit("count_builder.compile()", "count_builder.compile")),
+            "a misspelt key": ("missing-result", edit('{"total"', '{"totals"')),
             "reversed": (
                 "wrong-order",
                 edit(
@@ -57,6 +82,7 @@ ANSWERS = {
     ),
     "loop-until": Answers(
         right={
+            "equality as the test": edit(">=", "=="),
             "a summing reducer": edit(
                 "    tries: int", "    tries: Annotated[int, operator.add]", COUNT, "1"
             ),
@@ -76,6 +102,19 @@ ANSWERS = {
             ),
         },
         wrong={
+            "five at most": ("wrong-cap", edit(LIMIT, 'state["tries"] >= min(5, state["max_tries"])')),
+            "always a second try": ("wrong-cap", edit(LIMIT, 'state["tries"] >= max(2, state["max_tries"])')),
+            "one hit is not enough": (
+                "does-not-stop",
+                edit('if state["hits"] or', 'if len(state["hits"]) > 1 or'),
+            ),
+            "a last hit thrown away": (
+                "wrong-value:hits",
+                edit(
+                    '(state["query"])',
+                    '(state["query"])[: 9 * (state.get("tries", 0) + 1 < state["max_tries"])]',
+                ),
+            ),
             "one too many": ("wrong-cap", edit(">=", ">")),
             "starts at one": ("wrong-cap", edit('"tries", 0', '"tries", 1')),
             "fixed limit": ("wrong-cap", edit('state["max_tries"]', "3")),

@@ -33,6 +33,27 @@ ANSWERS = {
             ),
         },
         wrong={
+            "a complaint for each long one": (
+                "doubled",
+                edit(
+                    '["A source is too long"] if wordy else []',
+                    '["Too long" for d in state["documents"] if len(d.text.split()) > 40]',
+                ),
+            ),
+            "only the first is measured": (
+                "wrong-value:problem_count",
+                edit('40 for document in state["documents"]', '40 for document in state["documents"][:1]'),
+            ),
+            "equal titles listed once": (
+                "repeats-dropped",
+                edit('*state["notes"]]', '*dict.fromkeys(state["notes"])]'),
+            ),
+            "a crash when nothing is found": (
+                "raised",
+                edit(
+                    '[document.text for document in state["documents"][:1]]', '[state["documents"][0].text]'
+                ),
+            ),
             "reducer removed": ("items-lost", edit(OWN_KEY, "", "complaints", "notes", REDUCED, "list")),
             "emptied before the review": (
                 "items-lost",
@@ -79,6 +100,17 @@ ANSWERS = {
             """,
         },
         wrong={
+            "only the caller is an outsider": (
+                "outsider-ignored",
+                edit("set(uses)", "({'caller', *sum(phases.values(), [])} & set(uses))"),
+            ),
+            "only the next phase counts": (
+                "shared-key",
+                edit(
+                    OUTSIDE,
+                    "set(list(uses)[max(0, list(uses).index(nodes[0]) - 2) : list(uses).index(nodes[-1]) + 2]) - set(nodes)",
+                ),
+            ),
             "writes only": ("shared-key", edit(BOTH, 'uses[node]["writes"]')),
             "reads only": ("shared-key", edit(BOTH, 'uses[node]["reads"]')),
             "read and written": (

@@ -21,6 +21,20 @@ ANSWERS = {
             ),
         },
         wrong={
+            "the last ten messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-10:]')),
+            "the reader's messages only": (
+                "not-sent",
+                edit('*state["messages"]', '*[m for m in state["messages"] if m.type == "human"]'),
+            ),
+            "the history cleared": (
+                "message-lost",
+                edit(
+                    "[reply]",
+                    '[RemoveMessage(state["messages"][0].id), reply]',
+                    "def process",
+                    "from langchain_core.messages import RemoveMessage\ndef process",
+                ),
+            ),
             "not compiled": ("not-compiled", edit("researcher_builder.compile()", "researcher_builder")),
             "last message only": ("not-sent", edit('*state["messages"]', 'state["messages"][-1]')),
             "edge missing": ("missing-step", edit('researcher_builder.add_edge("search", "process")', "")),
@@ -69,6 +83,20 @@ ANSWERS = {
     ),
     "translation": Answers(
         right={
+            "structured output": edit(
+                "def detect",
+                "from pydantic import BaseModel\nclass Said(BaseModel):\n    sure: bool\n    text: str\ndef detect",
+                "model.invoke",
+                "model.with_structured_output(Said).invoke",
+            ),
+            "structured output, with a choice and a reason": edit(
+                "def detect",
+                "from typing import Literal\nclass Said(TypedDict):\n    why: str\n    name: Literal['French', 'Other']\ndef detect",
+                'model.invoke(f"Name',
+                'model.with_structured_output(Said).invoke(f"Name',
+                '").text}\n\n\ndef translate',
+                '")["name"]}\n\n\ndef translate',
+            ),
             "a JSON prompt": edit(
                 "def translate",
                 "import json\ndef translate",
@@ -85,6 +113,15 @@ ANSWERS = {
             ),
         },
         wrong={
+            "inner spaces squeezed": (
+                "not-passed:text",
+                edit('state["raw"].strip()', '" ".join(state["raw"].split())'),
+            ),
+            "only spaces stripped": ("not-passed:text", edit(".strip()", '.strip(" \\n")')),
+            "the first line only": (
+                "wrong-format",
+                edit("{state['english']}", "{state['english'].splitlines()[0]}"),
+            ),
             "flat": ("flattened", edit(SEQUENCE, "[read_input, detect, translate, format_output]")),
             "parent lacks keys": ("missing-key", edit("    english: str\n    result", "    result")),
             "hidden by get": (
@@ -101,6 +138,15 @@ ANSWERS = {
     ),
     "two-phases": Answers(
         right={
+            "plain dicts as the states": """
+                def one_step(step):
+                    return StateGraph(dict).add_node("work", step).add_edge(START, "work").compile()
+
+                finder = one_step(lambda job: job | {"facts": [d.text for d in search_library(job["topic"])]})
+                writer = one_step(lambda job: {"report": "\\n- ".join([job["topic"], *job["facts"]])})
+                parent = StateGraph(dict).add_sequence([("research", finder), ("writing", writer)])
+                report_writer = parent.add_edge(START, "research").compile()
+            """,
             "final line break": edit('*state["bullets"]])', '*state["bullets"]]) + "\\n"'),
             "pydantic": """
                 from pydantic import BaseModel
@@ -120,6 +166,13 @@ ANSWERS = {
             """,
         },
         wrong={
+            "equal facts merged": (
+                "repeats-dropped",
+                edit('in state["facts"]', 'in dict.fromkeys(state["facts"])'),
+            ),
+            "three facts at most": ("items-lost", edit('in state["facts"]', 'in state["facts"][:3]')),
+            "sorted": ("wrong-order", edit('*state["bullets"]', '*sorted(state["bullets"])')),
+            "a title for a topic": ("wrong-format", edit('[state["topic"], ', '[state["topic"].title(), ')),
             "no carrier": ("missing-key", edit(CARRIER, "    # no step")),
             "hidden by get": (
                 "key-dropped",

@@ -57,6 +57,21 @@ ANSWERS = {
             """,
         },
         wrong={
+            "any change counts as html": (
+                "wrong-value:was_html",
+                edit('result["tags_removed"] > 0', 'result["output_text"] != state["raw_data"]'),
+            ),
+            "brackets count as html": (
+                "wrong-value:was_html",
+                edit('result["tags_removed"] > 0', '{"<", ">"} <= set(state["raw_data"])'),
+            ),
+            "the page when no text is left": (
+                "wrong-value:clean_data",
+                edit('result["output_text"]', 'result["output_text"] or state["raw_data"]'),
+            ),
+            "a misspelt flag": ("missing-result", edit('"was_html"', '"is_html"')),
+            "no brackets": ("not-compiled", edit(".compile()", ".compile")),
+            "a builder invoked": ("not-compiled", edit("cleaner.invoke", "cleaner.builder.invoke")),
             "mounted": ("names-differ", edit("add_node(clean)", 'add_node("clean", cleaner)')),
             "way back only": ("not-passed:input_text", edit(INVOKE, "cleaner.invoke(state)")),
             "way in only": ("one-way", edit(UPDATE, "result")),
@@ -82,6 +97,22 @@ ANSWERS = {
             ),
         },
         wrong={
+            "a misspelt key": ("missing-key", edit('"questions"', '"question"')),
+            "equal ids cited once": (
+                "repeats-dropped",
+                edit(
+                    '[item["id"] for item in result["found"]]',
+                    'list({item["id"]: 1 for item in result["found"]})',
+                ),
+            ),
+            "the question tidied": ("wrong-value:query", edit("[-1]", "[-1].strip()")),
+            "no dict when nothing is found": (
+                "wrong-shape",
+                edit(
+                    "def from_finder(result):",
+                    'def from_finder(result):\n    if not result["found"]:\n        return None',
+                ),
+            ),
             "child leaks": ("keys-leak", edit('"answer":', '**result, "answer":')),
             "parent leaks": ("keys-leak", edit('{"query"', '{**state, "query"')),
             "oldest question": ("wrong-value:query", edit("[-1]", "[0]")),
@@ -143,6 +174,14 @@ ANSWERS = {
             """,
         },
         wrong={
+            "longer topics counted": (
+                "wrong-value:times_searched",
+                edit('result["times_searched"]', 'sum(state["topic"] in e for e in result["log"])'),
+            ),
+            "cut at the first search": (
+                "doubled",
+                edit('len(state["log"])', """result["log"].index(f"search {state['topic']}")"""),
+            ),
             "whole result": ("doubled", edit(TAIL, 'result["log"]')),
             "fixed cut": ("doubled", edit(TAIL, 'result["log"][1:]')),
             "filtered": (
