@@ -17,11 +17,12 @@ from autograder.checks.objections import NotAttempted, NotYet
 from autograder.checks.quiz import Question, quiz
 from autograder.checks.record import ModelCall
 from autograder.checks.run import Run, look_at
-from autograder.checks.scene import Scene, current_path
+from autograder.checks.scene import Scene
 from autograder.checks.stand_ins import InTurn, documents, marked_documents, marked_reply
 from autograder.checks.wording import arrows, counted, names, show
 from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
+from autograder.graphs.recorder import current_path
 
 __all__ = [
     "LIST_SLIPS",

@@ -29,9 +29,14 @@ class Judgement(_Pair):
     step: Step | None = None  # where in that run it went wrong, if the objection knows
 
 
-def judge(exercise: Exercise, answers: Sequence[Any], points: float | None = None) -> Judgement:
-    """The share of the criteria that pass, times `points`: by default, the criteria's own total."""
-    supplies = Supplies(exercise, answers)
+def judge(
+    exercise: Exercise, answers: Sequence[Any], points: float | None = None, cell: str = ""
+) -> Judgement:
+    """The share of the criteria that pass, times `points`: by default, the criteria's own total.
+
+    `cell` is the source of the answer cell, where that is known. It can explain a failure, and never changes a score.
+    """
+    supplies = Supplies(exercise, answers, cell)
     outcomes: list[Outcome] = []
     objections: list[NotYet] = []
     closed: Outcome | None = None

@@ -1,6 +1,8 @@
 """Whether an answer, or what a factory returned, is the kind of thing that was asked for."""
 
+import ast
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, get_origin
 
 from langgraph.graph import StateGraph
@@ -12,10 +14,13 @@ from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 
 
-def answer_of_kind(name: str, answer: Any, kind: Any) -> Any:
-    if answer is ... or answer is None:
-        raise NotAttempted(f"`{name}` is still `{'...' if answer is ... else None}`")
+def answer_of_kind(name: str, answer: Any, kind: Any, cell: str = "") -> Any:
     look = Record(f"a look at `{name}`")
+    if answer is ... or answer is None:
+        unset = f"`{name}` is still `{'...' if answer is ... else None}`"
+        if kind is Graph and _discards_a_graph(cell):
+            raise thrown_away(look, unset, f"{name} = builder.compile()")
+        raise NotAttempted(f"{unset}; it should be what `.compile()` returns" if kind is Graph else unset)
     if kind is Graph:
         return compiled_graph(answer, look, f"`{name}` is")
     if isinstance(answer, get_origin(kind) or kind):
@@ -23,6 +28,20 @@ def answer_of_kind(name: str, answer: Any, kind: Any) -> Any:
     raise _wrong_type(
         answer, look, f"`{name}` is", "a function" if kind is Callable else f"a `{kind.__name__}`"
     )
+
+
+def _discards_a_graph(cell: str) -> bool:
+    with suppress(SyntaxError, ValueError):
+        for statement in ast.parse(cell).body:
+            match statement:
+                case ast.Expr(ast.Call(ast.Attribute(attr="compile"))):
+                    return True
+    return False
+
+
+def thrown_away(run: Record, saw: str, repair: str) -> NotYet:
+    likely = f"`.compile()` returns a new graph, which is lost unless you keep it: `{repair}`"
+    return NotYet("not-compiled", run=run, expected="a compiled graph", saw=saw, likely=likely)
 
 
 def compiled_graph(value: Any, run: Record, it_is: str) -> Graph:

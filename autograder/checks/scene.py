@@ -13,13 +13,13 @@ from langgraph.errors import GraphRecursionError
 from langgraph.types import Command
 
 from autograder.checks.causes import Cause
+from autograder.checks.kinds import thrown_away
 from autograder.checks.record import ModelCall
 from autograder.checks.run import Run
 from autograder.checks.stand_ins import InTurn, marked_documents, marked_reply
 from autograder.checks.wording import counted, show
-from autograder.graphs.hooks import HERE
 from autograder.graphs.interface import Graph
-from autograder.graphs.recorder import invoke, recording, wait_for
+from autograder.graphs.recorder import current_path, following, invoke, recording, wait_for
 from autograder.graphs.trace import GraphRun, Path, Trace
 from autograder.model import Document, Reply, Request, Script, answering
 
@@ -27,12 +27,6 @@ TRACING = ContextVar("tracing", default=True)
 """The judge turns this off while it looks for an input that fails."""
 
 Library = Callable[[str], list[Document]] | Mapping[str, list[Document]] | list[Document]
-
-
-def current_path() -> Path:
-    """For a script: the step that the request came from."""
-    place = HERE.get()
-    return place.step.path if place and place.step else ()
 
 
 @dataclass
@@ -74,8 +68,10 @@ class Scene:
         """The compiled graph that a factory returns. A `saver` is its last argument, which the graph must use."""
         if saver is not None:
             args, ran = (*args, saver), ran or f"`{_name(factory)}`, with a new `{type(saver).__name__}`"
-        run = self.call(factory, *args, ran=ran).attempted(_name(factory))
-        graph = run.graph()
+        run = self.call(factory, *args, ran=ran)
+        if run.output is None and "compile" in getattr(getattr(factory, "__code__", None), "co_names", ()):
+            raise thrown_away(run, "it returned `None`", "return builder.compile()")
+        graph = run.attempted(_name(factory)).graph()
         run.require(
             saver is None or graph.checkpointer is saver,
             Cause(
@@ -98,7 +94,8 @@ class Scene:
 
         about = self.about or self._in_words()
         run = Run(f"{ran}, with {about}" if about else ran, arguments=arguments)
-        with answering(script, self._find) as model, recording(4 * self.limit) as recorded:
+        watching = recording if TRACING.get() else following
+        with answering(script, self._find) as model, watching(4 * self.limit) as recorded:
             try:
                 run.output = action()
             except Exception as raised:

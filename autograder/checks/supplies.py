@@ -12,7 +12,8 @@ from autograder.checks.scene import TRACING
 class Supplies:
     """A scenario is played once for each input, even if that ends in an objection, and once more for a trace."""
 
-    def __init__(self, exercise: Exercise, answers: Sequence[Any]) -> None:
+    def __init__(self, exercise: Exercise, answers: Sequence[Any], cell: str) -> None:
+        self._cell = cell
         self._exercise = exercise
         self._answers = dict(zip(exercise.takes, answers, strict=True))
         self._per_input = {name for name, play in exercise.scenarios.items() if exercise.takes_input(play)}
@@ -32,7 +33,7 @@ class Supplies:
 
     def _get(self, name: str, input: Any, traced: bool) -> Any:
         if name in self._answers:
-            return answer_of_kind(name, self._answers[name], self._exercise.takes[name])
+            return answer_of_kind(name, self._answers[name], self._exercise.takes[name], self._cell)
         if name not in self._exercise.scenarios:
             return deepcopy(input)
         case = repr(input) if name in self._per_input else ""

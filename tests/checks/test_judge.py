@@ -121,6 +121,20 @@ def test_an_answer_of_another_kind_is_named(answer, code):
     assert judge(doubling, [answer]).verdict.criteria[0].code == code
 
 
+@pytest.mark.parametrize(
+    ("cell", "status"),
+    [
+        ("graph = ...\nbuilder.add_node(work).compile()", "failed"),
+        ("child = builder.compile()\ngraph = ...  # builder.compile()", "not-attempted"),
+        ("%time graph = ...", "not-attempted"),
+    ],
+)
+def test_a_graph_that_was_compiled_and_not_kept_is_an_attempt(cell, status):
+    verdict = judge(doubling, [...], None, cell).verdict
+    assert (verdict.status, verdict.points) == (status, 0)
+    assert ("`graph = builder.compile()`" in verdict.criteria[0].likely) == (status == "failed")
+
+
 def test_the_card_keeps_text_as_text():
     html = card.as_html(judge(doubling, [graph_of(lambda state: {"n": 4})]).verdict)
     assert "&lt;b&gt;arithmetic" in html and "<code>4</code>" in html

@@ -71,6 +71,7 @@ FAULTS = {
     "an error on something else": ("vague-error", lambda: call(int, "x").expect_error(naming="limit")),
     "a builder": ("not-compiled", lambda: Scene().build(lambda: builder_of(a=idle))),
     "no brackets": ("not-compiled", lambda: Scene().build(lambda: builder_of(a=idle).compile)),
+    "no return": ("not-compiled", lambda: Scene().build(lambda: builder_of(a=idle).compile() and None)),
     "a builder invoked": ("not-compiled", lambda: play(a=lambda state: builder_of(b=idle).invoke(state))),
     "a builder mounted": ("not-compiled", lambda: Scene().build(lambda: line(a=builder_of(b=idle)))),
     "a result for a graph": ("wrong-type", lambda: Scene().build(lambda: {"n": 1})),

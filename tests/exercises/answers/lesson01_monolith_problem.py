@@ -108,7 +108,8 @@ ANSWERS = {
                 "shared-key",
                 edit(
                     OUTSIDE,
-                    "set(list(uses)[max(0, list(uses).index(nodes[0]) - 2) : list(uses).index(nodes[-1]) + 2]) - set(nodes)",
+                    "set(list(uses)[max(0, list(uses).index(nodes[0]) - 2) :"
+                    " list(uses).index(nodes[-1]) + 2]) - set(nodes)",
                 ),
             ),
             "writes only": ("shared-key", edit(BOTH, 'uses[node]["writes"]')),

@@ -91,7 +91,8 @@ ANSWERS = {
             ),
             "structured output, with a choice and a reason": edit(
                 "def detect",
-                "from typing import Literal\nclass Said(TypedDict):\n    why: str\n    name: Literal['French', 'Other']\ndef detect",
+                "from typing import Literal\nclass Said(TypedDict):\n    why: str\n"
+                "    name: Literal['French', 'Other']\ndef detect",
                 'model.invoke(f"Name',
                 'model.with_structured_output(Said).invoke(f"Name',
                 '").text}\n\n\ndef translate',
