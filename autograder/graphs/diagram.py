@@ -7,10 +7,11 @@ from typing import Any
 
 from autograder import mode
 from autograder.graphs.drawing import picture
+from autograder.graphs.drawing.folding import fitted
 from autograder.graphs.drawing.mermaid import mermaid
-from autograder.graphs.drawing.overlay import overlay, runs_of
+from autograder.graphs.drawing.overlay import drawn_run, runs_of
 from autograder.graphs.interface import Graph, compiled
-from autograder.graphs.outline import Outline, folded, outline
+from autograder.graphs.outline import Outline, outline
 from autograder.graphs.trace import Trace
 
 _UNDRAWN = "<Diagram>"
@@ -61,19 +62,12 @@ def xray(graph: Graph, run: Trace | None = None, depth: int | None = None) -> Di
     """Draw a compiled graph with its subgraphs opened.
 
     `run`, the result of `trace`, adds the path that it took. `depth` is how many levels of subgraphs
-    to open: all by default, and none at 0.
+    to open: by default as many as can be drawn, and none at 0.
     """
     graph = compiled(graph, "xray")
     if depth is not None and (type(depth) is not int or depth < 0):
         raise ValueError(f"depth is how many levels of subgraphs to open: 0, 1, 2 and so on, not {depth!r}.")
     if run is not None and not isinstance(run, Trace):
         raise TypeError(f"run must be the result of trace(graph, input), not {type(run).__name__}.")
-    runs = runs_of(graph, run) if run else []
-    if run and not runs:
-        raise ValueError("This run is of another graph. Draw the graph that you traced, or trace this one.")
-
-    def make_outline() -> Outline:
-        whole = overlay(outline(graph), runs) if runs else outline(graph)
-        return whole if depth is None else folded(whole, depth)
-
-    return Diagram(make_outline)
+    runs = runs_of(graph, run.root) if run else []
+    return Diagram(lambda: drawn_run(graph, runs, depth) if runs else fitted(outline(graph), depth))

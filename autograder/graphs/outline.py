@@ -1,7 +1,7 @@
 """A graph's outline: its nodes, edges and subgraphs as plain data, read from its builder."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from langgraph.constants import END, START
@@ -10,8 +10,9 @@ from langgraph.pregel import Pregel
 from autograder.graphs.edges import Edge, edges_of, sent_words
 from autograder.graphs.interface import Graph, interface, mounted
 from autograder.graphs.mentions import mentions
+from autograder.graphs.runs import GraphRun
 
-Mark = Literal["", "visited", "unvisited", "resumed", "handed-off", "stopped", "paused", "failed"]
+Mark = Literal["", "visited", "unvisited", "resumed", "cached", "handed-off", "stopped", "paused", "failed"]
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,27 @@ class Outline:
     nodes: tuple[Node, ...]
     edges: tuple[Edge, ...]
     keys: Keys | None = None
+    runs: tuple[GraphRun, ...] = field(default=(), compare=False)  # those that are drawn on it
+    error: str = ""  # what ended the drawn run
 
 
 def outline(graph: Graph, above: Sequence[Graph] = ()) -> Outline:
     """The outline of `graph`. If it runs inside the graphs `above`, it has the keys of a wrapped child."""
+    return _outline(graph, above, {})
+
+
+def _outline(graph: Graph, above: Sequence[Graph], known: dict[Graph, Outline]) -> Outline:
+    """A child that is used in many places is read once, and its outline shared."""
+    if graph in known:
+        return known[graph]
     edges = edges_of(graph)
-    nodes = [_node(graph, name, edges, (*above, graph)) for name in graph.nodes if name != START]
+    nodes = [_node(graph, name, edges, (*above, graph), known) for name in graph.nodes if name != START]
     own = interface(graph)
     keys = Keys.among(own.keys, own.inputs, own.outputs) if above and own.keys else None
     if keys or any(edge.target == END for edge in edges):
         nodes.append(Node(END))
-    return Outline((Node(START), *nodes), tuple(edges), keys)
+    known[graph] = Outline((Node(START), *nodes), tuple(edges), keys)
+    return known[graph]
 
 
 def wrapper(name: str, children: Sequence[Node]) -> Node:
@@ -77,17 +88,6 @@ def title(graph: Graph) -> str:
     return "child" if graph.name == "LangGraph" else graph.get_name()
 
 
-def folded(whole: Outline, depth: int) -> Outline:
-    """The outline with subgraphs more than `depth` levels down closed."""
-    nodes = (
-        replace(node, child=folded(node.child, depth - 1) if depth else None, closed=not depth)
-        if node.child
-        else node
-        for node in whole.nodes
-    )
-    return replace(whole, nodes=tuple(nodes))
-
-
 def _wrapped_children(graph: Graph, name: str) -> list[Graph]:
     """The graphs that a node's function refers to now, or else those that LangGraph found on compiling."""
     node = graph.nodes[name]
@@ -95,12 +95,14 @@ def _wrapped_children(graph: Graph, name: str) -> list[Graph]:
     return list(named.values()) or [child for child in node.subgraphs if isinstance(child, Pregel)]
 
 
-def _node(graph: Graph, name: str, edges: list[Edge], above: Sequence[Graph]) -> Node:
+def _node(
+    graph: Graph, name: str, edges: list[Edge], above: Sequence[Graph], known: dict[Graph, Outline]
+) -> Node:
     if child := mounted(graph, name):
         keys = _mounted_keys(child, graph, sent_words(graph, name, edges))
-        return Node(name, replace(outline(child, above), keys=keys))
+        return Node(name, replace(_outline(child, above, known), keys=keys))
     children = [child for child in _wrapped_children(graph, name) if child not in above]
-    return wrapper(name, [Node(title(child), outline(child, above)) for child in children])
+    return wrapper(name, [Node(title(child), _outline(child, above, known)) for child in children])
 
 
 def _mounted_keys(child: Graph, parent: Graph, sent: set[str]) -> Keys | None:

@@ -202,6 +202,7 @@ class GraphRecorder:
             step.interrupts = ()
         self._note_writes(step, task)
         self._note_edits(step, place)
+        step.answered = any(channel == "__resume__" for channel, _ in task.writes)
         if isinstance(error, GraphInterrupt):
             step.interrupts = tuple(pause.value for pause in error.args[0])
         elif step.status == "failed":

@@ -60,6 +60,7 @@ class Step:
     status: Status = "stopped"
     error: BaseException | None = None
     interrupts: tuple[Any, ...] = ()  # the values given to `interrupt()`
+    answered: bool = False  # it had paused before, and this time its `interrupt()` returned an answer
     before: Recorded[dict[str, Any]] = Recorded(dict)  # its graph's whole state when its tick began
     after: Recorded[dict[str, Any] | None] = Recorded(_nothing)  # and once merged; None if it never was
     edited: Recorded[dict[str, Change]] = Recorded(dict)  # keys whose values it changed in place
@@ -72,7 +73,7 @@ class Step:
 
     @property
     def destinations(self) -> tuple[str, ...]:
-        """For a hand-off, the nodes of the parent that it names."""
+        """The nodes that the `Command` which it returned names; for a hand-off, they are the parent's."""
         goto = getattr(self.returned, "goto", ())
         return tuple(
             str(getattr(one, "node", one)) for one in (goto if isinstance(goto, list | tuple) else [goto])

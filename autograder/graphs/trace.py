@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder import mode
 from autograder.graphs import table
+from autograder.graphs.player.page import Player
 from autograder.graphs.runs import Change, GraphRun, Path, Status, Step
 
 __all__ = ["Change", "GraphRun", "Path", "Status", "Step", "Trace"]
@@ -38,6 +39,18 @@ class Trace:
     def visits(self, *path: str) -> list[Step]:
         """The visits to one node, named from the outside in: `visits("research", "search")`."""
         return [step for step in self.root.walk() if step.path == path]
+
+    def play(self, at: Step | str | int | None = None) -> Player:
+        """The run to step through, with the runs that it took over from.
+
+        It opens at the start, or `at` a step, at the first visit to a path such as `"research/search"`,
+        or at a position on the slider: 1 is the first and -1 the last.
+        """
+        roots, one = [self.root], self
+        while one.earlier:
+            one = one.earlier
+            roots.insert(0, one.root)
+        return Player(roots, at)
 
     def __repr__(self) -> str:
         return "<Trace>" if mode.headless() else table.as_text(self.root, self.error)

@@ -17,6 +17,7 @@ _REMARKS = {
     "stopped": "stopped here",
     "handed-off": "handed off",
     "resumed": "resumed",
+    "cached": "cached",
 }
 
 
@@ -28,6 +29,12 @@ def plain_name(name: str) -> str:
     text = text.replace("ﬂ°", r"\ufb02°").replace("¶ß", r"\xb6ß")  # Mermaid's own placeholders
     text = text if text.strip() else repr(text)
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
+
+
+def error_line(error: str) -> str:
+    """Mermaid would take what stands between angle brackets for markup, and leave it out."""
+    printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in error)
+    return "The run raised " + printable.replace("<", "\u2039").replace(">", "\u203a")
 
 
 def node_label(node: Node, times: str = "×") -> str:

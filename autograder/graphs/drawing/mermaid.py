@@ -9,26 +9,46 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
+from typing import NamedTuple
 
 from langgraph.constants import END, START
 
-from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_aside, private_note
+from autograder.graphs.drawing.labels import (
+    edge_label,
+    error_line,
+    node_label,
+    node_lines,
+    private_aside,
+    private_note,
+)
 from autograder.graphs.drawing.layout import FONT, NODE_GAP, PADDING, Layout, choose_layout, ranks
 from autograder.graphs.drawing.loops import Bend, with_bends
 from autograder.graphs.drawing.styles import CLASS_OF_MARK, CLASSES, line_style
 from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Node, Outline
+from autograder.graphs.runs import GraphRun
 
 # Mermaid has no arrow that points against the flow. A double arrow with this style is one.
 ONE_HEAD = ",marker-end:none"
 
 
+class Chart(NamedTuple):
+    text: str
+    ids: dict[GraphRun, dict[str, str]]  # for each drawn run, the ids of its graph's nodes by name
+
+
 def mermaid(outline: Outline) -> str:
+    return chart(outline).text
+
+
+def chart(outline: Outline) -> Chart:
     outline = with_bends(outline)
     layout = choose_layout(outline)
-    chart = _Flowchart(layout)
-    body = _indented([*chart.graph(outline, 0), *chart.styles()])
-    return "\n".join(["---", f"config: {_config(layout)}", "---", f"flowchart {layout.direction(0)}", *body])
+    flowchart = _Flowchart(layout)
+    body = _indented([*flowchart.graph(outline, 0), *flowchart.styles()])
+    title = [f"title: {json.dumps(error_line(outline.error), ensure_ascii=False)}"] if outline.error else []
+    head = ["---", *title, f"config: {_config(layout)}", "---", f"flowchart {layout.direction(0)}"]
+    return Chart("\n".join([*head, *body]), flowchart.ids)
 
 
 def _config(layout: Layout) -> str:
@@ -50,12 +70,14 @@ class _Flowchart:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+        self.ids: dict[GraphRun, dict[str, str]] = {}
         self._node_numbers, self._edge_numbers = count(), count()
         self._classes: dict[str, list[str]] = defaultdict(list)
         self._edge_styles: dict[str, list[str]] = defaultdict(list)
 
     def graph(self, outline: Outline, level: int) -> Iterator[str]:
         ids = {node.name: self._new_id() for node in outline.nodes}
+        self.ids |= dict.fromkeys(outline.runs, ids)
         turns = self._layout.turns and not level
         nodes = outline.nodes if outline.edges else outline.nodes[::-1]  # or the last comes out first
         if first_half := _first_half(outline) if turns and self._layout.direction(0) == "LR" else []:

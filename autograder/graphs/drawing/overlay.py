@@ -1,43 +1,92 @@
 """A run laid over an outline: the path taken, visit counts, and what only the run revealed."""
 
-from collections import Counter
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
 
 from langgraph.constants import END, START
 
-from autograder.graphs.edges import Edge
-from autograder.graphs.interface import Graph
+from autograder.graphs.brief import brief_error
+from autograder.graphs.drawing.folding import fitted
+from autograder.graphs.edges import Edge, edges_of
+from autograder.graphs.interface import Graph, mounted
 from autograder.graphs.outline import Keys, Mark, Node, Outline, outline, title, wrapper
-from autograder.graphs.trace import GraphRun, Step, Trace
+from autograder.graphs.runs import GraphRun, Step
 
-_WORST_FIRST: tuple[Mark, ...] = ("failed", "paused", "stopped", "handed-off", "resumed")
+_WORST_FIRST: tuple[Mark, ...] = ("failed", "paused", "stopped", "handed-off", "resumed", "cached")
 
 
-def runs_of(graph: Graph, trace: Trace) -> list[GraphRun]:
+class Hop(NamedTuple):
+    source: str
+    target: str
+    tick: int | None  # in which the target ran; None for END
+
+
+def runs_of(graph: Graph, root: GraphRun) -> list[GraphRun]:
     """The traced run itself if it is of `graph`, or else the runs of `graph` as a child in it."""
-    if trace.root.graph.nodes.keys() == graph.nodes.keys():
-        return [trace.root]
-    return [run for run in trace.boundaries if run.graph.nodes.keys() == graph.nodes.keys()]
+    alike: Callable[[Any, Any], bool] = cache(
+        lambda one, other: one is other or _wired_alike(one, other, alike)
+    )
+    if alike(graph, root.graph):
+        return [root]
+    children = [child for step in root.walk() for child in step.children]
+    if runs := [run for run in children if alike(graph, run.graph)]:
+        return runs
+    if any(run.graph.nodes.keys() == graph.nodes.keys() for run in [root, *children]):
+        raise ValueError(
+            "This run is from before the graph was rewired. Trace the graph again, and draw that run."
+        )
+    raise ValueError("This run is of another graph. Draw the graph that you traced, or trace this one.")
+
+
+def _wired_alike(one: Graph | None, other: Graph | None, alike: Callable[[Any, Any], bool]) -> bool:
+    if one is None or other is None or one.nodes.keys() != other.nodes.keys():
+        return False
+    return set(edges_of(one)) == set(edges_of(other)) and all(
+        alike(mounted(one, name), mounted(other, name)) for name in one.nodes
+    )
+
+
+def drawn_name(step: Step) -> str:
+    return f"{step.name} (task)" if step.called_by else step.name
+
+
+def drawn_run(graph: Graph, runs: Sequence[GraphRun], depth: int | None = None) -> Outline:
+    """The graph with `runs` on it, and in words the error that ended the last of them."""
+    whole = fitted(overlay(fitted(outline(graph), depth), runs), depth)
+    return replace(whole, error=brief_error(runs[-1].error, 110)) if runs[-1].error else whole
 
 
 def overlay(plain: Outline, runs: Sequence[GraphRun]) -> Outline:
     """The outline with all of `runs` on it. With no runs, everything is unvisited."""
-    taken = Counter(hop for run in runs for hop in _hops(run, plain))
+    taken = Counter((hop.source, hop.target) for run in runs for hop in hops(run, plain))
     edges = [replace(edge, visits=taken[edge.source, edge.target]) for edge in plain.edges]
     known = {(edge.source, edge.target) for edge in edges}
     edges += [Edge(*hop, "routed", visits=visits) for hop, visits in taken.items() if hop not in known]
     touched = {name for hop in taken for name in hop}
-    nodes = list(plain.nodes)
-    if END in touched and all(node.name != END for node in nodes):
-        nodes.append(Node(END))
-    marked = (
-        replace(node, mark="visited" if node.name in touched else "unvisited")
-        if node.name in (START, END)
-        else _marked(node, runs)
-        for node in nodes
-    )
-    return Outline(tuple(marked), tuple(edges), plain.keys and _with_sent(plain.keys, runs))
+    touched |= {START for run in runs if run.entry} | {END for run in runs if run.status == "done"}
+    steps: dict[str, list[Step]] = defaultdict(list)
+    marks: dict[str, set[str]] = defaultdict(set)
+    for run in runs:
+        for step in run.steps:
+            steps[drawn_name(step)].append(step)
+        for name, mark in _marks(run):
+            marks[name].add(mark)
+    names = {node.name for node in plain.nodes}
+    revealed = [name for name in (*steps, *(target for _, target in taken)) if name not in names]
+
+    def marked(node: Node) -> Node:
+        if node.name in (START, END):
+            return replace(node, mark="visited" if node.name in touched else "unvisited")
+        visits = steps.get(node.name, [])
+        mark = _worst(marks[node.name]) or ("visited" if visits else "unvisited")
+        return replace(_opened(node, visits, runs), visits=len(visits), mark=mark)
+
+    nodes = map(marked, [*plain.nodes, *map(Node, dict.fromkeys(revealed))])
+    return Outline(tuple(nodes), tuple(edges), plain.keys and _with_sent(plain.keys, runs), tuple(runs))
 
 
 def _with_sent(keys: Keys, runs: Sequence[GraphRun]) -> Keys:
@@ -49,56 +98,62 @@ def _with_sent(keys: Keys, runs: Sequence[GraphRun]) -> Keys:
     )
 
 
-def _hops(run: GraphRun, plain: Outline) -> list[tuple[str, str]]:
-    """Every passage along an edge. The trace names the nodes that each step triggered, but never END."""
-    names = {node.name for node in plain.nodes}
-    always = getattr(getattr(run.graph, "builder", None), "edges", ())
-    hops = [(START, name) for name in run.entry]
-    if run.status == "done" and not run.steps and not run.resumed:
-        hops.append((START, END))
+def hops(run: GraphRun, plain: Outline) -> Iterator[Hop]:
+    """Every passage along an edge that led to a step, or to the end. A node may be triggered and never run."""
+    ticks: dict[str, list[int]] = defaultdict(list)
     for step in run.steps:
-        hops += [(step.name, name) for name in step.goto]
-        if step.status == "done" and _went_on(step, run) and (not step.goto or (step.name, END) in always):
-            hops.append((step.name, END))
-    return [hop for hop in hops if names.issuperset({*hop} - {END})]
-
-
-def _went_on(step: Step, run: GraphRun) -> bool:
-    return run.status == "done" or step.tick < run.steps[-1].tick
-
-
-def _marked(node: Node, runs: Sequence[GraphRun]) -> Node:
-    steps = [step for run in runs for step in run.steps if step.name == node.name]
-    marks = {mark for run in runs for mark in _marks(node.name, run)}
-    mark = _worst(marks) or ("visited" if steps else "unvisited")
-    return replace(_opened(node, steps, runs), visits=len(steps), mark=mark)
+        ticks[drawn_name(step)].append(step.tick)
+    always = getattr(getattr(run.graph, "builder", None), "edges", ())
+    may_end = {edge.source for edge in plain.edges if edge.target == END}
+    handlers = {edge.source: edge.target for edge in plain.edges if edge.label == "on error"}
+    entry = run.entry or [edge.target for edge in plain.edges if edge.source == START and not always]
+    if not run.resumed:
+        yield from (Hop(START, name, ticks[name][0]) for name in entry if name in ticks)
+        if run.status == "done" and not run.steps and START in may_end:
+            yield Hop(START, END, None)
+    for step in run.steps:
+        if step.called_by:
+            yield Hop(drawn_name(step.called_by), drawn_name(step), step.tick)
+            continue
+        for name in step.goto:
+            if (next_visit := bisect_right(ticks.get(name, ()), step.tick)) < len(ticks.get(name, ())):
+                yield Hop(step.name, name, ticks[name][next_visit])
+        if step.error and handlers.get(step.name) in ticks:
+            yield Hop(step.name, handlers[step.name], step.tick)
+        if step.status == "done" and (run.status == "done" or step.tick < run.steps[-1].tick):
+            ends = not step.goto and (step.name in may_end or END in step.destinations)
+            if ends or (step.name, END) in always:
+                yield Hop(step.name, END, None)
 
 
 def _worst(marks: set[str]) -> Mark:
     return next((mark for mark in _WORST_FIRST if mark in marks), "")
 
 
-def _marks(name: str, run: GraphRun) -> set[str]:
-    """What is to be said about a node, beyond that it ran."""
-    steps = [step for step in run.steps if step.name == name]
-    marks: set[str] = {step.status for step in steps if step.tick == steps[-1].tick}
-    if name in run.waiting:
-        marks.add("paused")
-    if steps and run.resumed and steps[0].tick == run.steps[0].tick:
-        marks.add("resumed")
+def _marks(run: GraphRun) -> Iterator[tuple[str, str]]:
+    """What is to be said about the nodes, beyond that they ran."""
+    yield from ((name, "paused") for name in run.waiting)
+    last = {drawn_name(step): step.tick for step in run.steps}
     between_steps = run.status == "failed" and all(step.status != "failed" for step in run.steps)
-    if steps and between_steps and steps[-1].tick == run.steps[-1].tick:
-        marks.add("stopped")  # by the recursion limit, or by writes that collided
-    return marks
+    for step in run.steps:
+        name = drawn_name(step)
+        if step.tick == last[name]:
+            yield name, "cached" if step.cached else step.status
+        if run.resumed and step.tick == run.steps[0].tick:
+            yield name, "resumed"
+        if between_steps and step.tick == run.steps[-1].tick:
+            yield name, "stopped"  # by the recursion limit, or by writes that collided
 
 
 def _opened(node: Node, steps: list[Step], runs: Sequence[GraphRun]) -> Node:
     """The node with the children that really ran in it, or else with those that it seems to have."""
     children = [child for step in steps for child in step.children]
+    if node.closed:
+        return node
     if node.child and not (children and node.wrapped):
         return replace(node, child=overlay(node.child, children))
     alike: dict[tuple[str, Outline], list[GraphRun]] = {}  # a child built in the node is new on every visit
-    plain = {graph: outline(graph, [runs[0].graph]) for graph in {child.graph for child in children}}
+    plain = {graph: fitted(outline(graph, [runs[0].graph])) for graph in {child.graph for child in children}}
     for child in children:
         alike.setdefault((title(child.graph), plain[child.graph]), []).append(child)
     return wrapper(node.name, [_called(name, shape, calls) for (name, shape), calls in alike.items()])

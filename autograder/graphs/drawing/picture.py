@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from autograder.graphs.drawing.mermaid import ONE_HEAD
+from autograder.graphs.drawing.styles import ERROR_INK, INK
 
 _MOST_STATEMENTS = 800  # past this the renderer takes seconds to refuse
 _VIEW_BOX = re.compile(r'viewBox="(\S+) (\S+) (\S+) (\S+?)"')
@@ -13,7 +14,14 @@ _AMPERSAND = "\ue000"
 # Every shape carries its own style, so the style sheet, which is most of the file, can go.
 _EDITS = [
     (r"<style>.*?</style>|<defs><filter.*?</defs>", ""),
-    (r' (?:data-[\w-]+|class|alignment-baseline)="[^"]*"| id="merman-[^"]*"', ""),
+    (r'fill="[^"]*"(?=[^>]*source-classes="[^"]*\b(?:cluster-label|closed)\b)', f'fill="{INK}"'),
+    (
+        r'class="flowchartTitleText"',
+        f'fill="{ERROR_INK}" style="font-size:14px;font-family:Arial,sans-serif"',
+    ),
+    (r' (?:data-[\w-]+|class|alignment-baseline)="[^"]*"', ""),
+    (r' id="merman-(?:flowchart-)?(n\d+)\b[^"]*"| id="merman-L_(n\d+_n\d+)_\d+"', r' data-id="\1\2"'),
+    (r' id="merman-[^"]*"', ""),
     (r'<g><g transform="[^"]*"></g></g>| !important', ""),
     (r'<marker id="(?![^"]*__)[^"]*".*?</marker>', ""),  # only the arrowheads with a colour are used
     (r'fill="hsl\(-120, 0%, 80%\)"', 'fill="#eef0f3" rx="4"'),  # behind an edge's label
@@ -33,17 +41,14 @@ class TooLargeError(ValueError):
 
 
 def svg(mermaid: str) -> str:
-    """A small SVG that needs no style sheet and brings its own white background."""
+    """A small SVG that needs no style sheet and suits a light page and a dark one."""
     drawn = _rendered(mermaid.replace(ONE_HEAD, "").replace("#38;", _AMPERSAND))
     left, top, width, height = _frame(drawn)
     parts = re.split(r"(?<=>)([^<]+)(?=</text>)", drawn.partition(">")[2])
     parts[::2] = _tidied("\0".join(parts[::2])).split("\0")  # the markup, and not the labels between it
     body = "".join(parts).replace(_AMPERSAND, "&amp;")
-    extent = f'width="{width}" height="{height}"'
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" {extent} viewBox="{left} {top} {width} {height}">'
-        f'<rect x="{left}" y="{top}" {extent} fill="#fff"/>{body}'
-    )
+    frame = f'width="{width}" height="{height}" viewBox="{left} {top} {width} {height}"'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{body}'
 
 
 def png(svg: str) -> bytes:

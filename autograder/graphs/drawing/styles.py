@@ -13,6 +13,8 @@ def _box(colour: str) -> str:
 
 
 _BLUE, _GREEN, _GREY, _ORANGE, _RED = "#5b84d6", "#1f9d55", "#858e9c", "#e07b00", "#e03131"
+INK = "#6c7a96"  # for words that stand on the page itself: as far from white as from black
+ERROR_INK = _RED
 
 CLASSES = {
     "step": _node("#e8f0fe", _BLUE, "#14213d"),
@@ -37,6 +39,7 @@ CLASS_OF_MARK = {
     "": "step",
     "visited": "visited",
     "resumed": "visited",
+    "cached": "visited",
     "handed-off": "visited",
     "unvisited": "unvisited",
     "paused": "paused",

@@ -13,7 +13,7 @@ from autograder.graphs.outline import Node, Outline
 
 
 def text(outline: Outline) -> str:
-    return "\n".join(_graph(outline, ()))
+    return "\n".join([*_graph(outline, ()), *([f"The run raised {outline.error}"] if outline.error else [])])
 
 
 def _graph(outline: Outline, path: tuple[str, ...]) -> Iterator[str]:

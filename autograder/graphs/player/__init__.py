@@ -1,0 +1,1 @@
+"""A traced run to step through in a browser, with no kernel and no network."""

@@ -1,0 +1,179 @@
+"""A run as a row of moments: each tick of each graph, and each crossing of a boundary."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import groupby, zip_longest
+
+from langgraph.constants import END, START
+
+from autograder.graphs.brief import brief
+from autograder.graphs.drawing.overlay import drawn_name
+from autograder.graphs.player import columns, notes
+from autograder.graphs.player.columns import Column
+from autograder.graphs.player.notes import Note
+from autograder.graphs.runs import GraphRun, Step
+
+_MOST_SIDE_BY_SIDE = 3  # parallel children
+_MOST_NOTED = 8  # parallel steps
+_ENDINGS = {
+    "paused": "pauses",
+    "failed": "raises an error",
+    "handed-off": "hands off",
+    "stopped": "is stopped",
+}
+
+Spot = tuple[GraphRun, str, int | None]  # a node of a run, and the tick in which it is reached
+
+
+@dataclass
+class Moment:
+    """Its columns and notes are made on request, since most of a very long run is left out."""
+
+    title: str  # names stand between backticks
+    tone: str = ""  # "paused" or "failed"
+    spots: list[Spot] = field(default_factory=list)
+    inside: list[Spot] = field(default_factory=list)  # the nodes in which those lie
+    columns: list[Callable[[], Column]] = field(default_factory=list)
+    notes: list[Callable[[], Iterable[Note]]] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)  # those whose outcome it shows
+    levels: int = 1  # of nesting among its columns
+
+
+def story(roots: Sequence[GraphRun], wanted: Collection[Step] = ()) -> list[Moment]:
+    """Of many parallel steps only a few are followed: first the `wanted`, and those that went wrong."""
+    return [moment for root in roots for moment in (_start(root), *_ticks(root, wanted), _end(root))]
+
+
+def _start(root: GraphRun) -> Moment:
+    moment = Moment("The run starts", "", [(root, START, None)], [], [partial(columns.entered, root)])
+    moment.notes = [partial(notes.entered, root)]
+    if root.resumed:
+        answer = getattr(root.input, "resume", None)
+        moment.title = "The run is resumed" + ("" if answer is None else f" with {_named(brief(answer, 50))}")
+        moment.spots = [(root, step.name, None) for step in root.steps if step.tick == root.steps[0].tick]
+    return moment
+
+
+def _end(root: GraphRun) -> Moment:
+    moment = Moment(
+        "The run ends", columns=[partial(columns.ended, root)], notes=[partial(notes.ended, root)]
+    )
+    if root.status == "done":
+        return replace(moment, spots=[(root, END, None)])
+    stuck = [step for step in root.steps if step.tick == root.steps[-1].tick and step.status != "done"]
+    moment.spots = [(root, name, None) for name in root.waiting or map(drawn_name, stuck)]
+    if root.status != "paused":
+        return replace(moment, title="The run fails", tone="failed")
+    waiting = [child for step in stuck for child in step.children if child.status == "paused"]
+    moment.columns += [partial(columns.left, child) for child in waiting[:_MOST_SIDE_BY_SIDE]]
+    return replace(moment, title="The run is paused", tone="paused")
+
+
+def _ticks(run: GraphRun, wanted: Collection[Step]) -> Iterator[Moment]:
+    for _, together in groupby(run.steps, key=lambda step: step.tick):
+        steps = list(together)
+        parents = [step for step in steps if step.children]
+        followed = _chosen(parents, _MOST_SIDE_BY_SIDE, wanted)
+        for inner in _side_by_side([list(_inside(step, wanted)) for step in followed]):
+            if len(followed) < len(parents):
+                inner.title += f" ({len(followed)} of {len(parents)} shown)"
+            inner.inside += [(run, drawn_name(step), step.tick) for step in followed]
+            if inner.levels < 3:
+                inner.columns.insert(0, partial(columns.held, run, steps[0]))
+                inner.levels += 1
+            yield inner
+        if not all(map(_passes_on, steps)):
+            yield _outcome(run, steps, followed, wanted)
+
+
+def _chosen(steps: list[Step], most: int, wanted: Collection[Step]) -> list[Step]:
+    chosen = set(sorted(steps, key=lambda step: (step not in wanted, step.status == "done"))[:most])
+    return [step for step in steps if step in chosen]
+
+
+def _passes_on(step: Step) -> bool:
+    """Whether it only let its child's pause or error through, which the child's own moment has shown."""
+    last = step.children[-1] if step.children else None
+    shown = last is not None and any(inner.status == step.status for inner in last.steps)
+    return shown and step.status in ("paused", "failed") and last is not None and step.error is last.error
+
+
+def _inside(step: Step, wanted: Collection[Step]) -> Iterator[Moment]:
+    name = _named(step.name)
+    for child in step.children:
+        title = f"Into {name}" if child.mounted else f"{name} calls its child"
+        yield Moment(
+            f"Back into {name}" if child.resumed else title,
+            spots=[] if child.resumed else [(child, START, None)],
+            columns=[partial(columns.entered, child)],
+            notes=[partial(notes.entered, child)],
+        )
+        yield from _ticks(child, wanted)
+        if child.status == "done":
+            yield Moment(
+                f"Out of {name}" if child.mounted else f"The child returns to {name}",
+                spots=[(child, END, None)],
+                columns=[partial(columns.ended, child)],
+                notes=[partial(notes.ended, child)],
+            )
+
+
+def _side_by_side(branches: list[list[Moment]]) -> Iterator[Moment]:
+    """Parallel children in step with each other. One that has finished keeps its columns."""
+    if len(branches) == 1:
+        yield from branches[0]
+        return
+    for row in zip_longest(*branches):
+        going = [moment for moment in row if moment]
+        standing = [moment or branch[-1] for moment, branch in zip(row, branches, strict=True)]
+        yield Moment(
+            "In parallel: "
+            + " ‖ ".join(dict.fromkeys(one.title.removeprefix("In parallel: ") for one in going)),
+            max(moment.tone for moment in going),
+            [spot for moment in going for spot in moment.spots],
+            [spot for moment in going for spot in moment.inside],
+            [column for moment in standing for column in moment.columns[-1:]],
+            [note for moment in going for note in moment.notes],
+            [step for moment in going for step in moment.steps],
+            1,
+        )
+
+
+def _outcome(run: GraphRun, steps: list[Step], followed: list[Step], wanted: Collection[Step]) -> Moment:
+    nodes = [step for step in steps if not step.called_by] or steps
+    statuses = {step.status for step in nodes}
+    noted = _chosen(steps, _MOST_NOTED, wanted)
+    return Moment(
+        _title(nodes),
+        next((tone for tone in ("failed", "paused") if tone in statuses), ""),
+        [(run, name, steps[0].tick) for name in dict.fromkeys(map(drawn_name, steps))],
+        [],
+        [
+            partial(columns.merged, run, steps),
+            *(partial(columns.left, step.children[-1]) for step in followed),
+        ],
+        [*(partial(notes.ran, run, step) for step in noted), partial(notes.onward, steps, len(noted))],
+        steps,
+        2 if followed else 1,
+    )
+
+
+def _title(steps: list[Step]) -> str:
+    if len(steps) > 1:
+        names = list(dict.fromkeys(_named(step.name) for step in steps))
+        listed = ", ".join(names[:4] + ["…"] * (len(names) > 4))
+        merging = "are merged" if steps[0].after is not None else "end, and nothing is merged"
+        return f"{len(steps)} parallel steps {merging}: {listed}"
+    step, name = steps[0], _named(steps[0].name)
+    if step.status != "done":
+        return f"{name} {_ENDINGS[step.status]}"
+    if step.cached:
+        return f"{name} is answered from the cache"
+    if step.children:
+        return f"The parent merges what {name} returned" if step.after is not None else f"{name} returns"
+    return f"{name} runs again, from its first line" if step.answered else f"{name} runs"
+
+
+def _named(name: str) -> str:
+    return f"`{name.replace('`', chr(39))}`"
