@@ -1,6 +1,5 @@
 """What there is to say about a moment, beside the states."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -29,7 +28,7 @@ def entered(run: GraphRun) -> Iterator[Note]:
         yield Note("", f"{'The child' if caller else 'The graph'} goes on from its checkpoint.")
         return
     if caller and run.mounted and not caller.sent:
-        yield Note("crossed", "The child is offered the parent's state, and takes", _keys(run.went_in))
+        yield Note("crossed", "Of the parent's state, the child takes", _keys(run.went_in))
     else:
         giver = "The input" if not caller else "The Send carries" if run.mounted else "The wrapper passes"
         yield Note("crossed", giver, _values(run.input))
@@ -72,7 +71,9 @@ def ran(run: GraphRun, step: Step) -> Iterator[Note]:
 def onward(steps: Sequence[Step], noted: int) -> Iterator[Note]:
     if noted < len(steps):
         yield Note("", f"And {len(steps) - noted} more in parallel.")
-    if steps[0].after is not None and (targets := Counter(name for step in steps for name in step.goto)):
+    if steps[0].after is not None and (
+        targets := dict.fromkeys(name for step in steps for name in step.goto)
+    ):
         yield Note("", "Next: " + ", ".join(list(targets)[:_MOST_LINES]))
 
 
@@ -99,7 +100,7 @@ def _model(name: str, call: ChatCall) -> Iterator[Note]:
     if (more := len(request) - len(lines)) > 0:
         lines.insert(1, ("…", f"{more} more"))
     yield Note(
-        "model", f"{name} asks the model", lines + [("tools", ", ".join(call.tools))] * bool(call.tools)
+        "model", f"{name} asks the model", lines + [("may call", ", ".join(call.tools))] * bool(call.tools)
     )
     if call.reply is not None:
         yield Note("model", "The model replies", [("", said(call.reply))])

@@ -81,7 +81,21 @@ function definePlayer(tag) {
         this.diagram.append(svg);
       }
       this.attachShadow({ mode: "open" }).append(make("style", "", run.style), this.player);
+      this.fit();
       this.show(run.opening);
+    }
+
+    // As high as the fullest step needs, so that the page stands still while one steps.
+    fit() {
+      const most = this.player.offsetHeight;
+      if (!most || this.run.frames.length > 40) return;
+      this.player.style.height = "auto";
+      let needed = 0;
+      for (let at = 0; at < this.run.frames.length && needed < most; at++) {
+        this.show(at);
+        needed = Math.max(needed, this.player.offsetHeight + 2);
+      }
+      this.player.style.height = `${Math.min(needed, most)}px`;
     }
 
     show(wanted) {

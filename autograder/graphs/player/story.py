@@ -61,13 +61,25 @@ def _end(root: GraphRun) -> Moment:
     )
     if root.status == "done":
         return replace(moment, spots=[(root, END, None)])
-    stuck = [step for step in root.steps if step.tick == root.steps[-1].tick and step.status != "done"]
-    moment.spots = [(root, name, None) for name in root.waiting or map(drawn_name, stuck)]
+    for run, name, is_box in _stuck_at(root):
+        (moment.inside if is_box else moment.spots).append((run, name, None))
     if root.status != "paused":
         return replace(moment, title="The run fails", tone="failed")
-    waiting = [child for step in stuck for child in step.children if child.status == "paused"]
+    waiting = [child for step in _stuck(root) for child in step.children if child.status == "paused"]
     moment.columns += [partial(columns.left, child) for child in waiting[:_MOST_SIDE_BY_SIDE]]
     return replace(moment, title="The run is paused", tone="paused")
+
+
+def _stuck(run: GraphRun) -> list[Step]:
+    return [step for step in run.steps if step.tick == run.steps[-1].tick and step.status != "done"]
+
+
+def _stuck_at(run: GraphRun) -> Iterator[tuple[GraphRun, str, bool]]:
+    """The nodes at which a run stopped, at every depth, and whether the cause lies further in."""
+    yield from ((run, name, False) for name in run.waiting)
+    for step in _stuck(run):
+        inner = [spot for child in step.children[-1:] for spot in _stuck_at(child)]
+        yield from [(run, drawn_name(step), bool(inner)), *inner]
 
 
 def _ticks(run: GraphRun, wanted: Collection[Step]) -> Iterator[Moment]:
@@ -94,9 +106,10 @@ def _chosen(steps: list[Step], most: int, wanted: Collection[Step]) -> list[Step
 
 def _passes_on(step: Step) -> bool:
     """Whether it only let its child's pause or error through, which the child's own moment has shown."""
-    last = step.children[-1] if step.children else None
-    shown = last is not None and any(inner.status == step.status for inner in last.steps)
-    return shown and step.status in ("paused", "failed") and last is not None and step.error is last.error
+    if not step.children or step.status not in ("paused", "failed") or step.retries:
+        return False
+    last = step.children[-1]
+    return step.error is last.error and any(inner.status == step.status for inner in last.steps)
 
 
 def _inside(step: Step, wanted: Collection[Step]) -> Iterator[Moment]:
