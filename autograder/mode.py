@@ -4,6 +4,7 @@ import os
 
 HEADLESS = "COURSE_HEADLESS"
 SOLUTIONS = "COURSE_SOLUTIONS"
+LAB_FOLDER = "COURSE_LAB_FOLDER"  # set by `course lab`, for its kernels and terminals
 
 
 def grading() -> bool:

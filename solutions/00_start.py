@@ -65,18 +65,30 @@ asker = ask_builder.compile()
 xray(asker)
 
 # %% [markdown]
-# `invoke` runs it from `START` to `END`. Lessons often ask you to guess before you run a cell. Do guess: the
-# times that you are wrong are the ones you will remember.
+# `invoke` runs it from `START` to `END`. Lessons often ask you to predict before you run a cell. Make up your
+# mind, then click your choice: the times that you are wrong are the ones you will remember.
+
+# %% [markdown] predict="result-keys"
+# `respond` runs last, and returns only `reply`. Which keys does the result have?
 #
-# **Predict:** `respond` runs last, and returns only `reply`. Which keys does the result have?
+# - [ ] Only `reply`
+#   if: ["reply"]
+#   why: That is what the last node returns, but `invoke` returns the state.
+# - [ ] `fact` and `reply`
+#   if: ["fact", "reply"]
+#   why: Those are the keys that the nodes wrote. The input is part of the state too.
+# - [x] `question`, `fact` and `reply`
+#   if: ["fact", "question", "reply"]
+#   why: The state starts as the input, each node adds to it, and `invoke` returns all of it.
+#
+# value: sorted(shown[0])
 
 # %% tags=["display-only"]
 asker.invoke({"question": "What makes sourdough rise?"})
 
 # %% [markdown]
-# All three. What a node returns is an **update**: LangGraph merges it into the state and leaves the other
-# keys alone. To watch that happen, use the course's `trace`, which runs a graph as `invoke` does and shows
-# what each step wrote.
+# What a node returns is called an **update**. To watch each one reach the state, use the course's `trace`,
+# which runs a graph as `invoke` does and shows what each step wrote.
 
 # %% tags=["display-only"]
 trace(asker, {"question": "Do naps help memory?"})
@@ -86,8 +98,22 @@ trace(asker, {"question": "Do naps help memory?"})
 #
 # Two nodes may write the same key. These two each put one topic on two lists, which differ only in how the
 # state declares them.
+
+# %% [markdown] predict="two-lists"
+# Both lists start as `["sleep"]`. One node writes `["tides"]` to each, and the next `["bees"]`. What is on
+# `plain` at the end?
 #
-# **Predict:** what is on each list at the end?
+# - [ ] `["sleep", "tides", "bees"]`
+#   if: ["sleep", "tides", "bees"]
+#   why: That is `reduced`. Being a list does not make a key collect its writes.
+# - [x] `["bees"]`
+#   if: ["bees"]
+#   why: Each write to a plain key replaces its value, list or not, so the last one stays.
+# - [ ] `["tides", "bees"]`
+#   if: ["tides", "bees"]
+#   why: The second node's write treats the first one's just as the first treated the input.
+#
+# value: shown[0]["plain"]
 
 
 # %%
@@ -116,9 +142,8 @@ reader = reading_builder.compile()
 reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 
 # %% [markdown]
-# A write to a plain key replaces its value, list or not. `Annotated` gives a key a **reducer**: a function
-# that combines the old value with the write. Here it is `operator.add`, so the new value is `old + write`, and
-# a node returns only what it adds.
+# `Annotated` gives a key a **reducer**: a function that combines the old value with the write. Here it is
+# `operator.add`, so the new value is `old + write`, and a node returns only what it adds.
 #
 # Your turn. An exercise has three cells: the task, your answer and a check. Run the answer and the check
 # once as they are, to see what the check looks for.
@@ -182,7 +207,7 @@ check("two-steps", counter, points=3)
 # %% [markdown]
 # `check` runs your graph on inputs of its own and judges what happens, so any code that does the job passes.
 # When something is off, it says what it ran, what it expected, what it saw and the likely cause. Run it as
-# often as you like. For more help, put one of these in the cell below:
+# often as you like. Its card has more help, a click away, and so do these calls in any cell:
 #
 # | Call | What it shows |
 # |---|---|
@@ -199,8 +224,6 @@ hint("two-steps")
 # A **conditional edge** chooses the next node while the graph runs. You give it a **router**: a function that
 # reads the state and returns a node's name. Name a node that has already run, and you have a loop. This one
 # drops words from a title until it fits in 24 characters.
-#
-# **Predict:** how many times does `drop_word` run on `"Why cities are hotter than fields"`? And on `"Bees dance"`?
 
 
 # %%
@@ -231,16 +254,30 @@ titler = title_builder.compile()
 # %% tags=["display-only"]
 xray(titler, run=trace(titler, {"title": "Why cities are hotter than fields"}))
 
+# %% [markdown]
+# Given a run, `xray` marks the path taken and counts the visits. Dashed arrows are the router's choices, which
+# are known from the `Literal` in its signature.
+
+# %% [markdown] predict="short-title"
+# `"Bees dance"` fits already. What does the graph make of it?
+#
+# - [ ] `"BEES DANCE"`
+#   if: "BEES DANCE"
+#   why: That would need a test before the first `drop_word`. Look at where the edge from `START` leads.
+# - [x] `"BEES"`
+#   if: "BEES"
+#   why: A router runs after its node and sees what the node has just written. So even a title that fitted has
+#   lost a word before anything is tested.
+# - [ ] `"Bees dance"`
+#   if: "Bees dance"
+#   why: Every way to `END` goes through `capitalise`, and through `drop_word` before it.
+#
+# value: shown[0].output["title"]
+
 # %% tags=["display-only"]
 trace(titler, {"title": "Bees dance"})
 
 # %% [markdown]
-# Twice, and once. A router runs **after** its node and sees what the node has just written, so even a title
-# that fitted has lost a word before anything is tested.
-#
-# Given a run, `xray` marks the path taken and counts the visits. Dashed arrows are the router's choices, which
-# are known from the `Literal` in its signature.
-#
 # This loop ends because a title runs out of words. A loop that waits for a good result may wait for ever, so
 # it needs a counter, and the counter needs a first value. Listing a plain key in the state does not give it
 # one, as `title` shows when the input leaves it out:
@@ -328,8 +365,6 @@ model.invoke("How do honeybees communicate?").text
 # There is also a shorter way to build a straight line. `add_sequence` adds each function as a node under its
 # own name, or under another if you give a `(name, function)` pair, and joins them in order. You still add the
 # edge from `START`. The edge to `END` is optional: a run ends when no node is next.
-#
-# **Predict:** one message goes in, and each node returns one. How many come out?
 
 
 # %%
@@ -348,13 +383,27 @@ chat = chat_builder.add_edge(START, "add_source").compile()
 # %% tags=["display-only"]
 xray(chat)
 
+# %% [markdown] predict="message-count"
+# One message goes in. How many come out?
+#
+# - [ ] One: the model's reply
+#   if: 1
+#   why: It would be, if `messages` were a plain key. It has a reducer.
+# - [x] Three
+#   if: 3
+#   why: The question, the source and the reply. The system message went to the model, but no node returned it,
+#   so it is not in the state.
+# - [ ] Four, with the system message
+#   if: 4
+#   why: The state gets what a node returns, not what it sends to the model.
+#
+# value: sum(line.startswith(("human: ", "ai: ", "system: ")) for line in printed.splitlines())
+
 # %% tags=["display-only"]
 for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]:
     print(f"{message.type}: {message.text}")
 
 # %% [markdown]
-# Three. The system message went to the model, but no node returned it, so it is not in the state.
-#
 # ## A real model, if you want one
 #
 # The whole course works on the fake. To run the lessons on a real model, save these two lines as `.env` in
@@ -390,10 +439,19 @@ print("The lessons are using", type(model).__name__)
 # %% [markdown]
 # ## Before you leave a lesson
 #
-# A notebook remembers everything that you have run, even code that you have since changed or deleted. A
-# compiled graph, too, keeps the functions that it was built with.
+# A notebook remembers everything that you have run, even code that you have since changed or deleted.
+
+# %% [markdown] predict="redefined-node"
+# This cell builds a graph and then defines its node anew. Which version runs?
 #
-# **Predict:** this cell builds a graph and then defines its node anew. Which version runs?
+# - [x] The old version
+#   if: "the old version"
+#   why: A compiled graph keeps the functions that it was built with, until you build it again.
+# - [ ] The new version
+#   if: "the new version"
+#   why: The graph was given the function itself, not its name. The second `def` makes another function.
+#
+# value: shown[0]
 
 
 # %% tags=["display-only"]
@@ -411,15 +469,22 @@ def sign(state):
 signer.invoke({"question": "Which version?"})["reply"]
 
 # %% [markdown]
-# The old one, until you build the graph again. So a check can pass on code that is no longer on the page, or
-# fail on code that you have already fixed. End each lesson like this:
+# What a check sees is what you have run, which is not always what is on the page. So end each lesson like this:
 #
 # 1. Choose **Kernel › Restart Kernel and Run All Cells**, and look at the checks.
 # 2. Save with **Ctrl+S** (**Cmd+S** on a Mac).
-# 3. For your progress through the course, open a terminal in the course's folder and run
-#    `python start.py check`. It runs your saved notebooks afresh, shows your points and says what to do next.
+# 3. For your progress, click **Course home** in the toolbar. To run all your notebooks afresh, as a grader
+#    would, choose **File › New › Terminal** and run `course check`. (Outside JupyterLab, that is
+#    `python start.py check`, in the course's folder.)
 # 4. In a class, hand in the lesson's `.ipynb` file. The grader runs it from top to bottom too, so keep each
 #    answer in its answer cell and leave the check cells as they are.
+#
+# ## When you come back
+#
+# Run `python start.py` again. The course opens on its home page, where **Continue** takes you to the place
+# where you stopped. Your code and its old outputs are there, but the kernel is new and has run none of it. A
+# cell that needs the cells above it says so, with a button that runs them. In the menus, that is
+# **Run › Run All Above Selected Cell**.
 #
 # ## Recap
 #

@@ -9,24 +9,38 @@ from typing import Any
 import jupytext
 from nbformat import NotebookNode, from_dict
 
+from autograder.authoring.predictions import Prediction, as_markdown, read_prediction
 from autograder.ipynb import markup
 from autograder.ipynb.check_call import find_check, parse_cell
 from autograder.ipynb.markup import MarkupError
-from autograder.ipynb.roles import SETUP
+from autograder.ipynb.roles import SETUP, check_id
 from autograder.ipynb.stamps import text_digest
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
-_CELL_TYPES = {"role": "code", "answer": "code", "check": "code", "task": "markdown", "essay": "markdown"}
+_CELL_TYPES = {
+    "role": "code",
+    "answer": "code",
+    "check": "code",
+    "task": "markdown",
+    "essay": "markdown",
+    "predict": "markdown",
+}
 
 
 def read_lessons(paths: Iterable[Path]) -> dict[str, NotebookNode]:
     return {path.stem: read_lesson(path) for path in paths}
 
 
+def read_predictions(path: Path) -> dict[str, Prediction]:
+    """By the id of each one's cell."""
+    cells = (cell for cell in _cells(path) if "predict" in cell.metadata)
+    return {f"predict-{cell.metadata.predict}": read_prediction(cell.source) for cell in cells}
+
+
 def read_lesson(path: Path) -> NotebookNode:
     """The lesson with its solutions, its starter lines and nbgrader's metadata."""
-    cells = jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="py:percent").cells
+    cells = _cells(path)
     for number, cell in enumerate(cells, 1):
         first_line = cell.source.partition("\n")[0]
         try:
@@ -40,6 +54,10 @@ def read_lesson(path: Path) -> NotebookNode:
         {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     )
     return notebook
+
+
+def _cells(path: Path) -> list[NotebookNode]:
+    return list(jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="py:percent").cells)
 
 
 def _mark(cell: NotebookNode) -> None:
@@ -57,6 +75,9 @@ def _mark(cell: NotebookNode) -> None:
         raise MarkupError(f"{kind}= belongs on a {_CELL_TYPES[kind]} cell.")
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z0-9_-]{1,56}", name):
         raise MarkupError(f"{name!r} is not an id: use letters, digits and hyphens.")
+    if kind == "predict":
+        cell.id, cell.source = f"predict-{name}", as_markdown(read_prediction(cell.source))
+        return
     cell.metadata["nbgrader"] = _nbgrader_marks(kind, name, cell.source, points)
     cell.id = cell.metadata["nbgrader"]["grade_id"]
 
@@ -71,7 +92,7 @@ def _nbgrader_marks(kind: str, name: str, source: str, points: object) -> dict[s
         call = find_check(source)
         if call is None or call.exercise != name or call.points is None:
             raise MarkupError(f'it must call check("{name}", ..., points=N).')
-        return marks | {"grade_id": f"check-{name}", "grade": True, "locked": True, "points": call.points}
+        return marks | {"grade_id": check_id(name), "grade": True, "locked": True, "points": call.points}
     if kind == "essay":
         if not isinstance(points, int | float):
             raise MarkupError("an essay needs points=N in its header.")
@@ -99,7 +120,7 @@ def _require_sound_text(cell: NotebookNode, kind: str) -> None:
 def _name_plain_cells(cells: list[NotebookNode]) -> None:
     seen: Counter[str] = Counter()
     for cell in cells:
-        if "nbgrader" not in cell.metadata:
+        if "nbgrader" not in cell.metadata and not cell.id.startswith("predict-"):
             name = f"lesson-{text_digest(cell.source)}"
             cell.id = f"{name}-{seen[name]}" if seen[name] else name
             seen[name] += 1
@@ -113,7 +134,7 @@ def _require_whole_exercises(path: Path, cells: list[NotebookNode]) -> None:
         raise MarkupError(f'{path.name} has no cell with role="{SETUP}".')
     for position, cell in enumerate(cells):
         marks = cell.metadata.get("nbgrader", {})
-        if marks.get("solution") and not marks["grade"] and f"check-{cell.id}" not in ids[position:]:
+        if marks.get("solution") and not marks["grade"] and check_id(cell.id) not in ids[position:]:
             raise MarkupError(f'{path.name} has no cell with check="{cell.id}" after that answer.')
         if cell.id.startswith(("check-", "task-")) and not marks.get("solution"):
             exercise = cell.id.partition("-")[2]

@@ -7,9 +7,7 @@ import typer
 
 from autograder.errors import CourseError
 
-Notebooks = Annotated[
-    Path | None, typer.Argument(help="A notebook or a folder; work/ or your class's handout by default.")
-]
+Notebooks = Annotated[Path | None, typer.Argument(help="A notebook or a folder; work/ by default.")]
 
 
 def lab(
@@ -17,16 +15,16 @@ def lab(
 ) -> None:
     """Open the lessons in JupyterLab.
 
-    Lessons that DIR lacks are copied into it, and nothing in it is overwritten. DIR is work/ by default,
-    or the handout if you are in a class.
+    Lessons that DIR lacks are copied into it, and nothing in it is overwritten. DIR is work/ by default.
     """
-    from autograder.workspace.lab import add_missing_lessons, default_folder, open_lab
+    from autograder.workspace.folder import default_folder, prepare
+    from autograder.workspace.lab import open_lab
 
     for_jupyter = list(arguments or ())
     named = for_jupyter and not for_jupyter[0].startswith("-")
     folder = Path(for_jupyter.pop(0)) if named else default_folder()
-    if added := add_missing_lessons(folder):
-        typer.echo(f"Copied {len(added)} of the lessons into {folder}.")
+    for line in prepare(folder):
+        typer.echo(line)
     open_lab(folder.resolve(), for_jupyter)
 
 
@@ -58,6 +56,10 @@ def update(
     for verb, files in (("Updated", done.changed), ("Added", done.added)):
         for file in files:
             typer.echo(f"{verb} {file}")
+    for line in done.moves:
+        typer.echo(line)
+    for file in done.replaced:
+        typer.echo(f"You had edited {file.name}, and your class has changed it too: yours is in the backup.")
     for name in done.new_starters:
         typer.echo(f'Your answer to {name} was kept, but its starter changed: starter("{name}") shows it.')
     for notebook in done.passed_over:
@@ -73,11 +75,14 @@ def update(
 
 
 def _existing(path: Path | None) -> Path:
-    from autograder.workspace.lab import default_folder
+    from autograder.workspace.folder import default_folder, handout_of, prepare
 
     if path and not path.exists():
         raise CourseError(f"There is no {path}.")
     folder = path or default_folder()
+    if not path and handout_of(folder):
+        for line in prepare(folder):
+            typer.echo(line)
     if not folder.exists():
         raise CourseError(f"There is no {folder} yet: name your notebooks, or begin with `python start.py`.")
     return folder

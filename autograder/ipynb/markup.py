@@ -53,10 +53,14 @@ def starter(source: str) -> str:
     return _rewrite_regions(source, starter_lines)
 
 
-def answer_cell(lesson_path: Path, exercise_id: str) -> str:
-    """The text of an exercise's answer cell, from a lesson's source (.py) or from a notebook (.ipynb)."""
+def answer_cells(lesson_path: Path) -> dict[str, str]:
+    """The text of each answer cell by its id, in order, from a lesson's source (.py) or a notebook (.ipynb)."""
     text = lesson_path.read_text(encoding="utf-8")
-    answers = _notebook_answers(text) if lesson_path.suffix == ".ipynb" else _script_answers(text)
+    return _notebook_answers(text) if lesson_path.suffix == ".ipynb" else _script_answers(text)
+
+
+def answer_cell(lesson_path: Path, exercise_id: str) -> str:
+    answers = answer_cells(lesson_path)
     if exercise_id not in answers:
         raise MarkupError(f"{lesson_path.name} has no answer cell for {exercise_id!r}.")
     return answers[exercise_id]

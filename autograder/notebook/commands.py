@@ -1,22 +1,24 @@
 """`check`, `hint`, `solution` and `starter`."""
 
-import ast
 import linecache
+import re
 import sys
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from types import FrameType
-from typing import Any, Literal
+from typing import Any
 
 from autograder import mode
-from autograder.bundle import bundled
 from autograder.checks import Exercise
 from autograder.checks.judge import judge, quiet
 from autograder.errors import CourseError
-from autograder.ipynb import markup
+from autograder.history import add_to_history, attempt_of
+from autograder.ipynb.check_call import is_result
+from autograder.ipynb.stamps import text_digest
+from autograder.notebook import lessons, session
 from autograder.notebook.catalog import find
+from autograder.notebook.coming_back import Notice, answer_failed, why_undefined
 from autograder.notebook.result import Result
 
 
@@ -40,15 +42,17 @@ class Note:
 _hints_given: Counter[str] = Counter()
 
 
-def check(id: str, *answers: Any, points: float | None = None) -> Result:
+def check(id: str, *answers: Any, points: float | None = None) -> Result | Notice:
     """Run the answers to an exercise and judge what happens. Worth the share passed times `points`."""
     exercise = _exercise(id)
     if not exercise.criteria:
         raise CourseError(f'{id} is marked by hand: hint("{id}") gives the rubric.')
     if len(answers) != len(exercise.takes):
         raise CourseError(f'This check is called as check("{id}", {", ".join(exercise.takes)}).')
+    if not mode.grading():
+        return _check_for_a_learner(exercise, answers, points)
     result = Result(judge(exercise, answers, points))
-    if not result and mode.grading() and (mode.validating() or not _ends_its_cell(sys._getframe(1))):
+    if not result and (mode.validating() or not _ends_its_cell(sys._getframe(1))):
         raise CheckFailed(str(result))
     return result
 
@@ -70,13 +74,13 @@ def solution(id: str) -> Note:
     exercise = _exercise(id)
     if not mode.solutions_allowed():
         return Note(f'Worked answers are off in a class\'s notebooks. `hint("{id}")` still works.')
-    return Note(f"{_answer_cell(exercise, 'solutions')}\n\n**Why.** {exercise.why}")
+    return Note(f"{_shown(exercise, lessons.worked_answer(id))}\n\n**Why.** {exercise.why}")
 
 
 def starter(id: str) -> Note:
     """An exercise's answer cell as it was at first, to copy over your own."""
     return Note(
-        f"Copy this into the answer cell to begin again.\n\n{_answer_cell(_exercise(id), 'notebooks')}"
+        f"Copy this into the answer cell to begin again.\n\n{_shown(_exercise(id), lessons.starter(id))}"
     )
 
 
@@ -85,25 +89,31 @@ def _exercise(id: str) -> Exercise:
         return find(id).exercise
 
 
-def _answer_cell(exercise: Exercise, folder: Literal["notebooks", "solutions"]) -> str:
-    """In a class's handout, the bundled notebooks are the class's own, and there are no solutions."""
-    for notebook in sorted(bundled(folder).glob("*.ipynb")):
-        with suppress(markup.MarkupError):
-            source = markup.answer_cell(notebook, exercise.id)
-            return f"```python\n{source}\n```" if exercise.criteria else source
-    raise CourseError(f"This copy of the course does not have that for {exercise.id}: ask your instructor.")
+def _shown(exercise: Exercise, answer: str | None) -> str:
+    if answer is None:
+        raise CourseError(
+            f"This copy of the course does not have that for {exercise.id}: ask your instructor."
+        )
+    return f"```python\n{answer}\n```" if exercise.criteria else answer
+
+
+def _check_for_a_learner(
+    exercise: Exercise, answers: tuple[Any, ...], points: float | None
+) -> Result | Notice:
+    """Gives no verdict on what an earlier run of a cell left behind, and notes the verdict that it gives."""
+    answer = session.answer_run(exercise.id, exercise.takes)
+    if answer and answer.failed:
+        return answer_failed(exercise.id, answer)
+    result = Result(judge(exercise, answers, points), exercise)
+    for name in re.findall(r"name '(\w+)' is not defined", str(result)):
+        if (notice := why_undefined(name)) is not None:
+            return notice
+    if answer and session.folder:
+        add_to_history(session.folder, [attempt_of(result.verdict, text_digest(answer.source))])
+    return result
 
 
 def _ends_its_cell(caller: FrameType) -> bool:
     """Whether the running call is the whole last statement of a cell, so that its value is the result."""
     source = "".join(linecache.getlines(caller.f_code.co_filename))
-    try:
-        last = ast.parse(source).body[-1]
-    except (SyntaxError, IndexError):
-        return False
-    if not isinstance(last, ast.Expr) or last.end_lineno is None:
-        return False
-    rest_of_line = source.split("\n")[last.end_lineno - 1].encode()[last.end_col_offset :]
-    call = next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None))
-    span = (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
-    return call == span and not rest_of_line.lstrip().startswith(b";")
+    return is_result(source, next(islice(caller.f_code.co_positions(), caller.f_lasti // 2, None)))

@@ -4,14 +4,17 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from autograder import mode
+from autograder.checks import Exercise
 from autograder.checks.judge import Judgement, quiet
 from autograder.notebook import card
 from autograder.verdict import MIME
 
 
 class Result:
-    def __init__(self, judgement: Judgement) -> None:
-        self.verdict, self.trace = judgement
+    def __init__(self, judgement: Judgement, help_with: Exercise | None = None) -> None:
+        """`help_with` adds an exercise's hints and answers to the card."""
+        self._help_with = help_with
+        self.verdict, self.trace, self.step = judgement.verdict, judgement.trace, judgement.step
 
     def __bool__(self) -> bool:
         return self.verdict.status == "passed"
@@ -31,7 +34,7 @@ class Result:
         if mode.headless():  # the picture travels once, as data for the feedback page
             data, html = replace(self.verdict, picture=svg), card.as_html(self.verdict)
         else:
-            data, html = self.verdict, card.as_html(self.verdict, svg)
+            data, html = self.verdict, card.as_html(self.verdict, svg, self._help_with)
         return {"text/plain": repr(self), "text/html": html, MIME: asdict(data)}
 
     def _picture(self) -> str:

@@ -1,9 +1,10 @@
 """The cells that have run in this kernel, and what follows from them: which have not, and which failed."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 
 from autograder.ipynb.names import names_in
 from autograder.ipynb.reading import SavedCell
@@ -18,29 +19,43 @@ class CellRun:
     failed_at: int | None = None  # the top-level line of `python` that raised; None for a syntax error
     error: str = ""  # the name of the exception's class
 
+    def is_of(self, cell: SavedCell) -> bool:
+        return bool(cell.id and self.cell_id == cell.id) or self.source == cell.source
+
 
 runs: list[CellRun] = []  # oldest first
+running: CellRun | None = None  # the cell that began last
+folder: Path | None = None  # the notebook's; a cell may leave it
 
 
 def watch(shell: InteractiveShell) -> None:
     """From now on each cell is added to `runs` as it ends. Safe to call again."""
+    global folder
+    folder = folder or Path.cwd()
+    shell.events.register("pre_run_cell", _begin)
     shell.events.register("post_run_cell", _record)
+
+
+def _run_of(info: ExecutionInfo) -> CellRun:
+    source = info.raw_cell or ""
+    return CellRun(info.cell_id or "", source, info.transformed_cell or source)
+
+
+def _begin(info: ExecutionInfo) -> None:
+    global running
+    running = _run_of(info)
 
 
 def _record(result: ExecutionResult | None) -> None:
     if result is None or result.info is None:
         return
-    info = result.info
     error = result.error_before_exec or result.error_in_exec
     traceback = result.error_in_exec.__traceback__ if result.error_in_exec else None
     while traceback and traceback.tb_frame.f_code.co_name != "<module>":
         traceback = traceback.tb_next
-    source = info.raw_cell or ""
     runs.append(
-        CellRun(
-            info.cell_id or "",
-            source,
-            info.transformed_cell or source,
+        replace(
+            _run_of(result.info),
             failed=error is not None,
             failed_at=traceback.tb_lineno if traceback else None,
             error="" if error is None else type(error).__name__,
@@ -62,4 +77,4 @@ def answer_run(exercise: str, names: Collection[str]) -> CellRun | None:
 
 
 def last_run(cell: SavedCell) -> CellRun | None:
-    return next((run for run in reversed(runs) if run.cell_id == cell.id or run.source == cell.source), None)
+    return next((run for run in reversed(runs) if run.is_of(cell)), None)

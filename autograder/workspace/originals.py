@@ -1,6 +1,7 @@
 """The lesson that a learner's notebook was copied from: the course's own, or their class's."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,7 +15,8 @@ from autograder.errors import CourseError
 from autograder.ipynb.master import Master, master_of
 from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, parse
 from autograder.ipynb.stamps import stamp_of, text_digest
-from autograder.workspace.lab import notebooks_in
+
+WORK = "work"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,18 @@ class Copy:
     cells: list[SavedCell]
     original: Original
 
+    @cached_property
+    def is_edited(self) -> bool:
+        stamp = stamp_of(self.notebook)
+        ours = {"", *(cell.text for cell in self.original.master.cells)}
+        return any(cell.text not in ours and not stamp.wrote(cell.source) for cell in self.cells)
+
+    @property
+    def is_outdated(self) -> bool:
+        stamp = stamp_of(self.notebook)
+        from_a_release = any(cell.checksum for cell in self.cells)
+        return from_a_release and bool(stamp.cells) and stamp != stamp_of(self.original.notebook)
+
 
 @dataclass(frozen=True)
 class Unusable:
@@ -46,21 +60,51 @@ class Unusable:
     reason: str
 
 
+def notebooks_in(path: Path) -> list[Path]:
+    """A notebook itself, or those in a folder, in the folders directly inside it and in a handout's work/."""
+    if not path.is_dir():
+        return [path]
+    found = (each for pattern in ("*.ipynb", "*/*.ipynb", f"{WORK}/*/*.ipynb") for each in path.glob(pattern))
+    return sorted(each for each in found if not any(part[0] == "." for part in each.relative_to(path).parts))
+
+
+def lessons_in(folder: Path) -> set[str]:
+    """The names of the lessons that a folder has, whatever their files are called now."""
+    names = set()
+    for path in notebooks_in(folder) if folder.is_dir() else ():
+        names.add(path.stem)
+        with suppress(Unreadable):
+            names.add(stamp_of(parse(path.read_bytes())).lesson)
+    return names
+
+
 def find_copies(path: Path, handout: Handout | None = None) -> list[Copy | Unusable]:
     """The lessons at a path. In a folder, other notebooks and spare copies of a lesson are passed over."""
-    paths = notebooks_in(path)
-    found = [copy for each in paths if (copy := _open(each, handout or _handout_for(each)))]
-    names = {each.with_suffix("") for each in paths}
-    found = [
-        copy
-        for copy in found
-        if isinstance(copy, Unusable)
-        or copy.path.stem == copy.original.name
-        or copy.path.with_name(copy.original.name) not in names
-    ]
+    found = [copy for each in notebooks_in(path) if (copy := _open(each, handout or _handout_for(each)))]
     if not found:
         raise CourseError(f"{path} holds no lesson of this course.")
-    return found
+    copies = [each for each in found if isinstance(each, Copy)]
+    return [
+        copy
+        for copy in found
+        if isinstance(copy, Unusable) or not any(_replaces(other, copy) for other in copies)
+    ]
+
+
+def _replaces(copy: Copy, spare: Copy) -> bool:
+    """Of two copies side by side, the one with answers counts; then the one with the lesson's name."""
+
+    def place(each: Copy) -> tuple[str, ...]:
+        return (each.original.name, *(part for part in each.path.parent.parts if part != WORK))
+
+    def rank(each: Copy) -> tuple[bool, ...]:
+        return (
+            each.is_edited,
+            each.path.stem == each.original.name,
+            not each.is_edited and WORK in each.path.parts,
+        )
+
+    return copy is not spare and place(copy) == place(spare) and rank(copy) > rank(spare)
 
 
 def _handout_for(path: Path) -> Handout | None:
@@ -70,7 +114,7 @@ def _handout_for(path: Path) -> Handout | None:
 
 
 def _open(path: Path, handout: Handout | None) -> Copy | Unusable | None:
-    of_class = _handed_out(handout) if handout else {}
+    of_class = handed_out(handout) if handout else {}
     try:
         notebook = parse(path.read_bytes())
         cells = cells_of(notebook)
@@ -97,7 +141,7 @@ def _stock() -> dict[str, Original]:
 
 
 @cache
-def _handed_out(handout: Handout) -> dict[str, Original]:
+def handed_out(handout: Handout) -> dict[str, Original]:
     files = handout.originals()
     originals = {}
     for path in (path for path in files if path.suffix == ".ipynb"):

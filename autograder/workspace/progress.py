@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.files import files_under
-from autograder.ipynb.stamps import stamp_of
+from autograder.history import Attempt, add_to_history, attempt_of, records_for
+from autograder.ipynb.roles import exercise_id, tests_with_answers
 from autograder.marking.marks import Mark, MarkedNotebook
-from autograder.marking.repair.notebook import Repaired, repair
-from autograder.marking.scoring import mark_notebook
-from autograder.runner import Cell, Job, Runner
+from autograder.marking.repair.notebook import repair
+from autograder.marking.running import OwnNotebook, mark_own_notebooks
+from autograder.runner import Runner
+from autograder.verdict import Status
 from autograder.workspace.originals import Copy, Unusable, find_copies
+from autograder.workspace.standing import exercise_states
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class Exercise:
 
     @property
     def name(self) -> str:
-        return self.test.verdict.exercise if self.test.verdict else self.test.cell.removeprefix("check-")
+        return self.test.verdict.exercise if self.test.verdict else exercise_id(self.test.cell)
 
     @property
     def passed(self) -> bool:
@@ -66,43 +69,47 @@ class Progress:
 def check_notebooks(path: Path, runner: Runner) -> list[Progress]:
     found = find_copies(path)
     standing = [Progress(each.path, problems=(each.reason,)) for each in found if isinstance(each, Unusable)]
-    copies = {str(each.path): each for each in found if isinstance(each, Copy)}
-    repaired = {key: repair(copy.original.master, copy.cells) for key, copy in copies.items()}
-    for result in runner.run(_job(copy, repaired[key]) for key, copy in copies.items()):
-        notebook = repaired[result.key]
-        marked = mark_notebook(notebook, dict(zip(notebook.running, result.cells, strict=True)))
-        standing.append(_progress(copies[result.key], marked, result.tampering))
+    copies = [each for each in found if isinstance(each, Copy)]
+    for copy, marked in zip(copies, mark_own_notebooks(runner, list(map(_to_run, copies))), strict=True):
+        standing.append(progress := _progress(copy, marked))
+        if records_for(copy.path.parent):
+            add_to_history(copy.path.parent, _attempts(copy, progress))
     return sorted(standing, key=lambda progress: progress.path)
 
 
-def _job(copy: Copy, notebook: Repaired) -> Job:
+def _to_run(copy: Copy) -> OwnNotebook:
     """As in grading, the files that a class hands out stand in for the student's copies of them."""
-    cells = [Cell(cell.source, optional=cell.master is None) for cell in notebook.running]
+    notebook = repair(copy.original.master, copy.cells)
     folder = copy.path.resolve().parent
     if not copy.original.files:
-        return Job(str(copy.path), cells, folder=folder)
+        return OwnNotebook(notebook, folder=folder)
     own = dict(files_under(folder, (".*", "__pycache__", "*.ipynb", "*.whl")))
-    return Job(str(copy.path), cells, files={**own, **copy.original.files})
+    return OwnNotebook(notebook, files={**own, **copy.original.files})
 
 
-def _progress(copy: Copy, marked: MarkedNotebook, tampering: tuple[str, ...]) -> Progress:
-    theirs, current = stamp_of(copy.notebook), stamp_of(copy.original.notebook)
-    from_a_release = any(cell.checksum for cell in copy.cells)
+def _progress(copy: Copy, marked: MarkedNotebook) -> Progress:
     visible = {cell.grade_id for cell in copy.original.master.cells if cell.shows_code}
+    exercises = (
+        Exercise(test, answers[-1] if answers else None)
+        for test, answers in tests_with_answers(marked.marks)
+        if test.points is not None and test.cell in visible
+    )
     return Progress(
         copy.path,
-        exercises=tuple(each for each in _exercises(marked) if each.test.cell in visible),
+        exercises=tuple(exercises),
         by_hand=tuple(mark for mark in marked.marks if mark.role == "manual"),
-        problems=tampering,
         remarks=tuple(note.text for note in marked.notes),
-        outdated=from_a_release and bool(theirs.cells) and theirs != current,
+        outdated=copy.is_outdated,
     )
 
 
-def _exercises(marked: MarkedNotebook) -> Iterator[Exercise]:
-    answer = None
-    for mark in marked.marks:
-        if mark.role == "answer":
-            answer = mark
-        elif mark.role == "test" and mark.points is not None:
-            yield Exercise(mark, answer)
+def _attempts(copy: Copy, progress: Progress) -> Iterator[Attempt]:
+    """So that the home page says what this run found."""
+    states = {state.test: state for state in exercise_states(copy)}
+    for exercise in progress.exercises:
+        test, state = exercise.test, states[exercise.test.cell]
+        status: Status = "passed" if exercise.passed else "failed" if exercise.begun else "not-attempted"
+        codes = attempt_of(test.verdict, "").codes if test.verdict else ()
+        yield Attempt(
+            state.name, state.answer, status, test.points or 0, test.max_points, codes, "course check"
+        )

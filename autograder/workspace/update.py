@@ -2,21 +2,33 @@
 
 import json
 from dataclasses import dataclass, field
-from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from autograder.classroom.release.handout import WHEELS, Handout, handout_around, handout_at, home
 from autograder.errors import CourseError
-from autograder.files import write_whole
+from autograder.files import digest, write_whole
 from autograder.ipynb import markup
+from autograder.workspace.folder import (
+    add_class_lessons,
+    files_given,
+    move_into_work,
+    note_files_given,
+    unused_backup_folder,
+    work_folder,
+)
 from autograder.workspace.merge import merge
 from autograder.workspace.originals import Copy, Unusable, find_copies
 
 
 @dataclass
 class Update:
+    root: Path
     backups: Path
+    given: dict[str, str]  # as `files_given`
+    moves: list[str] = field(default_factory=list)
+    replaced: list[Path] = field(
+        default_factory=list
+    )  # files that both the class and the learner had changed
     changed: list[Path] = field(default_factory=list)
     added: list[Path] = field(default_factory=list)
     new_starters: list[str] = field(default_factory=list)
@@ -30,20 +42,23 @@ def update(path: Path, newer: Path | None = None) -> Update:
     own = handout_around(path)
     source = _choose_handout(own, newer)
     root = own.root if own else path if path.is_dir() else path.parent
-    done = Update(_unused_backup_folder(root))
+    if own and path.is_relative_to(work_folder(own)):
+        root = work_folder(own)
+    done = Update(root, unused_backup_folder(root), given=files_given(own) if own else {})
     for copy in find_copies(path, source):
         if isinstance(copy, Unusable):
             done.passed_over.append(copy)
         elif reason := _why_not(copy):
             done.passed_over.append(Unusable(copy.path, reason))
         else:
-            _update_copy(copy, root, done)
+            _update_copy(copy, done)
     if own and source:
-        for name, content in source.originals().items():
-            if (root / name).is_relative_to(path) and not (root / name).exists():
-                _write(root / name, content, root, done)
+        note_files_given(own, done.given)
+        if path == root:
+            done.moves += move_into_work(own)
+            done.added += add_class_lessons(own, source)
         if source.released != own.released:
-            _take_package(source, root)
+            _take_package(source, own.root)
             done.new_package = True
     return done
 
@@ -68,21 +83,27 @@ def _why_not(copy: Copy) -> str:
     return ""
 
 
-def _update_copy(copy: Copy, root: Path, done: Update) -> None:
+def _update_copy(copy: Copy, done: Update) -> None:
     merged = merge(copy)
     if merged.changed:
         text = json.dumps(merged.notebook, indent=1, sort_keys=True)  # the learner's cells may be anything
-        _write(copy.path, f"{text}\n".encode(), root, done)
+        _write(copy.path, f"{text}\n".encode(), done)
         done.new_starters += merged.new_starters
     for name, content in copy.original.files.items():
-        _write(copy.path.parent / name, content, root, done)
+        path, key = copy.path.parent / name, f"{copy.original.name}/{name}"
+        if path.exists() and digest(content) == done.given.get(key):
+            continue  # the class has not changed it, so whatever differs is the learner's
+        if path.exists() and digest(path.read_bytes()) not in (digest(content), done.given.get(key)):
+            done.replaced.append(path)
+        _write(path, content, done)
+        done.given[key] = digest(content)
 
 
-def _write(path: Path, content: bytes, root: Path, done: Update) -> None:
+def _write(path: Path, content: bytes, done: Update) -> None:
     if not path.exists():
         done.added.append(path)
     elif (before := path.read_bytes()) != content:
-        write_whole(done.backups / path.relative_to(root), before)
+        write_whole(done.backups / path.relative_to(done.root), before)
         done.changed.append(path)
     write_whole(path, content)
 
@@ -94,8 +115,3 @@ def _take_package(source: Handout, root: Path) -> None:
         write_whole(root / name, (source.root / name).read_bytes())
     for wheel in outdated:
         wheel.unlink()
-
-
-def _unused_backup_folder(root: Path) -> Path:
-    names = (f"{datetime.now():%Y-%m-%d}-{number}" for number in count(1))
-    return next(folder for name in names if not (folder := root / "backups" / name).exists())

@@ -9,6 +9,7 @@ from autograder.classroom.course import open_course
 from autograder.classroom.release.handout import handout_at
 from autograder.classroom.release.releasing import release
 from autograder.errors import CourseError
+from autograder.workspace.folder import prepare
 from autograder.workspace.update import update
 from tests.sample_lesson import CRITERIA, NAME, RIGHT, cells, editing, notebook_in, remove, rewrite
 
@@ -20,7 +21,9 @@ DEMO = 'print("a demo")'
 
 @pytest.fixture
 def mine(folder, tmp_path):
-    return notebook_in(shutil.copytree(folder / "release", tmp_path / "student"))
+    work = shutil.copytree(folder / "release", tmp_path / "student") / "work"
+    list(prepare(work))
+    return notebook_in(work)
 
 
 def fetch(folder, mine):
@@ -59,7 +62,7 @@ def test_a_fix_arrives_and_all_work_is_kept_with_a_backup(folder, mine):
     assert notebook_in(done.backups).read_bytes() == before
     assert done.new_starters == ["double"]
     assert (mine.parent / "criteria.py").read_text(encoding="utf-8").endswith("# fixed\n")
-    [wheel] = mine.parent.parent.glob("*.whl")
+    [wheel] = mine.parents[2].glob("*.whl")
     assert wheel.name == handout_at(folder / "release").wheel.name
     assert wheel.name in (wheel.parent / "requirements.txt").read_text(encoding="utf-8")
     again = update(wheel.parent)
@@ -124,11 +127,40 @@ def test_a_new_lesson_is_added(folder, mine):
     assert [path.name for path in fetch(folder, mine).added] == ["02_extra.ipynb", "criteria.py"]
 
 
+def test_a_renamed_lesson_gets_no_blank_one_beside_it(folder, mine):
+    rewrite(mine, {"double": RIGHT})
+    renamed = mine.rename(mine.with_name("mine.ipynb"))
+    assert fetch(folder, renamed).added == []
+    assert cells(renamed)["double"].source == RIGHT
+
+
+@pytest.mark.parametrize("unpacked_over", [False, True])
+def test_an_edited_file_stays_until_the_class_changes_it(folder, mine, unpacked_over):
+    def take_release():
+        if not unpacked_over:
+            return fetch(folder, mine)
+        release(open_course(folder), runner=None)
+        shutil.copytree(folder / "release", mine.parents[2], dirs_exist_ok=True)
+        return update(mine.parent.parent)
+
+    theirs, own = (notebook.with_name("helpers.py") for notebook in (notebook_in(folder / "source"), mine))
+    theirs.write_bytes(b"first")
+    assert take_release().added == [own]
+    own.write_bytes(b"edited")
+    assert not take_release().changed and own.read_bytes() == b"edited"
+    theirs.write_bytes(b"second")
+    done = take_release()
+    assert (done.replaced, own.read_bytes()) == ([own], b"second")
+    assert (done.backups / NAME / "helpers.py").read_bytes() == b"edited"
+    own.write_bytes(b"edited again")
+    assert not update(mine.parent.parent).changed
+
+
 def test_it_works_from_the_new_handout_too_but_never_backwards(folder, mine, monkeypatch):
     rewrite(notebook_in(folder / "source"), {"task-double": "New"})
     release(open_course(folder), runner=None)
     with pytest.raises(CourseError, match="older"):
-        update(folder / "release", mine.parent.parent)
+        update(folder / "release", mine.parents[2])
     monkeypatch.setenv("COURSE_HOME", str(folder / "release"))
     assert update(mine).changed == [mine]
 

@@ -1,0 +1,27 @@
+"""The home page and the reference, as HTML for a tab of JupyterLab."""
+
+import re
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from autograder.bundle import bundled
+from autograder.errors import CourseError
+from autograder.prose import markdown_html
+from autograder.workspace.standing import Standing, standing_of
+
+_TEMPLATES = Environment(loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined)
+
+
+def home_page(folder: Path) -> str:
+    try:
+        standing = standing_of(folder)
+    except CourseError as error:
+        standing = Standing([], [str(error)], None)
+    return _TEMPLATES.get_template("home.html").render(standing=standing)
+
+
+def reference_page() -> str:
+    text = (bundled("docs") / "reference.md").read_text(encoding="utf-8")
+    text = re.sub(r"\[([^]]+)\]\((?!https://)[^)]+\)", r"\1", text)  # the other pages are not in the folder
+    return _TEMPLATES.get_template("reference.html").render(html=markdown_html(text))
