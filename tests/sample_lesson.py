@@ -107,6 +107,12 @@ def new_test(name, code, points):
     return new_code_cell(code, id=name, metadata={"nbgrader": marks | {"grade_id": name, "points": points}})
 
 
+def snapshot(folder):
+    """Every file's content and every folder, to show that nothing changed."""
+    paths = (path for path in folder.rglob("*") if path.name != ".course.lock")
+    return {path: path.read_bytes() if path.is_file() else b"" for path in paths}
+
+
 def hand_in(folder, student, answers):
     """A student's copy of the released sample lesson, in submitted/."""
     shutil.copytree(folder / "release" / NAME, folder / "submitted" / student / NAME)

@@ -1,14 +1,15 @@
 """The commands that make a class and hand it out."""
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from autograder.bundle import bundled
-
-if TYPE_CHECKING:
-    from autograder.classroom.release.releasing import Released
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or empty folder.")]) -> None:
@@ -16,35 +17,39 @@ def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or 
     from autograder.authoring.build import lesson_sources
     from autograder.authoring.source import read_lessons
     from autograder.classroom.release.new_class import init_class
+    from autograder.classroom.release.summary import release_summary
 
-    _report(init_class(folder, read_lessons(lesson_sources(bundled("solutions")))))
+    with _clearing_up_when_terminated():
+        released = init_class(folder, read_lessons(lesson_sources(bundled("solutions"))))
+    typer.echo("\n".join(release_summary(released)))
     typer.echo(f"To change a lesson, edit it in {folder / 'source'} and run `course release`.")
 
 
-def release(folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path()) -> None:
+def release(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Folders in source/; with none, all.")
+    ] = None,
+    folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path(),
+) -> None:
     """Prove a class's edited lessons, then hand them out anew."""
     from autograder.classroom.course import open_course
     from autograder.classroom.grading.request import Request
     from autograder.classroom.grading.start import runner_for
 
     course = open_course(folder)
-    with runner_for(course, Request(confine=False)) as runner:  # it warms up while the rest loads
-        from autograder.classroom.release import releasing
+    with _clearing_up_when_terminated(), runner_for(course, Request(confine=False)) as runner:
+        from autograder.classroom.release import releasing, summary  # they load while the runner warms up
 
-        released = releasing.release(course, runner)
-    typer.echo("The solutions get full marks and the starters none.")
-    _report(released)
-    changes = released.changes
-    for name in changes.kept:
-        typer.echo(f"{name} is no longer handed out; its grades stay in the gradebook.")
-    if changes.dropped_marks:
-        typer.echo(f"Manual marks for cells that are gone were saved in {releasing.DROPPED_MARKS}.")
-    if changes.to_regrade:
-        typer.echo(f"Run `course grade` to regrade {', '.join(sorted(changes.to_regrade))}.")
+        released = releasing.release(course, runner, [Path(name).name for name in names or ()])
+    if released.points:
+        typer.echo("The solutions get full marks and the starters none.")
+    typer.echo("\n".join(summary.release_summary(released)))
 
 
-def _report(released: "Released") -> None:
-    width = max(map(len, released.points))
-    for name, points in released.points.items():
-        typer.echo(f"  {name:<{width}}  {points:>4g} points")
-    typer.echo(f"Hand out {released.folder}: students run `python start.py` in it.")
+@contextmanager
+def _clearing_up_when_terminated() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -9,8 +9,11 @@ from nbgrader import api
 from nbgrader.preprocessors import ClearHiddenTests
 
 from autograder.classroom.course import Course
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.source_files import withheld_because
 from autograder.errors import CourseError
 from autograder.files import files_under
+from autograder.ipynb.check_call import find_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, comparable, parse
 from autograder.ipynb.roles import Role
@@ -23,7 +26,7 @@ class NotReleased(CourseError):
 
 def load_assignments(course: Course) -> dict[str, Assignment]:
     """Every assignment that has been released and whose notebooks are still in the class."""
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         found = [_assignment(course, each) for each in gradebook.assignments]
     return {each.name: each for each in sorted(found, key=lambda each: each.name) if each.notebooks}
 
@@ -34,11 +37,21 @@ def _assignment(course: Course, row: api.Assignment) -> Assignment:
     return Assignment(
         row.name,
         tuple(master for master in masters if master),
-        dict(files_under(course.folder("source", row.name), (*ignore, "*.ipynb"))),
+        _files(course, row.name),
         frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(row.name, ())),
         ignore,
         course.config.IgnorePattern.get("pattern", "") if course.config.IgnorePattern.get("enabled") else "",
     )
+
+
+def _files(course: Course, assignment: str) -> dict[str, Path]:
+    """Students' code can read these, so what a release withholds is left out unless nbgrader handed it out."""
+    source, release = course.folder("source", assignment), course.folder("release", assignment)
+    return {
+        name: path
+        for name, path in files_under(source, (*course.directory.ignore, "*.ipynb"))
+        if (release / name).exists() or not withheld_because(course, source, name)
+    }
 
 
 def _master(course: Course, row: api.Notebook) -> Master | None:
@@ -121,7 +134,7 @@ def _differs(source: dict[str, Any], cells: list[MasterCell]) -> bool:
         cell = released.get(saved.grade_id)
         if cell is None or cell.points != claims.get("points"):
             return True
-        rewritten_on_release = "AUTOTEST" in saved.source or "check(" in saved.source
+        rewritten_on_release = "AUTOTEST" in saved.source or find_check(saved.source) is not None
         if not rewritten_on_release and saved.text != comparable(cell.source):
             return True
     return False

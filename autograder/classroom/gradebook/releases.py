@@ -6,13 +6,18 @@ their rows, and so their manual marks, and each submission gets empty rows for t
 
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader import api, utils
 
-from autograder.classroom.release.drafts import Draft
+from autograder.classroom.course import Course
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.errors import CourseError
+
+Notebooks = Mapping[str, NotebookNode]  # an assignment's masters, by name
 
 _MARKS = {
     api.GradeCell: (api.Grade,),
@@ -28,28 +33,77 @@ class Changes:
     dropped_marks: list[str] = field(default_factory=list)  # given by hand, to cells that are gone
 
 
-def record_release(gradebook: api.Gradebook, drafts: list[Draft], withdrawn: set[str]) -> Changes:
-    """Changes the open session and commits nothing."""
+def released_assignments(course: Course) -> set[str]:
+    with open_gradebook(course) as gradebook:
+        return {assignment.name for assignment in gradebook.assignments if assignment.notebooks}
+
+
+@contextmanager
+def recording_release(
+    course: Course, masters: Mapping[str, Notebooks], withdrawn: set[str]
+) -> Iterator[Changes]:
+    """The changes are committed only if the block ends well."""
     changes = Changes()
-    known = {assignment.name: assignment for assignment in gradebook.assignments}
-    for name in sorted(withdrawn & known.keys()):
-        if known[name].submissions:
-            changes.kept.append(name)
-        else:
-            _record_assignment(gradebook.db, known[name], {}, changes)
-            gradebook.db.delete(known[name])
-    for name in sorted({draft.assignment for draft in drafts}):
-        notebooks = {draft.name: draft.master for draft in drafts if draft.assignment == name}
-        assignment = known.get(name) or api.Assignment(name=name, course_id=gradebook.course_id)
-        gradebook.db.add(assignment)
-        _record_assignment(gradebook.db, assignment, notebooks, changes)
-    gradebook.db.flush()
-    return changes
+    with open_gradebook(course) as gradebook:
+        known = {assignment.name: assignment for assignment in gradebook.assignments}
+        for name in masters.keys() - known.keys():
+            _refuse_renamed_assignment(course, name, masters[name], known)
+        for name in sorted(withdrawn & known.keys()):
+            if known[name].submissions:
+                changes.kept.append(name)
+            else:
+                _record_assignment(gradebook.db, known[name], {}, changes)
+                gradebook.db.delete(known[name])
+        for name, notebooks in masters.items():
+            assignment = known.get(name) or api.Assignment(name=name, course_id=gradebook.course_id)
+            gradebook.db.add(assignment)
+            _record_assignment(gradebook.db, assignment, notebooks, changes)
+        gradebook.db.flush()
+        yield changes
+        gradebook.db.commit()
 
 
-def _record_assignment(
-    db: Any, assignment: api.Assignment, notebooks: Mapping[str, NotebookNode], changes: Changes
+def _refuse_renamed_assignment(
+    course: Course, name: str, notebooks: Notebooks, known: Mapping[str, api.Assignment]
 ) -> None:
+    """Its work, marks and deadlines are all filed under the old name."""
+    for old, row in known.items():
+        if course.folder("source", old).exists() or not course.folder("release", old).exists():
+            continue
+        pairs = ((stored, new) for stored in row.notebooks for new in notebooks.values())
+        if row.submissions and any(_likeness(*pair)[0] > 0.5 for pair in pairs):
+            raise CourseError(
+                f"{name} looks like {old} renamed, and work was graded under that name. Rename the folder "
+                f"back; or, to start afresh, first withdraw the old one with `course release {old}`."
+            )
+
+
+def _likeness(row: api.Notebook, notebook: NotebookNode) -> tuple[float, float]:
+    """The shares of the stored cells that the notebook has unchanged, and that it has by id."""
+    marks = [cell.metadata.get("nbgrader", {}) for cell in notebook.cells]
+    checksums = {each["grade_id"]: each.get("checksum") for each in marks if "grade_id" in each}
+    same_id = [cell for cell in row.source_cells if cell.name in checksums]
+    unchanged = [cell for cell in same_id if cell.checksum == checksums[cell.name]]
+    count = len(row.source_cells) or 1
+    return len(unchanged) / count, len(same_id) / count
+
+
+def _follow_renames(assignment: api.Assignment, notebooks: Notebooks, changes: Changes) -> None:
+    """A notebook that has gone and a new one with its cells are one notebook, whose marks stay."""
+    gone = [row for row in assignment.notebooks if row.name not in notebooks]
+    new = sorted(notebooks.keys() - {row.name for row in assignment.notebooks})
+    pairs = [(_likeness(row, notebooks[name]), row, name) for row in gone for name in new]
+    for likeness, row, name in sorted(pairs, key=lambda pair: pair[0], reverse=True):
+        if any(likeness) and row in gone and name in new:
+            gone.remove(row)
+            new.remove(name)
+            row.name = name
+            if row.submissions:
+                changes.to_regrade.add(assignment.name)
+
+
+def _record_assignment(db: Any, assignment: api.Assignment, notebooks: Notebooks, changes: Changes) -> None:
+    _follow_renames(assignment, notebooks, changes)
     rows = {row.name: row for row in assignment.notebooks}
     for name in rows.keys() - notebooks.keys():
         _record_cells(db, rows[name], [], changes)

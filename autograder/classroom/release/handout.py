@@ -4,9 +4,8 @@ The wheel holds no solutions. It holds a second copy of the assignments, which n
 `course check` takes its tests from there, and `course update` its lessons.
 """
 
-import base64
-import hashlib
 import os
+import re
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -14,13 +13,22 @@ from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from autograder.bundle import bundled
+from autograder.classroom.source_files import secret_in, withheld_by_name
+from autograder.classroom.zipping import write_zip
 from autograder.errors import CourseError
+from autograder.files import digest, files_under, write_whole
 
 DISTRIBUTION = "langgraph_subgraphs_course"
 WHEELS = f"{DISTRIBUTION}-*+class.*.whl"
 ORIGINALS = "autograder/bundled/handout/"
 END_OF_PINS = "\n# A class's handout takes only"
 TEMPLATES = Path(__file__).with_name("templates")
+README = "README.md"
+ZIP = "handout.zip"  # in the class folder
+UNZIPPED = "langgraph-subgraphs"
+STUDENTS_FOLDERS = ("work", "backups")
+CACHES = ("__pycache__", ".ipynb_checkpoints")
+_FORMAT_1_README = "398132f0f9065cdd5a8c5375b76bcc7b"  # its digest
 
 
 @dataclass(frozen=True)
@@ -60,43 +68,79 @@ def home() -> Path:
     return Path(os.environ.get("COURSE_HOME") or Path.cwd())
 
 
+def has_a_lesson(assignment: Path) -> bool:
+    """Whether a notebook uses this package, and not a module of the instructor's with the same name."""
+    if (assignment / "autograder.py").exists() or (assignment / "autograder").exists():
+        return False
+    use = re.compile(rb"(?:load_ext|import) +autograder\b|from +autograder[\w.]* +import")
+    return any(use.search(path.read_bytes()) for path in assignment.glob("*.ipynb"))
+
+
+def installer_files(folder: Path) -> list[Path]:
+    """Those that `write_installer` put in a folder. A README that the instructor has edited is theirs."""
+    wheels = list(folder.glob(WHEELS))
+    if not wheels:
+        return []
+    readme, pins = folder / README, folder / "requirements.txt"
+    found = [*wheels, folder / "start.py"]
+    if pins.is_file() and any(wheel.name.encode() in pins.read_bytes() for wheel in wheels):
+        found.append(pins)
+    if readme.is_file() and digest(readme.read_bytes()) in (_FORMAT_1_README, digest(_readme())):
+        found.append(readme)
+    return found
+
+
 def write_installer(folder: Path, assignments: Iterable[Path]) -> None:
-    """Writes, into a folder, what makes these released assignments a handout."""
+    """Writes start.py, the pins, a README and the wheel that carries these released assignments."""
     project = bundled("assets").parent
     originals = {
         f"{assignment.name}/{name}": content
         for assignment in assignments
-        for name, content in _files_in(assignment).items()
+        for name, content in files_to_hand_out(assignment).items()
     }
-    outdated = list(folder.glob(WHEELS))
+    if taken := {name.partition("/")[0].lower() for name in originals} & set(STUDENTS_FOLDERS):
+        raise CourseError(f"A handout keeps students' own files in {min(taken)}/: rename that assignment.")
     wheel = _write_wheel(folder, _package_files(originals))
     pins = (project / "requirements.txt").read_text(encoding="utf-8").partition(END_OF_PINS)[0]
-    (folder / "requirements.txt").write_text(f"{pins}./{wheel.name}\n", encoding="utf-8", newline="\n")
-    (folder / "start.py").write_bytes((project / "start.py").read_bytes())
-    if not (folder / "README.md").exists():
-        (folder / "README.md").write_bytes((TEMPLATES / "handout.md").read_bytes())
-    for old in outdated:
-        old.unlink()
+    write_whole(folder / "requirements.txt", f"{pins}./{wheel.name}\n".encode())
+    write_whole(folder / "start.py", (project / "start.py").read_bytes())
+    write_whole(folder / README, _readme())
 
 
 equip = write_installer
 
 
-def _files_in(folder: Path) -> dict[str, bytes]:
-    paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
+def write_handout_zip(path: Path, installer: Path) -> None:
+    """It has no assignment folder, so unpacking it over an older handout replaces no answer."""
+    files = sorted(filter(Path.is_file, installer.iterdir()))
+    write_zip(path, ((f"{UNZIPPED}/{file.name}", file.read_bytes()) for file in files))
+
+
+def files_to_hand_out(assignment: Path) -> dict[str, bytes]:
+    """Of a folder in release/."""
     return {
-        path.as_posix(): (folder / path).read_bytes()
-        for path in paths
-        if not {"__pycache__", ".ipynb_checkpoints"} & set(path.parts)
+        name: path.read_bytes()
+        for name, path in files_under(assignment, CACHES)
+        if not (withheld_by_name(name) if path.suffix == ".ipynb" else secret_in(assignment, name))
     }
+
+
+def _readme() -> bytes:
+    return (TEMPLATES / "handout.md").read_bytes()
 
 
 def _package_files(originals: Mapping[str, bytes]) -> dict[str, bytes]:
-    package = _files_in(Path(__file__).resolve().parents[2])
-    files = {f"autograder/{name}": code for name, code in package.items() if not name.startswith("bundled/")}
-    files |= {
-        f"autograder/bundled/assets/{name}": data for name, data in _files_in(bundled("assets")).items()
+    folders = {
+        "autograder": Path(__file__).resolve().parents[2],
+        "autograder/bundled/assets": bundled("assets"),
     }
+    files = {
+        f"{place}/{name}": path.read_bytes()
+        for place, folder in folders.items()
+        for name, path in files_under(folder, (*CACHES, "bundled"))
+        if not withheld_by_name(name)
+    }
+    files["autograder/bundled/docs/reference.md"] = (bundled("docs") / "reference.md").read_bytes()
     for name, content in originals.items():
         files[ORIGINALS + name] = content
         if name.endswith(".ipynb"):  # where `starter` looks
@@ -105,34 +149,22 @@ def _package_files(originals: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def _write_wheel(folder: Path, package: Mapping[str, bytes]) -> Path:
-    """Each release has a version of its own, so that pip installs it over the one before."""
+    """The installed package's metadata, under a version of its own so that pip installs it over the last."""
     from importlib.metadata import distribution
+
+    from wheel.wheelfile import WheelFile
 
     installed = distribution(DISTRIBUTION)
     version = f"{installed.version.partition('+')[0]}+class.{datetime.now(UTC):%Y%m%d%H%M%S%f}"
-    info = f"{DISTRIBUTION}-{version}.dist-info"
-    fields = [("Metadata-Version", "2.1"), ("Name", installed.name), ("Version", version)]
-    fields += [
-        (key, value)
-        for key in ("Summary", "Requires-Python", "Provides-Extra", "Requires-Dist")
-        for value in installed.metadata.get_all(key, [])
-    ]
-    texts = {
-        "METADATA": "".join(f"{key}: {value}\n" for key, value in fields),
-        "WHEEL": "Wheel-Version: 1.0\nGenerator: course\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "entry_points.txt": installed.read_text("entry_points.txt") or "",
-        "licenses/LICENSE": installed.read_text("licenses/LICENSE") or "",
+    info = {
+        name: installed.read_text(name) or ""
+        for name in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE")
     }
-    files = {**package, **{f"{info}/{name}": text.encode() for name, text in texts.items()}}
-    record = "".join(_record_line(name, content) for name, content in files.items())
-    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
+    info["METADATA"] = re.sub("(?m)^Version: .*", f"Version: {version}", info["METADATA"], count=1)
     path = folder / f"{DISTRIBUTION}-{version}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
-        for name, content in files.items():
+    with WheelFile(path, "w") as wheel:
+        for name, content in package.items():
             wheel.writestr(name, content)
+        for name, text in info.items():
+            wheel.writestr(f"{wheel.dist_info_path}/{name}", text)
     return path
-
-
-def _record_line(name: str, content: bytes) -> str:
-    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
-    return f'"{name}",sha256={digest},{len(content)}\n'

@@ -1,17 +1,18 @@
 """`course release`: source/ to release/ and the gradebook, all or nothing."""
 
-import shutil
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from autograder.classroom.course import Course, open_course
-from autograder.classroom.gradebook.releases import Changes, record_release
-from autograder.classroom.release.drafts import Draft, assignments_in_source, draft_release
-from autograder.classroom.release.handout import WHEELS, equip, handout_at
+from autograder.classroom.course import Course
+from autograder.classroom.gradebook.releases import Changes, recording_release, released_assignments
+from autograder.classroom.release import handout
+from autograder.classroom.release.drafts import BadSource, Draft, draft_release
 from autograder.classroom.release.proof import prove
+from autograder.classroom.release.sources import Source, list_sources
+from autograder.classroom.release.staging import Staging, clear_up_after_a_kill, staging
+from autograder.errors import CourseError
+from autograder.files import files_under, write_whole
 from autograder.ipynb.writing import write_notebook
 from autograder.runner import Runner
 
@@ -20,64 +21,91 @@ DROPPED_MARKS = "dropped-marks.txt"
 
 @dataclass(frozen=True)
 class Released:
-    folder: Path
+    handout: Path  # a zip, or for a class with none of our lessons the release folder
     points: dict[str, float]  # by assignment
+    files: dict[str, list[str]]  # handed out, by assignment
+    withheld: dict[str, str]  # why, by path in source/
     changes: Changes
 
 
-def release(course: Course, runner: Runner | None) -> Released:
-    """Without a runner, nothing is proven first."""
+def release(course: Course, runner: Runner | None, names: Sequence[str] = (), wait: bool = True) -> Released:
+    """Release the named assignments, or all. Without a runner, nothing is proven first."""
     folder = course.folder("release", ".")
-    with course.locked(), TemporaryDirectory(prefix=".release-", dir=course.root) as scratch:
-        drafts = draft_release(course)
+    with course.locked(wait):
+        clear_up_after_a_kill(course.root, folder)
+        sources, withheld = list_sources(course, names)
+        before = {name for name in released_assignments(course) if (folder / name).is_dir()}
+        withdrawn = set(names or before) - {source.name for source in sources}
+        _require_known(course, sources, withdrawn - before, names)
+        drafts = draft_release(course, sources)
         if runner:
-            prove(drafts, runner)
-        new, old = Path(scratch, "new"), Path(scratch, "old")
-        _stage(drafts, new)
-        if (folder / "README.md").exists():  # the instructor may have written in it
-            (new / "README.md").unlink()
-        withdrawn = _released_before(folder) - {draft.assignment for draft in drafts}
-        with course.gradebook() as gradebook, ExitStack() as undo:
-            changes = record_release(gradebook, drafts, withdrawn)
-            replaced = [folder / name for name in (*withdrawn, *(path.name for path in new.iterdir()))]
-            _move([*replaced, *folder.glob(WHEELS)], old, undo)
-            _move(list(new.iterdir()), folder, undo)
-            if changes.dropped_marks:
-                with (course.root / DROPPED_MARKS).open("a", encoding="utf-8") as log:
-                    log.writelines(f"{mark}\n" for mark in changes.dropped_marks)
-            gradebook.db.commit()
-            undo.pop_all()
-    points = dict.fromkeys((draft.assignment for draft in drafts), 0.0)
-    for draft in drafts:
-        points[draft.assignment] += draft.points
-    return Released(folder, points, changes)
+            _prove(drafts, runner, withheld)
+        masters = {s.name: {d.name: d.master for d in drafts if d.assignment == s.name} for s in sources}
+        with staging(course.root, folder) as staged:
+            staged.removed += [folder / name for name in withdrawn]
+            _stage_assignments(staged.new(folder), sources, drafts)
+            untouched = [folder / name for name in sorted(before - withdrawn - masters.keys())]
+            to_hand_out = _stage_handout(course, staged, untouched)
+            with recording_release(course, masters, withdrawn) as changes:
+                _stage_dropped_marks(course, staged, changes.dropped_marks)
+                staged.swap()
+    points = {name: sum(d.points for d in drafts if d.assignment == name) for name in masters}
+    files = {source.name: [*(path.name for path in source.notebooks), *source.files] for source in sources}
+    return Released(to_hand_out, points, files, withheld, changes)
 
 
-def refresh_handout(**_: object) -> None:
-    """nbgrader calls this, in the class folder, after it has generated an assignment itself."""
-    course = open_course(Path.cwd())
-    released = (course.folder("release", name) for name in assignments_in_source(course))
-    equip(course.folder("release", "."), filter(Path.is_dir, released))
+def _require_known(course: Course, sources: list[Source], unknown: set[str], names: Sequence[str]) -> None:
+    source = course.folder("source", ".")
+    if unknown:
+        known = ", ".join(each.name for each in list_sources(course)[0]) or "none"
+        raise BadSource(f"{source} has no assignment {min(unknown)!r} to release; it has {known}.")
+    if not sources and not names:
+        raise BadSource(f"{source} has no folder with a notebook in it.")
 
 
-def _stage(drafts: list[Draft], folder: Path) -> None:
+def _prove(drafts: list[Draft], runner: Runner, withheld: Mapping[str, str]) -> None:
+    try:
+        prove(drafts, runner)
+    except CourseError as error:
+        notes = (f"\n  {name} is not handed out ({reason})." for name, reason in withheld.items())
+        error.args = (f"{error}{''.join(notes)}",)  # the solution may have needed one of them
+        raise
+
+
+def _stage_assignments(folder: Path, sources: list[Source], drafts: list[Draft]) -> None:
     for draft in drafts:
         write_notebook(folder / draft.assignment / f"{draft.name}.ipynb", draft.student)
-        for name, file in draft.files.items():
-            copy = folder / draft.assignment / name
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
-    equip(folder, sorted(folder.iterdir()))
+    for source in sources:
+        for name, path in source.files.items():
+            write_whole(folder / source.name / name, path.read_bytes())
 
 
-def _released_before(folder: Path) -> set[str]:
-    """The assignments that we put in the folder. Whatever else is there is the instructor's, and stays."""
-    handout = handout_at(folder)
-    return {path.parts[0] for path in handout.originals()} if handout else set()
+def _stage_handout(course: Course, staged: Staging, untouched: list[Path]) -> Path:
+    folder = course.folder("release", ".")
+    new = staged.new(folder)
+    assignments = [*sorted(new.iterdir()), *untouched]
+    for each in untouched:  # an earlier version released whatever lay in source/
+        safe = handout.files_to_hand_out(each)
+        if len(safe) < len(list(files_under(each, handout.CACHES))):
+            for name, content in safe.items():
+                write_whole(new / each.name / name, content)
+    ours = handout.installer_files(folder)
+    staged.removed += ours
+    if not any(map(handout.has_a_lesson, assignments)):
+        staged.removed += [course.root / handout.ZIP] if ours else []
+        return folder
+    handout.write_installer(new, assignments)
+    for name in ("start.py", "requirements.txt"):
+        if (folder / name).exists() and folder / name not in ours and not handout.handout_at(folder):
+            raise BadSource(f"{folder / name} is yours, and the lessons' own would replace it: rename it.")
+    if (readme := folder / handout.README).exists() and readme not in ours:
+        write_whole(new / handout.README, readme.read_bytes())
+    handout.write_handout_zip(staged.new(course.root) / handout.ZIP, new)
+    return course.root / handout.ZIP
 
 
-def _move(paths: Iterable[Path], folder: Path, undo: ExitStack) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for path in filter(Path.exists, paths):
-        moved = shutil.move(path, folder / path.name)
-        undo.callback(shutil.move, moved, path)
+def _stage_dropped_marks(course: Course, staged: Staging, marks: Iterable[str]) -> None:
+    if lines := "".join(f"{mark}\n" for mark in marks):
+        log = course.root / DROPPED_MARKS
+        earlier = log.read_bytes() if log.is_file() else b""
+        write_whole(staged.new(course.root) / DROPPED_MARKS, earlier + lines.encode())
