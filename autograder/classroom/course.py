@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from traitlets import Dict, Float, Integer, TraitError, Unicode
+from traitlets import Bool, Dict, Float, Integer, TraitError, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -48,6 +48,7 @@ class ClassBusy(CourseError):
 class CourseGrade(Configurable):
     """Our own section of nbgrader_config.py, `c.CourseGrade`, which nbgrader passes over."""
 
+    configured = Bool(False, help="set by `configure`").tag(config=True)
     warm_up = Unicode("", help="module:function, called once before any notebook runs").tag(config=True)
     guard = Unicode("", help="module:function that notices a replaced check").tag(config=True)
     timezone = Unicode("", help="zone of the times that name none, such as Europe/Paris").tag(config=True)
@@ -68,7 +69,12 @@ class Course:
         """The seconds that one cell may take, as nbgrader reads them; None for no limit."""
         sections = (self.config[name] for name in ("Execute", "ExecutePreprocessor", "NotebookClient"))
         seconds = next((each["timeout"] for each in sections if "timeout" in each), NBGRADER_TIMEOUT)
-        return float(seconds) if seconds and seconds > 0 else None
+        try:
+            return max(float(seconds or 0), 0) or None  # nbgrader's command line gives it as text
+        except (TypeError, ValueError):
+            raise NotAClass(
+                f"The timeout in {CONFIG_FILE} is {seconds!r}, not a number of seconds."
+            ) from None
 
     @cached_property
     def directory(self) -> "CourseDirectory":

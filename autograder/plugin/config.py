@@ -8,6 +8,8 @@ Every command reads the config, so this module names things and imports none of 
 """
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from traitlets.config import Config
@@ -35,7 +37,8 @@ def configure(c: Config, lessons: bool = True) -> None:
 
     `lessons=False` is for a class with none of the LangGraph lessons.
     """
-    ours = Config()
+    ours = handover_settings()
+    ours.CourseGrade.configured = True
     ours.AssignLatePenalties.plugin_class = "autograder.classroom.deadlines.PercentPerDay"
     if lessons:
         ours.CourseGrade.warm_up = WARM_UP
@@ -43,6 +46,26 @@ def configure(c: Config, lessons: bool = True) -> None:
         ours.GenerateAssignment.preprocessors = list(RELEASE_STEPS)
     ours.merge(c)
     c.merge(ours)
+
+
+def handover_settings() -> Config:
+    """Those that hand nbgrader's converters over to ours, and add the review to Formgrader's page."""
+    settings = Config()
+    settings.GenerateAssignment.exporter_class = "autograder.plugin.converters.Notebooks"
+    settings.Autograde.exporter_class = "autograder.plugin.converters.Notebooks"
+    settings.GenerateFeedback.exporter_class = "autograder.plugin.converters.Feedback"
+
+    nbgrader: Any = find_spec("nbgrader")
+    stock = str(Path(nbgrader.origin).parent / "server_extensions" / "formgrader" / "templates")
+    settings.HTMLExporter.template_name = "review"
+    settings.HTMLExporter.extra_template_basedirs = [str(Path(__file__).with_name("templates")), stock]
+    settings.HTMLExporter.extra_template_paths = [stock]
+    settings.HTMLExporter.filters = {
+        "review_of": "autograder.plugin.review.review_of",
+        "has_maths": "autograder.plugin.review.has_maths",
+        "reason_html": "autograder.prose.prose_html",
+    }
+    return settings
 
 
 def __getattr__(name: str) -> Any:

@@ -1,17 +1,20 @@
-"""Unmodified nbgrader, run as an instructor would run it, on a class made by `course init`."""
+"""Unmodified nbgrader with an empty config, on a class made by `course init`."""
 
 import csv
 import shutil
 import subprocess
 import sys
+from copy import deepcopy
+
+from nbformat.v4 import new_code_cell
 
 from autograder.authoring.build import lesson_sources
 from autograder.authoring.source import read_lessons
 from autograder.bundle import bundled
-from autograder.classroom.course import open_course
-from autograder.classroom.release.handout import handout_at
+from autograder.classroom.course import CONFIG_FILE, open_course
 from autograder.classroom.release.new_class import init_class
 from autograder.classroom.release.releasing import release
+from autograder.ipynb.roles import role_of
 from tests.sample_lesson import (
     HALF_RIGHT,
     NAME,
@@ -26,6 +29,7 @@ from tests.sample_lesson import (
 
 
 def nbgrader(folder, *arguments):
+    (folder / CONFIG_FILE).write_bytes(b"")
     command = [sys.executable, "-X", "utf8", "-m", "nbgrader", *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
@@ -35,49 +39,57 @@ def nbgrader(folder, *arguments):
 def exported(folder):
     nbgrader(folder, "export")
     with (folder / "grades.csv").open(encoding="utf-8") as sheet:
-        return {(row["student_id"], row["assignment"]): float(row["score"]) for row in csv.DictReader(sheet)}
+        scores = {
+            (row["student_id"], row["assignment"]): float(row["score"]) for row in csv.DictReader(sheet)
+        }
+    return {key: score for key, score in scores.items() if folder.joinpath("autograded", *key).is_dir()}
 
 
-def gradebook_cells(folder):
-    with open_course(folder).gradebook() as gradebook:
-        notebook = gradebook.find_notebook(NAME, NAME)
-        stored = {(c.name, c.source, c.checksum, c.locked, c.cell_type) for c in notebook.source_cells}
-        graded = {(cell.name, cell.max_score) for cell in notebook.grade_cells}
-        return stored, graded, {cell.name for cell in notebook.solution_cells}, notebook.kernelspec
+def joined(lessons):
+    """All the lessons in one notebook, which forgets its names between them."""
+    notebook = deepcopy(next(iter(lessons.values())))
+    notebook.cells = []
+    for name, lesson in lessons.items():
+        for cell in (new_code_cell("%reset -f"), *deepcopy(lesson.cells)):
+            cell.id = f"{name[:2]}-{cell.id}"[:64]
+            if "nbgrader" in cell.metadata:
+                cell.metadata.nbgrader.grade_id = cell.id
+            notebook.cells.append(cell)
+    return notebook
 
 
-def test_every_lesson_validates_and_grades(tmp_path):
-    folder, sources = tmp_path / "class", lesson_sources(bundled("solutions"))
-    init_class(folder, read_lessons(sources))
-    expected = {}
-    for source in sources:
-        name, solved = source.stem, cells(source.with_suffix(".ipynb"))
-        for student in ("solved", "untouched"):
-            shutil.copytree(folder / "release" / name, folder / "submitted" / student / name)
-        marks = {key: cell.metadata.get("nbgrader", {}) for key, cell in solved.items()}
-        answers = {key: solved[key].source for key in marks if marks[key].get("solution")}
-        rewrite(folder / "submitted" / "solved" / name / f"{name}.ipynb", answers)
-        expected["solved", name] = sum(marks[key].get("points", 0) for key in marks.keys() - answers.keys())
-        expected["untouched", name] = 0
+def validate_and_grade(folder, sources):
+    """Starting a kernel is most of the cost, so only the run that must earn points has one for each lesson."""
+    lessons = read_lessons(sources)
+    init_class(folder, lessons | {"all": joined(lessons)})
 
-    said = nbgrader(folder, "validate", *(folder / "submitted" / "solved").glob("*/*.ipynb"))
-    assert said.count("Success!") == len(sources), said
+    def hand_in_solved(name, to):
+        solved = cells(folder / "source" / name / f"{name}.ipynb")
+        answers = {key: cell.source for key, cell in solved.items() if role_of(cell) in ("answer", "manual")}
+        rewrite(shutil.copytree(folder / "release" / name, to / name) / f"{name}.ipynb", answers)
+        return sum(cell.metadata.nbgrader.points for cell in solved.values() if role_of(cell) == "test")
+
+    expected = {("solved", name): hand_in_solved(name, folder / "submitted/solved") for name in lessons}
+    assert hand_in_solved("all", folder) == sum(expected.values()) > 0
+    shutil.copytree(folder / "release/all", folder / "submitted/untouched/all")
+
+    assert "Success!" in (said := nbgrader(folder, "validate", "all/all.ipynb")), said
     nbgrader(folder, "autograde", "*")
     nbgrader(folder, "generate_feedback", "*", "--student", "solved")
-    assert exported(folder) == expected
+    assert exported(folder) == expected | {("untouched", "all"): 0}
     assert len(list((folder / "feedback" / "solved").glob("*/*.html"))) == len(sources)
 
 
-def test_an_instructors_edits_release_and_grade_the_same_through_nbgrader(folder):
+def test_every_lesson_validates_and_grades(tmp_path):
+    validate_and_grade(tmp_path / "class", lesson_sources(bundled("solutions")))
+
+
+def test_an_instructors_edits_are_graded_as_course_grades_them(folder):
     with editing(notebook_in(folder / "source")) as found:
         test = next(cell for cell in found if cell.id == "check-double")
         test.metadata.nbgrader.points = 10
         test.source += hidden("assert double(100) > 100")
-    nbgrader(folder, "generate_assignment", NAME, "--force")
-    theirs = cells(notebook_in(folder / "release")), gradebook_cells(folder)
-    assert any(b"points=10" in content for content in handout_at(folder / "release").originals().values())
     release(open_course(folder), runner=None)
-    assert (cells(notebook_in(folder / "release")), gradebook_cells(folder)) == theirs
 
     answers = {
         "right": RIGHT,

@@ -1,0 +1,40 @@
+"""What Formgrader's page for one submission is told about a review. templates/review/ shows it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.classroom.course import LOCK_FILE, open_course
+from autograder.classroom.gradebook.flags import flags_of
+from autograder.classroom.records import read_record
+from autograder.errors import CourseError
+from autograder.plugin.classes import folder_of
+
+
+@dataclass(frozen=True)
+class Review:
+    reasons: list[str]
+    flags: dict[str, bool]  # Formgrader's own, by the id of each of the submission's notebooks
+
+
+def review_of(resources: Mapping[str, Any]) -> Review | None:
+    """None if there is nothing to settle."""
+    folder = Path(resources["metadata"]["path"])
+    root = next((each for each in folder.parents if (each / LOCK_FILE).exists()), None)
+    if root is None:
+        return None
+    record = read_record(folder)
+    reasons = sorted(record.doubts) if record else []
+    try:
+        flags = flags_of(open_course(folder_of(root)), resources["assignment_id"], resources["student"])
+    except CourseError as error:  # the page is still good for marking
+        return Review([*reasons, str(error)], {})
+    if not reasons and any(flags.values()):
+        reasons = ["It was flagged in Formgrader."]
+    return Review(reasons, flags) if reasons else None
+
+
+def has_maths(markdown: str) -> bool:
+    return re.search(r"\$[^$]+\$|\\[(\[]|\\begin\{", markdown) is not None
