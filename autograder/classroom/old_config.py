@@ -48,10 +48,11 @@ _GENERATED = (
 
 def migrate_config(path: Path) -> None:
     """Any other config is left as it is."""
-    text = path.read_bytes().decode("latin-1")  # the names are ASCII, and every other byte must stay
+    with path.open(encoding="latin-1") as file:  # the names are ASCII, and every other byte must stay
+        text = file.read()
+        newline = file.newlines if isinstance(file.newlines, str) else "\n"
     if re.search(rf"(?m)^[^#\n]*(?:{_OLD_MODULE}|{_OLD_HOOK})", text):
-        newline = "\r\n" if "\r\n" in text else "\n"
-        migrated = _migrated(text.replace(newline, "\n")).replace("\n", newline)
+        migrated = _migrated(text).replace("\n", newline)
         write_whole(path.resolve(), migrated.encode("latin-1"))
 
 

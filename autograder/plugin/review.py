@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.classroom.course import LOCK_FILE, open_course
+from autograder.classroom.course import CONFIG_FILE, LOCK_FILE, open_course
 from autograder.classroom.gradebook.flags import flags_of
 from autograder.classroom.records import read_record
 from autograder.errors import CourseError
@@ -22,13 +22,13 @@ class Review:
 def review_of(resources: Mapping[str, Any]) -> Review | None:
     """None if there is nothing to settle."""
     folder = Path(resources["metadata"]["path"])
-    root = next((each for each in folder.parents if (each / LOCK_FILE).exists()), None)
-    if root is None:
-        return None
+    roots = [each for each in folder.parents if (each / LOCK_FILE).exists() or (each / CONFIG_FILE).exists()]
     record = read_record(folder)
-    reasons = sorted(record.doubts) if record else []
+    if record is None or not roots:
+        return None
+    reasons = sorted(record.doubts)
     try:
-        flags = flags_of(open_course(folder_of(root)), resources["assignment_id"], resources["student"])
+        flags = flags_of(open_course(folder_of(roots[0])), resources["assignment_id"], resources["student"])
     except CourseError as error:  # the page is still good for marking
         return Review([*reasons, str(error)], {})
     if not reasons and any(flags.values()):

@@ -34,6 +34,7 @@ def steps(course):
         (str, "utf-8"),
         (str.rstrip, "utf-8-sig"),
         (lambda text: text.replace("\n", "\r\n"), "utf-8"),
+        (lambda text: text.replace("\n", "\r"), "utf-8"),
         (lambda text: "# coding: cp1252\n" + text.replace('"', "'"), "cp1252"),
     ],
 )
