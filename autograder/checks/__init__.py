@@ -1,8 +1,8 @@
 """What an exercise's criteria are written with."""
 
 from autograder.checks.calls import Calls
-from autograder.checks.causes import LIST_SLIPS, Cause, Miss
-from autograder.checks.exercise import Exercise
+from autograder.checks.causes import DOUBLED, KEY_DROPPED, LIST_SLIPS, LOST, MERGED, REORDERED, Cause, Miss
+from autograder.checks.exercise import Criterion, Exercise
 from autograder.checks.inputs import (
     Dice,
     around,
@@ -25,9 +25,15 @@ from autograder.graphs.interface import Graph
 from autograder.graphs.recorder import current_path
 
 __all__ = [
+    "DOUBLED",
+    "KEY_DROPPED",
     "LIST_SLIPS",
+    "LOST",
+    "MERGED",
+    "REORDERED",
     "Calls",
     "Cause",
+    "Criterion",
     "Dice",
     "Exercise",
     "Graph",

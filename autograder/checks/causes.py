@@ -1,11 +1,12 @@
 """Why a run missed what was expected: a criterion lists causes, and the first that fits is the diagnosis."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 from autograder.checks.objections import NotYet
 from autograder.checks.record import Record, TraceNeeded
+from autograder.checks.wording import show
 from autograder.graphs.trace import Step
 
 
@@ -67,30 +68,37 @@ class Cause:
     saw: Words = ""
     expected: Words = ""
 
+    def because(self, likely: Words) -> "Cause":
+        """The same diagnosis, in an exercise's own words."""
+        return replace(self, likely=likely)
+
     def fits(self, miss: Miss) -> bool:
         if isinstance(self.when, type):
             return isinstance(miss.run.error, self.when)
         return bool(self.when(miss) if callable(self.when) else self.when)
 
 
-LIST_SLIPS = (
-    Cause(
-        "wrong-order",
-        "the right items were sorted, reversed or put in a set",
-        when=lambda miss: miss.reordered,
-    ),
-    Cause(
-        "doubled",
-        "something is written twice, or is handed back to a reducer that already has it",
-        when=lambda miss: miss.repeated,
-    ),
-    Cause(
-        "repeats-dropped",
-        "equal items are merged, as a set or a dict does, but each of them counts",
-        when=lambda miss: miss.merged,
-    ),
+REORDERED = Cause(
+    "wrong-order", "the right items were sorted, reversed or put in a set", when=lambda miss: miss.reordered
 )
+DOUBLED = Cause(
+    "doubled",
+    "something is written twice, or is handed back to a reducer that already has it",
+    when=lambda miss: miss.repeated,
+)
+MERGED = Cause(
+    "repeats-dropped",
+    "equal items are merged, as a set or a dict does, but each of them counts",
+    when=lambda miss: miss.merged,
+)
+LIST_SLIPS = (REORDERED, DOUBLED, MERGED)
 """The ways in which a list with the right items can still be wrong."""
+LOST = Cause(
+    "items-lost",
+    lambda miss: f"{show(miss.lacking[0])} was cut off or overwritten",
+    when=lambda miss: miss.lacking and not miss.extra,
+)
+KEY_DROPPED = Cause("key-dropped", lambda miss: miss.run.dropped, when=lambda miss: miss.run.dropped)
 
 Why = Cause | str
 """A plain string is the likely cause under the word's own code."""

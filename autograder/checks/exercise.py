@@ -32,6 +32,8 @@ class Exercise:
     why: str  # shown under the worked answer
     criteria: list[Criterion] = field(default_factory=list)
     scenarios: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    starter: str = ""
+    solution: str = ""  # both only for a generated problem, which has no cell in a lesson
 
     def scenario(self, play: F) -> F:
         """Register something to run once per check, or once per input, for criteria to ask for by its name."""

@@ -5,8 +5,8 @@ import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr
-from dataclasses import replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any
 
 from autograder.checks.exercise import Criterion, Exercise
 from autograder.checks.failures import learner_frames
@@ -20,12 +20,10 @@ from autograder.model import answering
 from autograder.verdict import Outcome, Verdict
 
 
-class _Pair(NamedTuple):
+@dataclass(frozen=True)
+class Judgement:
     verdict: Verdict
     trace: Trace | None  # the run behind the first failure that had one
-
-
-class Judgement(_Pair):
     step: Step | None = None  # where in that run it went wrong, if the objection knows
 
 
@@ -57,9 +55,7 @@ def judge(
     for objection in objections:
         if objection.run and objection.run.recorded:
             trace = objection.run.recorded[-1]
-            judgement = Judgement(verdict, trace)
-            judgement.step = objection.step if objection.step in trace.steps else None
-            return judgement
+            return Judgement(verdict, trace, objection.step if objection.step in trace.steps else None)
     return Judgement(verdict, None)
 
 
@@ -73,7 +69,9 @@ def _apply(criterion: Criterion, supplies: Supplies, objections: list[NotYet]) -
     except NotAttempted as untouched:
         return replace(outcome, status="not-attempted", saw=str(untouched))
     except NotYet as objection:
-        if _reported(objection, objections):
+        if str(objection) in map(str, objections) or (
+            criterion.given and _met_before(objection, objections, supplies)
+        ):
             return replace(outcome, status="blocked")  # the same obstacle is reported once
         objections.append(objection)
         error = objection.run.error if objection.run else None
@@ -92,8 +90,12 @@ def _apply(criterion: Criterion, supplies: Supplies, objections: list[NotYet]) -
     return outcome
 
 
-def _reported(objection: NotYet, earlier: list[NotYet]) -> bool:
-    return str(objection) in map(str, earlier)
+def _met_before(objection: NotYet, earlier: list[NotYet], supplies: Supplies) -> bool:
+    """Whether it is a crash or a scenario's objection whose cause has been reported, on whichever input."""
+    is_obstacle = bool(objection.run and objection.run.error) or supplies.raised(objection)
+    return is_obstacle and any(
+        (each.code, each.likely) == (objection.code, objection.likely) for each in earlier
+    )
 
 
 def _search(criterion: Criterion, supplies: Supplies, earlier: list[NotYet]) -> None:
@@ -104,8 +106,7 @@ def _search(criterion: Criterion, supplies: Supplies, earlier: list[NotYet]) -> 
     """
     obstacles: list[NotYet] = []
     for objection in _objections(criterion, supplies):
-        is_obstacle = (objection.run and objection.run.error) or supplies.raised(objection)
-        if not (is_obstacle and _reported(objection, earlier)):
+        if not _met_before(objection, earlier, supplies):
             raise objection
         obstacles.append(objection)
         if 2 * len(obstacles) >= len(criterion.given):

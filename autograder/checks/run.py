@@ -122,11 +122,14 @@ class Run(Record):
                 )
         return self
 
-    def require(self, holds: object, *why: Why, expected: str, saw: str, step: Step | None = None) -> Self:
-        """For what no other word says."""
+    def require(
+        self, holds: object, *why: Why, expected: str, saw: str = "", step: Step | None = None
+    ) -> Self:
+        """For what no other word says. By default it saw the output."""
         if holds:
             return self
         otherwise = Cause("wrong-value", _ANOTHER_RULE)
+        saw = saw or show(self.output)
         raise objection(Miss(self, self.output), why, otherwise, expected=expected, saw=saw, step=step)
 
     def _differs(

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, mixes_of
+from autograder.checks import DOUBLED, LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, mixes_of
 from autograder.model import Document
 
 two_steps = Exercise(
@@ -76,11 +76,7 @@ def keeps_the_log(counted: Run, case: Case) -> None:
             "`log` has no reducer that appends, so a write replaces the whole list",
             when=lambda miss: miss.seen in (["tally"], ["fetch", "tally"]) and not miss.merged,
         ),
-        Cause(
-            "doubled",
-            "a node returns the old entries too, and the reducer appends them again",
-            when=lambda miss: miss.repeated,
-        ),
+        DOUBLED.because("a node returns the old entries too, and the reducer appends them again"),
         *LIST_SLIPS,
         "each node should return its own name, as in `'log': ['tally']`",
     )

@@ -1,6 +1,7 @@
 """Repair two phases that share a scratch key."""
 
 from autograder.checks import (
+    KEY_DROPPED,
     LIST_SLIPS,
     Cause,
     Exercise,
@@ -103,7 +104,7 @@ def review_still_works(sheet: Run, shelf: Shelf) -> None:
             "a complaint is added twice or for each document, or a fact is counted as one",
             when=lambda miss: miss.seen > miss.wanted,
         ),
-        Cause("key-dropped", lambda miss: miss.run.dropped, when=lambda miss: miss.run.dropped),
+        KEY_DROPPED,
         Cause(
             "overwritten",
             "each review node must add its complaint to the list that `count_problems` reads, and that list needs "

@@ -133,7 +133,6 @@ def _call(private_keys: Answer, table: Table) -> Run:
             "wrong-shape", "return one entry for each phase, as in `{'research': {'queries', 'hits'}, ...}`"
         ),
         expected="a dict from each phase's name to a set of keys",
-        saw=show(run.output),
     )
 
 

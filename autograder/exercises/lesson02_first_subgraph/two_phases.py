@@ -1,6 +1,6 @@
 """Two children, and a parent that carries a key from one to the other."""
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, documents, lists_of, show
+from autograder.checks import LIST_SLIPS, LOST, Cause, Exercise, Graph, Run, Scene, documents, lists_of, show
 
 two_phases = Exercise(
     "two-phases",
@@ -65,9 +65,7 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
         reported.value("report", str).strip().split("\n"),
         [TOPIC, *(f"- {fact}" for fact in facts)],
         *LIST_SLIPS,
-        Cause(
-            "items-lost", "some of the facts are cut off", when=lambda miss: not miss.extra and miss.seen[1:]
-        ),
+        LOST,
         Cause("wrong-format", "the lines are built or joined differently, or the facts did not arrive"),
         step=reported.writer("report"),
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, every_mix_of, lists_of, names, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, every_mix_of, lists_of, names
 
 both_ways = Exercise(
     "both-ways",
@@ -46,7 +46,6 @@ def _translated(function: Callable[..., Any], state: State, ordinary: State, *ke
             "a graph's input and a node's update are both dicts, and every path must return one",
         ),
         expected=f"a dict with {names(keys)}",
-        saw=show(run.output),
     )
 
 

@@ -2,7 +2,20 @@
 
 from typing import NamedTuple
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, lists_of, mixes_of, show
+from autograder.checks import (
+    DOUBLED,
+    LOST,
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    lists_of,
+    mixes_of,
+)
 from autograder.model import Document
 
 doubled_list = Exercise(
@@ -45,26 +58,16 @@ WRONG_LOG = (
         "the new entries are a list already; return them without more brackets",
         when=lambda miss: not all(isinstance(entry, str) for entry in miss.seen),
     ),
-    Cause(
-        "doubled",
-        "entries that went into the child come back, and are appended again",
-        when=lambda miss: miss.extra,
-    ),
-    Cause(
-        "repeats-dropped",
+    DOUBLED.because("entries that went into the child come back, and are appended again"),
+    MERGED.because(
         "an entry, or a whole write, is taken for an echo because it equals an old one. Only position tells them "
-        "apart: a reducer cannot tell who wrote, but a wrapper knows how much it passed in",
-        when=lambda miss: miss.merged,
+        "apart: a reducer cannot tell who wrote, but a wrapper knows how much it passed in"
     ),
-    Cause(
-        "items-lost",
-        lambda miss: (
-            f"{show(miss.lacking[0])} was cut off or overwritten. The child may add any number of "
-            "entries, and the parent must append them all"
-        ),
-        when=lambda miss: miss.lacking,
+    LOST.because(
+        "entries are cut off or overwritten. The child may add any number, and the parent must keep all"
     ),
-    Cause("wrong-order", "the entries were sorted, or went through a set"),
+    REORDERED,
+    "the log should be the old entries and then each new one, as it was written",
 )
 
 

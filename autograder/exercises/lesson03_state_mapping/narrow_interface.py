@@ -1,6 +1,5 @@
 """Keep a child's working keys from meeting its parent's."""
 
-from collections.abc import Callable
 from typing import NamedTuple, TypedDict
 
 from langgraph.graph import START, StateGraph
@@ -55,19 +54,17 @@ EVIDENCE = [Evidence(0, 1), *(Evidence(2, needed) for needed in around(2))]
 
 
 @narrow_interface.scenario
-def newsroom(fact_checker: Graph) -> Callable[[Evidence], Run]:
-    graph = StateGraph(Newsroom).add_node("fact_check", fact_checker).add_edge(START, "fact_check").compile()
-
-    def check(evidence: Evidence) -> Run:
-        story = {"claim": "Glaciers move", "needed": evidence.needed, "notes": NOTES, "status": STATUS}
-        scene = Scene(search=documents(*["They do."] * evidence.found))
-        return scene.run(graph, story, ran=f"your graph, mounted in a newsroom with `{story}`")
-
-    return check
+def mounted(fact_checker: Graph, evidence: Evidence) -> Run:
+    newsroom = (
+        StateGraph(Newsroom).add_node("fact_check", fact_checker).add_edge(START, "fact_check").compile()
+    )
+    story = {"claim": "Glaciers move", "needed": evidence.needed, "notes": NOTES, "status": STATUS}
+    scene = Scene(search=documents(*["They do."] * evidence.found))
+    return scene.run(newsroom, story, ran=f"your graph, mounted in a newsroom with `{story}`")
 
 
 @narrow_interface.criterion(gate=True)
-def still_works(fact_checker: Graph, newsroom: Callable[[Evidence], Run]) -> None:
+def still_works(fact_checker: Graph) -> None:
     """It takes what its steps need, and still gives a verdict."""
     keys = interface(fact_checker)
     if {*keys.inputs} == {*keys.outputs} == INPUTS | OUTPUTS | SCRATCH:
@@ -79,7 +76,7 @@ def still_works(fact_checker: Graph, newsroom: Callable[[Evidence], Run]) -> Non
         expected="every key that a step reads and no step writes",
         saw=f"it takes {names(keys.inputs)}",
     )
-    run = newsroom(Evidence(found=2, needed=2))
+    run = mounted(fact_checker, Evidence(found=2, needed=2))
     # At any depth: a narrow graph around the wide one has the same interface.
     if [step.name for step in run.trace.steps if step.name in STEPS] != STEPS:
         run.expect_steps(*STEPS, inside=("fact_check",))
@@ -87,7 +84,7 @@ def still_works(fact_checker: Graph, newsroom: Callable[[Evidence], Run]) -> Non
 
 
 @narrow_interface.criterion(given=EVIDENCE)
-def counts_only_evidence(newsroom: Callable[[Evidence], Run], evidence: Evidence) -> None:
+def counts_only_evidence(mounted: Run, evidence: Evidence) -> None:
     """The editor's notes do not count as evidence."""
     entered = Cause(
         "scratch-enters",
@@ -96,13 +93,13 @@ def counts_only_evidence(newsroom: Callable[[Evidence], Run], evidence: Evidence
         when=lambda miss: "notes" in miss.run.child("fact_check").went_in,
     )
     verdict = "supported" if evidence.found >= evidence.needed else "unsupported"
-    newsroom(evidence).expect("verdict", verdict, entered, CHANGED)
+    mounted.expect("verdict", verdict, entered, CHANGED)
 
 
 @narrow_interface.criterion()
-def spares_the_parent(newsroom: Callable[[Evidence], Run]) -> None:
+def spares_the_parent(fact_checker: Graph) -> None:
     """The newsroom's `notes` and `status` survive."""
-    run = newsroom(Evidence(found=2, needed=3))
+    run = mounted(fact_checker, Evidence(found=2, needed=3))
     for key, before in (("notes", NOTES), ("status", STATUS)):
         likely = f"the child returns its own `{key}`; it takes an `output_schema` without that key to stop it"
         run.expect(key, before, Cause("scratch-overwrites", likely))

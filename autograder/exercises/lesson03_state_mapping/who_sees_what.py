@@ -1,10 +1,10 @@
 """Predict the keys on each side of a boundary."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
-from autograder.checks import Cause, Exercise, NotAttempted, Run, look_at, names, show
+from autograder.checks import Cause, Criterion, Exercise, NotAttempted, Run, look_at, names
 
 who_sees_what = Exercise(
     "who-sees-what",
@@ -19,80 +19,59 @@ who_sees_what = Exercise(
     "`topic` included. The parent keeps `topic` and `draft`, and still has its own `audience`: children.",
 )
 
-_NO_TONE = "both states list `tone`, but nothing gave it a value, and a key with no value is absent"
-_NO_AUDIENCE = "`WriterState` does not list `audience`, so it stays with the parent"
-_NO_DRAFT = "`draft` has no value until `write_draft` has run"
-_TOPIC_ENTERS = "`topic` has a value and both states list it, so every step of the child receives it"
-
-
-@who_sees_what.criterion()
-def first_step(choices: dict[str, Any]) -> None:
-    """The keys that `make_outline` receives."""
-    absent = {
-        "outline": "the input goes to the parent first, which has no `outline` and drops it",
-        "audience": _NO_AUDIENCE,
-        "draft": _NO_DRAFT,
-    }
-    _compare(choices, "make_outline receives", {"topic": _TOPIC_ENTERS}, absent)
-
-
-@who_sees_what.criterion()
-def second_step(choices: dict[str, Any]) -> None:
-    """The keys that `write_draft` receives."""
-    present = {
-        "topic": _TOPIC_ENTERS,
-        "outline": "`make_outline` has just written `outline`, and the child's steps share its private keys",
-    }
-    _compare(choices, "write_draft receives", present, {"audience": _NO_AUDIENCE, "draft": _NO_DRAFT})
-
-
-@who_sees_what.criterion()
-def out_of_the_child(choices: dict[str, Any]) -> None:
-    """The keys that `writer` returns."""
-    present = {
+NO_TONE = "both states list `tone`, but nothing gave it a value, and a key with no value is absent"
+IN_THE_CHILD = {
+    "topic": "`topic` has a value and both states list it, so every step of the child receives it",
+    "audience": "`WriterState` does not list `audience`, so it stays with the parent",
+    "draft": "`draft` has no value until `write_draft` has run",
+}
+PRESENT = {
+    "make_outline receives": {"topic"},
+    "write_draft receives": {"topic", "outline"},
+    "writer returns": {"topic", "outline", "draft"},
+    "editor returns": {"topic", "audience", "draft"},
+}
+REASONS = {  # why each key is there, or is not
+    "make_outline receives": IN_THE_CHILD
+    | {"outline": "the input goes to the parent first, which has no `outline` and drops it"},
+    "write_draft receives": IN_THE_CHILD
+    | {"outline": "`make_outline` has just written `outline`, and the child's steps share its private keys"},
+    "writer returns": {
         "topic": "a child returns every key that has a value, changed or not, so `topic` is echoed",
         "outline": "the child does return `outline`; it is the parent that drops it afterwards",
         "draft": "`write_draft` wrote `draft`, and `WriterState` lists it",
-    }
-    absent = {
-        "audience": "`write_draft` returns `audience`, but `WriterState` lacks it, so the child drops it"
-    }
-    _compare(choices, "writer returns", present, absent)
-
-
-@who_sees_what.criterion()
-def out_of_the_parent(choices: dict[str, Any]) -> None:
-    """The keys that `editor` returns."""
-    present = {
+        "audience": "`write_draft` returns `audience`, but `WriterState` lacks it, so the child drops it",
+    },
+    "editor returns": {
         "topic": "`topic` was in the input, and a graph returns its whole state",
         "audience": "`audience` never entered the child, but the parent has held it since the input",
         "draft": "the child returns `draft`, and `EditorState` lists it",
-    }
-    absent = {
-        "outline": "`EditorState` lacks `outline`, so it is dropped from the input and from the child's result"
-    }
-    _compare(choices, "editor returns", present, absent)
+        "outline": "`EditorState` lacks `outline`, so it is dropped from the input and from the child's result",
+    },
+}
 
 
-def _compare(
-    choices: dict[str, Any], place: str, present: Mapping[str, str], absent: Mapping[str, str]
-) -> None:
-    """`present` and `absent` give the reason for each key."""
-    look = look_at(f"your answer for `{place!r}`", choices.get(place))
-    given, reasons = _keys(look), {**present, **absent, "tone": _NO_TONE}
-    look.require(
-        given <= reasons.keys(),
-        Cause("not-a-choice", "a typing slip: neither state has such a key"),
-        expected=f"keys from among {names(sorted(reasons))}",
-        saw=f"{names(sorted(given - reasons.keys()))} for `{place!r}`",
-    )
-    misses = sorted(given ^ present.keys())
-    look.require(
-        not misses,
-        *(Cause(f"wrong-choice:{key}", ". Also, ".join(map(reasons.__getitem__, misses))) for key in misses),
-        expected="exactly the keys that have a value there",
-        saw=f"you predicted that {place} {names(sorted(given))}",
-    )
+def _predicts(place: str) -> Criterion:
+    def judge(choices: dict[str, Any]) -> None:
+        look = look_at(f"your answer for `{place!r}`", choices.get(place))
+        given, reasons = _keys(look), REASONS[place] | {"tone": NO_TONE}
+        misses = sorted(given ^ PRESENT[place])
+        unknown = [key for key in misses if key not in reasons]
+        look.require(
+            not misses,
+            Cause("not-a-choice", f"a typing slip: neither state has {names(unknown)}", when=bool(unknown)),
+            *(
+                Cause(f"wrong-choice:{key}", lambda _: ". Also, ".join(reasons[k] for k in misses))
+                for key in misses
+            ),
+            expected=f"those of {names(sorted(reasons))} that have a value there",
+            saw=f"you predicted that {place} {names(sorted(given))}",
+        )
+
+    return Criterion("The keys that `{}` {}.".format(*place.split()), judge)
+
+
+who_sees_what.criteria += map(_predicts, PRESENT)
 
 
 def _keys(look: Run) -> set[str]:
@@ -102,7 +81,6 @@ def _keys(look: Run) -> set[str]:
         isinstance(given, Collection),
         Cause("wrong-shape", "write the names in quotes and braces, as in `{'tone', 'draft'}`"),
         expected="a set of key names",
-        saw=show(given),
     )
     return {
         str(key).strip().lower() for key in (re.findall(r"\w+", given) if isinstance(given, str) else given)
