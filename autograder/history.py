@@ -68,4 +68,5 @@ def add_to_history(folder: Path, attempts: Iterable[Attempt]) -> None:
             suppress(OSError),
             (records / FILE).open("a", encoding="utf-8") as file,
         ):  # a full disk spoils no check
-            file.write("".join(f"{json.dumps(each)}\n" for each in new))
+            # Each begins its own line, so one that was cut short spoils no other.
+            file.write("".join(f"\n{json.dumps(each)}" for each in new))

@@ -10,7 +10,7 @@ from autograder.notebook import lessons
 from autograder.notebook.card_parts import box, code_to_copy, command_button, folded, indented, link_to_cell
 from autograder.prose import markdown_html
 from autograder.verdict import Verdict
-from autograder.verdict.render import criteria_html, criteria_lines, headline, picture_html
+from autograder.verdict.render import criteria_html, criteria_lines, headline
 
 _AGAIN = "Edit your answer, run its cell, then this one."
 
@@ -22,15 +22,17 @@ def as_text(verdict: Verdict) -> str:
     return "\n".join(lines)
 
 
-def as_html(verdict: Verdict, svg: str = "", help_with: Exercise | None = None) -> str:
-    """The help stands above the picture, which can be taller than the screen."""
+def as_html(verdict: Verdict, run_html: str = "", help_with: Exercise | None = None) -> str:
+    """The help stands above the run, which can be taller than the screen."""
     parts = [f'<div style="font-weight:600;font-size:1.1em">{escape(headline(verdict))}</div>']
     parts.append(criteria_html(verdict))
     if help_with and verdict.status == "passed":
         parts += [_worked_answer(help_with, "Compare with the worked answer"), _way_on(help_with)]
     elif help_with and verdict.status != "error":
         parts += _help(help_with)
-    return box(verdict.status, f"verdict verdict-{verdict.status}", "".join([*parts, picture_html(svg)]))
+    return box(
+        verdict.status, f"verdict verdict-{verdict.status}", "".join(parts) + (run_html and _line(run_html))
+    )
 
 
 def _help(exercise: Exercise) -> Iterator[str]:

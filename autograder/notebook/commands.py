@@ -104,7 +104,7 @@ def _check_for_a_learner(
     answer = session.answer_run(exercise.id, exercise.takes)
     if answer and answer.failed:
         return answer_failed(exercise.id, answer)
-    result = Result(judge(exercise, answers, points), exercise)
+    result = Result(judge(exercise, answers, points, answer.python if answer else ""), exercise)
     for name in re.findall(r"name '(\w+)' is not defined", str(result)):
         if (notice := why_undefined(name)) is not None:
             return notice

@@ -8,6 +8,7 @@ from autograder.checks import Exercise
 from autograder.checks.judge import Judgement, quiet
 from autograder.notebook import card
 from autograder.verdict import MIME
+from autograder.verdict.render import picture_html
 
 
 class Result:
@@ -34,8 +35,14 @@ class Result:
         if mode.headless():  # the picture travels once, as data for the feedback page
             data, html = replace(self.verdict, picture=svg), card.as_html(self.verdict)
         else:
-            data, html = self.verdict, card.as_html(self.verdict, svg, self._help_with)
+            data, html = self.verdict, card.as_html(self.verdict, self._run_html(svg), self._help_with)
         return {"text/plain": repr(self), "text/html": html, MIME: asdict(data)}
+
+    def _run_html(self, svg: str) -> str:
+        """The player, at the step that went wrong or else at the end. Where no script runs, the picture."""
+        if self.trace is None or not svg or mode.grading():
+            return picture_html(svg)
+        return self.trace.play(self.step or -1).around(picture_html(svg))
 
     def _picture(self) -> str:
         if self.trace is None:

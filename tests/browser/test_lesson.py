@@ -84,6 +84,7 @@ def run_the_lesson(page, notebook):
 def get_help(page, card):
     answer_and_check(page, "def fetch(state)", WRONG)
     expect(card).to_contain_text("Likely cause")
+    expect(card.get_by_role("slider")).to_be_visible()  # the player
     expect(card.get_by_text("Hint 2 of")).to_be_hidden()
     press(card.get_by_text("Hint 1 of"))
     expect(card.get_by_text("Hint 2 of")).to_be_visible()
