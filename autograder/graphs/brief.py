@@ -1,7 +1,7 @@
 """Values and errors, shortened to fit on a line. What is repeated, or what differs, is the last to go."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage
@@ -98,9 +98,11 @@ def _list(items: list[Any], width: int, beside: list[Any] | None, depth: int) ->
     if len(wanted) == len(items) and len(whole := line(wanted, width)) <= width:
         return whole
     for count in range(min(len(wanted), max(width // _NARROWEST_ITEM, len(points), 1) + 1), 0, -1):
-        spare = width - 4 * count - len(counted) * (count < len(items))
+        kept = sorted(wanted[:count])
+        gaps = sum(after > before + 1 for before, after in pairwise([-1, *kept, len(items)]))
+        spare = width - 2 * count - 3 * gaps - len(counted) * bool(gaps)
         narrowest = _NARROWEST_ITEM if count > len(points) else 8
-        if len(shown := line(wanted[:count], max(spare // count, narrowest))) <= width:
+        if len(shown := line(kept, max(spare // count, narrowest))) <= width:
             break
     return shown
 

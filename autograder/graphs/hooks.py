@@ -17,7 +17,7 @@ from autograder.graphs.chat_calls import listen
 from autograder.graphs.interface import Graph
 from autograder.graphs.patching import Patches
 from autograder.graphs.recording import GraphRecorder, Place, recorder_for
-from autograder.graphs.watched import Watched
+from autograder.graphs.watched import taken_whole
 
 # The place travels in two ways: a fresh config loses the key, and a plain thread loses the variable.
 HERE: ContextVar[Place | None] = ContextVar("trace_place", default=None)
@@ -39,17 +39,13 @@ def _with_recorder(config: Any, recorder: GraphRecorder) -> Any:
     return {**config, "configurable": {**(config.get("configurable") or {}), _RECORDER: recorder}}
 
 
-def _plain(input: Any) -> Any:
-    return dict(input.items()) if type(input) is Watched else input
-
-
 def _stream(original: Any) -> Any:
     def stream(self: Graph, input: Any, config: Any = None, **options: Any) -> Iterator[Any]:
         if (place := _place(config)) is None:
             yield from original(self, input, config, **options)
             return
         with recorder_for(self, input, place) as recorder:
-            yield from original(self, _plain(input), _with_recorder(config, recorder), **options)
+            yield from original(self, taken_whole(input), _with_recorder(config, recorder), **options)
 
     return stream
 
@@ -61,7 +57,9 @@ def _astream(original: Any) -> Any:
                 yield chunk
             return
         with recorder_for(self, input, place) as recorder:
-            async for chunk in original(self, _plain(input), _with_recorder(config, recorder), **options):
+            async for chunk in original(
+                self, taken_whole(input), _with_recorder(config, recorder), **options
+            ):
                 yield chunk
 
     return astream

@@ -17,7 +17,7 @@ from autograder.graphs.interface import Graph, mounted
 from autograder.graphs.runs import Change, GraphRun, Status, Step
 from autograder.graphs.snapshots import Deferred, Snapshots, packed, restored
 from autograder.graphs.watchable import watchable
-from autograder.graphs.watched import Reads, Watched, unwatched
+from autograder.graphs.watched import Reads, Watched, unwatched, written_back
 
 _WHOLE = "__root__"  # the one channel of a graph whose state is a bare value, such as a `dict`
 
@@ -54,7 +54,6 @@ class Place:
     mounted: Graph | None = None  # the graph that this step is, if it is one
     watches: bool = False  # the step's code may be handed `Watched` dicts
     lent: list[Watched] = field(default_factory=list)  # those that it has been handed
-    given: dict[str, Any] | None = None  # the input for which the first of them stands in
 
     def watch(self, graph: Graph, result: Any) -> Any:
         """Hand a wrapper its child's result in a form that shows what it reads."""
@@ -71,9 +70,7 @@ class Place:
 
     def take_back(self, task: Any, result: Any) -> None:
         """Leave no `Watched` dict in what the step wrote or edited, where other code would meet it."""
-        if self.given is not None and not _identical(self.given, task.input):
-            self.given.clear()  # whoever sent it would see the node's edits
-            self.given.update(dict.items(task.input))
+        originals = list(map(written_back, self.lent))
         # Searching takes long, so first see whether anything holds one but this list, the task and the result.
         holders = [
             count - _UNHELD - (lent is task.input) - (lent is result)
@@ -83,7 +80,7 @@ class Place:
             seen: dict[int, Any] = {}
             for at, write in enumerate(list(task.writes)):
                 task.writes[at] = unwatched(write, seen)
-            unwatched([self.given, list(dict.values(result)) if isinstance(result, dict) else result], seen)
+            unwatched([originals, list(dict.values(result)) if isinstance(result, dict) else result], seen)
         self.lent.clear()
 
 
@@ -92,10 +89,6 @@ def _reference_counts(objects: list[Any]) -> list[int]:
 
 
 _UNHELD = _reference_counts([object()])[0]
-
-
-def _identical(one: dict[Any, Any], other: dict[Any, Any]) -> bool:
-    return len(one) == len(other) and all(dict.get(other, key, one) is value for key, value in one.items())
 
 
 class GraphFollower:
@@ -186,7 +179,6 @@ class GraphRecorder:
         if not place.watches:
             step.reads.everything = True
             return place, task
-        place.given = task.input
         place.lent.append(Watched(task.input, step.reads))
         return place, dataclasses.replace(task, input=place.lent[0])
 
@@ -201,7 +193,7 @@ class GraphRecorder:
         if step.status != "done":
             step.interrupts = ()
         self._note_writes(step, task)
-        self._note_edits(step, place)
+        self._note_edits(step, place, type(task.input) is Watched)
         step.answered = any(channel == "__resume__" for channel, _ in task.writes)
         if isinstance(error, GraphInterrupt):
             step.interrupts = tuple(pause.value for pause in error.args[0])
@@ -250,10 +242,10 @@ class GraphRecorder:
         step.goto, step.wrote = tuple(_targets(task.writes)), packed(wrote)
         self._written[step] = tuple(wrote)
 
-    def _note_edits(self, step: Step, place: Place) -> None:
+    def _note_edits(self, step: Step, place: Place, watched: bool) -> None:
         """A mounted child's own steps have already looked closely at what they touched."""
         reads = step.reads
-        touched = self._state if place.given is None or reads.everything else reads.found
+        touched = self._state if not watched or reads.everything else reads.found
         live = self._live_state()
         now = {
             key: self._snapshots.value(key, live.get(key), suspect=not place.mounted)

@@ -36,7 +36,7 @@ class _EqualToDict(type):
 class Watched(dict[Any, Any], metaclass=_EqualToDict):
     """Compares, prints, copies and pickles as the plain dict that it was made from."""
 
-    __slots__ = ("_reads",)
+    __slots__ = ("_first", "_original", "_reads")
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -45,6 +45,19 @@ class Watched(dict[Any, Any], metaclass=_EqualToDict):
     def __init__(self, values: Any = (), reads: Reads | None = None) -> None:
         super().__init__(values)
         self._reads = reads or Reads()
+        self._original = values if type(values) is dict else {}
+        self._first = self._original.copy()
+
+    def _written_back(self) -> dict[Any, Any]:
+        """The dict that this stands in for, with the edits made to this one."""
+        now, first = dict(super().items()), self._first
+        for key in first.keys() - now.keys():
+            self._original.pop(key, None)
+        self._original.update(
+            {key: value for key, value in now.items() if first.get(key, first) is not value}
+        )
+        self._first = now
+        return self._original
 
     def _note(self, key: Any) -> None:
         if super().__contains__(key):
@@ -97,10 +110,22 @@ Watched.__name__ = Watched.__qualname__ = dict.__name__
 Watched.__module__ = dict.__module__
 
 
+def written_back(watched: Watched) -> dict[Any, Any]:
+    return watched._written_back()
+
+
+def taken_whole(value: Any) -> Any:
+    """For a watched dict, the plain one that it stands in for."""
+    if type(value) is not Watched:
+        return value
+    value._reads.everything = True
+    return written_back(value)
+
+
 def unwatched(value: Any, seen: dict[int, Any]) -> Any:
     """`value` with a plain dict for each watched one in it. Lists, dicts and `Send`s are mended in place."""
     if type(value) is Watched:
-        value = dict(value.items())
+        value = taken_whole(value)
     if type(value) is tuple:
         items = [unwatched(item, seen) for item in value]
         return value if all(map(is_, items, value)) else tuple(items)

@@ -3,6 +3,7 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint, task
 from langgraph.graph import END, START
 from langgraph.types import Command, Send, interrupt
 
@@ -156,3 +157,66 @@ def test_a_run_of_another_graph_is_refused():
         xray(chain("a"), run=trace(chain("b"), {}))
     with pytest.raises(TypeError, match=r"result of trace\(graph, input\), not dict"):
         xray(chain("a"), run={"answer": "x"})
+
+
+def test_a_run_from_before_a_rewiring_is_refused_at_any_depth():
+    run = trace(chain(("sub", chain("a", "b", "c"))), {})
+    assert "sub/b" in marked(xray(chain(("sub", chain("a", "b", "c"))), run=run).outline, "visited")
+    for rewired in (chain(("sub", chain("a", "c", "b"))), chain("a", "c", "b"), chain("sub")):
+        with pytest.raises(ValueError, match="rewired"):
+            xray(rewired, run=run)
+
+
+def test_no_arrow_taken_leads_to_a_node_that_never_ran():
+    never_joined = (
+        line("a", close=False).add_node("b", idle).add_node("join", idle).add_edge(["a", "b"], "join")
+    )
+    held_back = line("a", "b").compile(checkpointer=InMemorySaver(), interrupt_before=["b"])
+    for outline in (
+        drawn(never_joined.compile()),
+        drawn(held_back, config=THREAD),
+        drawn(chain("a", "b"), config={"recursion_limit": 1}),
+    ):
+        assert set(taken(outline)) == {(START, "a")}
+
+
+def test_an_empty_fan_out_draws_no_edge_that_does_not_exist():
+    builder = line("plan", close=False).add_node("work", idle)
+    graph = builder.add_conditional_edges("plan", lambda state: [], ["work"]).compile()
+    assert set(taken(drawn(graph))) == {(START, "plan")}
+
+
+def test_the_way_to_an_error_handler_is_taken():
+    builder = line("a", close=False).add_node("b", lambda state: 1 / 0, error_handler=idle).add_edge("a", "b")
+    outline = drawn(builder.compile())
+    assert [edge.visits for edge in outline.edges if edge.label == "on error"] == [1]
+
+
+def test_tasks_are_drawn():
+    @task
+    def double(number):
+        return 2 * number
+
+    @entrypoint()
+    def flow(number):
+        return double(double(number).result()).result()
+
+    assert taken(drawn(flow, 2)) == {(START, "flow"): 1, ("flow", "double (task)"): 2, ("flow", END): 1}
+
+
+def test_the_runs_error_is_said_in_words():
+    graph = chain(("a", lambda state: state['<b> "x": \\ %%{init}%% 🐝']))
+    diagram = xray(graph, run=trace(graph, {}))
+    for shown in (diagram.mermaid, diagram.svg, diagram.text):
+        assert "The run raised KeyError" in shown and "🐝" in shown
+    assert "<b>" not in diagram.svg
+
+
+def test_a_nesting_too_large_to_draw_is_folded_or_refused():
+    graph = chain("leaf")
+    for _ in range(40):
+        graph = chain(("left", graph), ("right", graph))
+    diagram = xray(graph, run=trace(graph, {}, {"recursion_limit": 1}))
+    assert len(nodes(diagram.outline)) <= 120 and "subgraph" in diagram.svg
+    with pytest.raises(ValueError, match="Use depth=7 or less"):
+        _ = xray(graph, depth=40).mermaid

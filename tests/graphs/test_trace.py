@@ -8,15 +8,19 @@ from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
 import pytest
+from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.errors import GraphRecursionError
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.managed import RemainingSteps
 from langgraph.pregel import Pregel
-from langgraph.types import Command, RetryPolicy, Send, interrupt
+from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel, ValidationError
 
-from autograder import trace
+from autograder import FakeChatModel, trace
+from autograder.graphs.recorder import current_path, following
 
 THREAD = {"configurable": {"thread_id": "1"}}
 
@@ -31,6 +35,12 @@ class Inner(TypedDict, total=False):
     topic: str
     draft: str
     log: Annotated[list, operator.add]
+
+
+class Held(TypedDict, total=False):
+    items: list
+    data: dict
+    weights: object
 
 
 def line(state, checkpointer=None, **nodes):
@@ -303,3 +313,143 @@ def test_the_table_does_not_blame_a_wrapper_for_langgraphs_own_look_ups():
     builder = StateGraph(Kept).add_node("call", lambda state: {"kept": child.invoke(state)})
     table = str(trace(builder.add_edge(START, "call").compile(), {"kept": {"a": 1}}))
     assert "← back" in table and "missing" not in table
+
+
+def test_a_cached_step_is_shown_with_its_writes():
+    builder = StateGraph(Inner).add_node(note, cache_policy=CachePolicy()).add_edge(START, "note")
+    graph = builder.add_node("next", note).add_edge("note", "next").compile(cache=InMemoryCache())
+    assert not trace(graph, {}).steps[0].cached
+    run = trace(graph, {})
+    assert [(step.name, step.cached, step.goto) for step in run.steps] == [
+        ("note", True, ("next",)),
+        ("next", False, ()),
+    ]
+    assert run.steps[0].changes["log"] == ([], ["c"])
+    assert "note (cached)" in repr(run)
+
+
+def test_tasks_stand_under_their_caller_also_when_cached():
+    @task(cache_policy=CachePolicy())
+    def double(number):
+        return 2 * number
+
+    @entrypoint(cache=InMemoryCache())
+    def flow(number):
+        return double(number).result() + double(number + 1).result()
+
+    trace(flow, 1)
+    run = trace(flow, 2)
+    assert [(step.called_by, step.cached, step.returned) for step in run.steps[1:]] == [
+        (run.steps[0], True, 4),
+        (run.steps[0], False, 6),
+    ]
+    assert "  task double" in repr(run) and "‖" not in repr(run)
+
+
+@pytest.mark.parametrize(("failures", "status"), [(2, "done"), (3, "failed")])
+def test_each_failed_attempt_is_shown_once(failures, status):
+    errors = [ConnectionError(number) for number in range(failures, 0, -1)]
+
+    def flaky(state):
+        if errors:
+            raise errors.pop()
+
+    builder = StateGraph(Inner).add_node(flaky, retry_policy=RetryPolicy(initial_interval=0, jitter=False))
+    run = trace(builder.add_edge(START, "flaky").compile(), {})
+    assert ([error.args[0] for error in run.steps[0].retries], run.steps[0].status) == ([1, 2], status)
+    assert "attempt 2 raised ConnectionError: 2" in repr(run)
+
+
+@pytest.mark.parametrize("length", [1, 500])
+@pytest.mark.parametrize("returns", [lambda state: state, lambda state: None])
+@pytest.mark.parametrize(
+    "edit", [lambda items: items.append("new"), lambda items: items.__setitem__(-1, "new")]
+)
+def test_a_list_that_a_child_edits_in_place_is_not_called_unchanged(edit, returns, length):
+    graph = line(Held, sub=line(Held, edit=lambda state: edit(state["items"]) or returns(state)))
+    run = trace(graph, {"items": list(range(length))})
+    for step in run.steps:
+        assert step.edited["items"] == (list(range(length)), run.output["items"])
+    assert "changed in place" in repr(run) and "unchanged" not in repr(run)
+
+
+def test_an_edit_inside_a_value_does_not_rewrite_earlier_steps():
+    graph = line(Held, idle=lambda state: None, edit=lambda state: state["data"]["tags"].append("new"))
+    run = trace(graph, {"data": {"tags": []}})
+    assert [step.after["data"] for step in run.steps] == [{"tags": []}, {"tags": ["new"]}]
+
+
+def test_a_value_that_refuses_comparison_is_printed():
+    class Tensor:
+        def __eq__(self, other):
+            raise RuntimeError("ambiguous")
+
+    graph = line(Held, sub=line(Held, step=lambda state: {"weights": [Tensor()]}))
+    run = trace(graph, {"weights": [Tensor()]})
+    assert "parent now" in repr(run) and run.play().data["count"] == 6
+
+
+def test_a_models_request_and_reply_are_kept_however_it_is_called():
+    model = FakeChatModel(lambda request: request.text.upper())
+    run = trace(line(Inner, ask=lambda state: model.invoke("a") and list(model.stream("b")) and None), {})
+    calls = run.steps[0].model_calls
+    assert [(call.request[0].text, call.reply.text) for call in calls] == [("a", "A"), ("b", "B")]
+
+
+def test_a_providers_failure_is_raised():
+    def refused(state):
+        error = ConnectionError()
+        error._provider_failure = True
+        raise error
+
+    with pytest.raises(ConnectionError):
+        trace(line(Inner, ask=refused), {})
+
+
+def test_of_two_parallel_hand_offs_the_table_names_the_one_in_vain():
+    inner, outer = StateGraph(Inner), StateGraph(Outer)
+    for name in "ab":
+        inner.add_node(name, lambda state, name=name: Command(graph=Command.PARENT, goto=Send(name, {})))
+        inner.add_edge(START, name)
+        outer.add_node(name, lambda state: None)
+    run = trace(outer.add_node("sub", inner.compile()).add_edge(START, "sub").compile(), {})
+    obeyed = [step for step in run.steps if step.status == "handed-off" and not step.overruled]
+    assert [step.destinations for step in obeyed] == [(run.paths[-1],)]
+    assert repr(run).count("in vain") == repr(run).count("hands over") - 1
+
+
+def test_a_pause_that_its_node_catches_is_noted():
+    def careful(state):
+        try:
+            interrupt("ok?")
+        except Exception:
+            return {}
+
+    [step] = trace(line(Inner, InMemorySaver(), careful=careful), {}, THREAD).steps
+    assert (step.status, step.interrupts) == ("done", ("ok?",))
+
+
+def test_a_managed_key_is_not_reported_as_dropped():
+    class Limited(Inner):
+        remaining_steps: RemainingSteps
+
+    assert "remaining_steps" not in repr(trace(line(Limited, sub=child), {}))
+
+
+def test_a_bare_dict_is_recorded_as_a_state():
+    run = trace(line(dict, put=lambda state: {**state, "b": 2}), {"a": 1})
+    assert run.root.state == run.steps[0].wrote == {"a": 1, "b": 2}
+
+
+def test_a_long_table_keeps_a_loss_from_its_middle():
+    nodes = {f"n{number}": note for number in range(100)} | {"n50": lambda state: {"typo": 1}}
+    assert "typo: not in this graph's state" in repr(trace(line(Inner, **nodes), {}))
+
+
+def test_following_knows_the_path_and_counts_steps_but_keeps_nothing():
+    graph = line(Outer, sub=line(Inner, where=lambda state: {"topic": current_path()}))
+    with following(3) as followed:
+        assert graph.invoke({})["topic"] == ("sub", "where")
+        with pytest.raises(GraphRecursionError):
+            graph.invoke({})
+    assert followed.runs == []
