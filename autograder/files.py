@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -16,14 +17,22 @@ def write_whole(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{digest(path.name.encode(errors='replace'))}.partial")
     partial.unlink(missing_ok=True)
     try:
-        partial.write_bytes(content)
-        if path.is_file():
-            shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError as error:  # a full disk's own error names no file
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        with writing_to(path):
+            partial.write_bytes(content)
+            if path.is_file():
+                shutil.copymode(path, partial)
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Make a failure name the file, which a full disk's own error does not."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def digest(content: bytes) -> str:

@@ -8,6 +8,7 @@ import os
 import re
 import zipfile
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
@@ -16,7 +17,7 @@ from autograder.bundle import bundled
 from autograder.classroom.source_files import secret_in, withheld_by_name
 from autograder.classroom.zipping import write_zip
 from autograder.errors import CourseError
-from autograder.files import digest, files_under, write_whole
+from autograder.files import digest, files_under, write_whole, writing_to
 
 DISTRIBUTION = "langgraph_subgraphs_course"
 WHEELS = f"{DISTRIBUTION}-*+class.*.whl"
@@ -162,7 +163,10 @@ def _write_wheel(folder: Path, package: Mapping[str, bytes]) -> Path:
     }
     info["METADATA"] = re.sub("(?m)^Version: .*", f"Version: {version}", info["METADATA"], count=1)
     path = folder / f"{DISTRIBUTION}-{version}-py3-none-any.whl"
-    with WheelFile(path, "w") as wheel:
+    with writing_to(path), ExitStack() as closing:
+        wheel = WheelFile(path, "w")
+        closing.callback(zipfile.ZipFile.close, wheel)  # on a full disk its own close leaves it open
+        closing.callback(wheel.close)
         for name, content in package.items():
             wheel.writestr(name, content)
         for name, text in info.items():
