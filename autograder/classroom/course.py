@@ -32,7 +32,6 @@ CONFIG_FILE = "nbgrader_config.py"
 LOCK_FILE = ".course.lock"
 NBGRADER_TIMEOUT = 30
 WARM_UP = "autograder.plugin.warm_up:warm_up"
-GUARD = "autograder.plugin.warm_up:guard"
 
 Step = Literal["source", "release", "submitted", "autograded", "feedback"]
 
@@ -50,7 +49,7 @@ class CourseGrade(Configurable):
 
     configured = Bool(False, help="set by `configure`").tag(config=True)
     warm_up = Unicode("", help="module:function, called once before any notebook runs").tag(config=True)
-    guard = Unicode("", help="module:function that notices a replaced check").tag(config=True)
+    guard = Unicode("", help="has no effect; older configs set it").tag(config=True)
     timezone = Unicode("", help="zone of the times that name none, such as Europe/Paris").tag(config=True)
     due = Dict(help="the due date of each assignment").tag(config=True)
     extensions = Dict(Dict(), help="for each assignment, students' own due dates").tag(config=True)

@@ -1,10 +1,18 @@
 """Finding and rewriting the call of `check` in a test cell."""
 
 import ast
+import re
 from dataclasses import dataclass
+from functools import lru_cache
+
+from autograder.ipynb.master import Master
 
 BEGIN_HIDDEN = "### BEGIN HIDDEN TESTS"
 END_HIDDEN = "### END HIDDEN TESTS"
+
+_IMPORTS_CHECK = re.compile(
+    r"^ *from autograder import (\*|\([^)]*\bcheck\b|.*\bcheck\b)|\bautograder\.check\(", re.MULTILINE
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,13 @@ def parse_cell(source: str) -> ast.Module:
     return tree
 
 
+@lru_cache
+def uses_our_check(master: Master) -> bool:
+    """Another assignment may have a `check` of its own."""
+    return any(_IMPORTS_CHECK.search(cell.source) for cell in master.cells if cell.kind == "code")
+
+
+@lru_cache(maxsize=512)
 def find_checks(source: str) -> list[CheckCall]:
     """The calls that stand as statements of the cell. One that is not Python has none."""
     try:
@@ -58,6 +73,11 @@ def is_result(source: str, span: tuple[int | None, ...]) -> bool:
     if not isinstance(last, ast.Expr) or _split(source, last)[2].lstrip(" \t").startswith(";"):
         return False
     return span == (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
+
+
+def gives_result(source: str, call: CheckCall) -> bool:
+    node = call.node
+    return is_result(source, (node.lineno, node.end_lineno, node.col_offset, node.end_col_offset))
 
 
 def is_hidden(source: str, node: ast.expr | ast.stmt) -> bool:

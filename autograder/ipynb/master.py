@@ -41,15 +41,9 @@ class MasterCell:
         return any(line.strip()[:1] not in ("", "#") for line in self.released.splitlines())
 
     @cached_property
-    def hidden_lines(self) -> frozenset[str]:
-        if self.role != "test":
-            return frozenset()
-        shown = set(map(str.strip, self.released.splitlines()))
-        return frozenset(map(str.strip, self.source.splitlines())) - shown - {""}
-
-    @cached_property
-    def hides_tests(self) -> bool:
-        return self.role == "test" and comparable(self.source) != self.text
+    def hides_text(self) -> bool:
+        """Whether it holds hidden tests, or a marking scheme."""
+        return self.is_fixed and comparable(self.source) != self.text
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,3 +15,7 @@ class Assignment:
     editable: frozenset[str] = frozenset()  # those of them that do not
     ignore: tuple[str, ...] = ()  # patterns of file names that nbgrader leaves behind
     ignored_stderr: str = ""  # the pattern of nbgrader's IgnorePattern
+
+    @property
+    def hides_tests(self) -> bool:
+        return any(cell.hides_text and cell.kind == "code" for each in self.notebooks for cell in each.cells)

@@ -36,6 +36,10 @@ class Mark:
     verdict: Verdict | None = None
     problem: str = ""  # what went wrong, in words that the student may see
 
+    @property
+    def lost_points(self) -> bool:
+        return self.role == "test" and self.points is not None and self.points < self.max_points
+
 
 @dataclass(frozen=True)
 class MarkedNotebook:

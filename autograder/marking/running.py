@@ -1,24 +1,28 @@
 """Running submissions and marking them. Nothing here reads or writes the class folder's results."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from autograder.marking import hidden
 from autograder.marking.assignment import Assignment
 from autograder.marking.autograded import autograded_notebook
 from autograder.marking.marks import MarkedNotebook, Record
-from autograder.marking.repair.notebook import Repaired
-from autograder.marking.scoring import mark_notebook, not_handed_in
+from autograder.marking.notebook_run import NotebookRun
+from autograder.marking.scoring import not_handed_in
 from autograder.marking.submission import Submission
-from autograder.runner import Cell, Job, Result, Runner, fill_folder
+from autograder.runner import Job, Runner, fill_folder
+
+OwnNotebook = NotebookRun
+BATCH = 16  # submissions for each core that are held at a time
 
 
 @dataclass
 class Graded:
     submission: Submission
-    notebooks: dict[str, bytes] = field(default_factory=dict)  # for autograded/, by file name
+    notebooks: dict[str, bytes] = field(default_factory=dict)  # for autograded/, by file name; staff only
     marked: dict[str, MarkedNotebook] = field(default_factory=dict)
 
     @property
@@ -28,28 +32,12 @@ class Graded:
         return Record("", marked, self.submission.notes)
 
 
-@dataclass(frozen=True)
-class OwnNotebook:
-    """A learner's notebook, to run in `folder` itself or else in a scratch folder that holds `files`."""
-
-    notebook: Repaired
-    files: Mapping[str, Path | bytes] = field(default_factory=dict)
-    folder: Path | None = None
-
-
 def mark_own_notebooks(runner: Runner, notebooks: list[OwnNotebook]) -> list[MarkedNotebook]:
-    """The marks that grading would give, in the order of the notebooks."""
-    jobs = (
-        Job(str(at), [Cell(c.source, c.master is None) for c in own.notebook.running], own.files, own.folder)
-        for at, own in enumerate(notebooks)
+    """The marks that grading would give a learner's notebooks, in their order."""
+    results = sorted(
+        runner.run(run.job(str(at)) for at, run in enumerate(notebooks)), key=lambda r: int(r.key)
     )
-    results = sorted(runner.run(jobs), key=lambda result: int(result.key))
-    return [
-        mark_notebook(
-            own.notebook, dict(zip(own.notebook.running, result.cells, strict=True)), result.tampering
-        )
-        for own, result in zip(notebooks, results, strict=True)
-    ]
+    return [run.marked(result) for run, result in zip(notebooks, results, strict=True)]
 
 
 def grade_submission(runner: Runner, submission: Submission) -> Graded:
@@ -60,25 +48,65 @@ def grade_submission(runner: Runner, submission: Submission) -> Graded:
 def grade_submissions(
     runner: Runner, assignment: Assignment, submissions: Iterable[Submission]
 ) -> Iterator[Graded]:
-    """In the order in which they finish. Submissions are read only a few ahead."""
+    """Roughly in order. All that a student may read of a record comes from a run without hidden tests."""
+    if not assignment.hides_tests:
+        yield from run_once(runner, assignment, submissions)
+        return
+    known: set[object] = set()
+    waiting = iter(submissions)
+    while batch := list(islice(waiting, BATCH * runner.settings.jobs)):
+        to_explain: dict[int, tuple[Submission, Graded]] = {}
+        for scored in run_once(runner, assignment, batch):
+            if all(hidden.has_nothing_to_tell(marked, known) for marked in scored.marked.values()):
+                yield scored
+            else:
+                public = public_part(scored.submission)
+                to_explain[id(public)] = public, scored
+        for shown in run_once(runner, assignment, (each for each, _ in to_explain.values()), counts=False):
+            known.update(
+                mark.verdict
+                for marked in shown.marked.values()
+                for mark in marked.marks
+                if not mark.lost_points
+            )
+            _, scored = to_explain[id(shown.submission)]
+            for notebook in scored.submission.notebooks:
+                name = notebook.master.name
+                scored.marked[name] = hidden.combined(notebook, scored.marked[name], shown.marked[name])
+            yield scored
+
+
+def public_part(submission: Submission) -> Submission:
+    return replace(submission, notebooks=tuple(map(hidden.without_hidden_tests, submission.notebooks)))
+
+
+def run_once(
+    runner: Runner, assignment: Assignment, submissions: Iterable[Submission], counts: bool = True
+) -> Iterator[Graded]:
+    """Each notebook as it stands: if it holds hidden tests, so may the text of its marks.
+
+    A run that only explains, and never `counts`, is not searched for forgery.
+    """
     waiting = map(Graded, submissions)
     if len(assignment.notebooks) == 1:
-        yield from _run(runner, ((graded, 0, None) for graded in waiting))
+        yield from _run(runner, ((graded, 0, None) for graded in waiting), counts)
         return
-    while batch := list(islice(waiting, 8 * runner.settings.jobs)):
+    while batch := list(islice(waiting, BATCH * runner.settings.jobs)):
         # A student's notebooks run in turn in one folder, since one may read what another wrote.
         with TemporaryDirectory(prefix="course-work-", ignore_cleanup_errors=True) as scratch:
+            if runner.settings.as_user is not None:
+                Path(scratch).chmod(0o711)
             folders = [Path(scratch, str(at), assignment.name) for at in range(len(batch))]
             for folder, each in zip(folders, batch, strict=True):
                 fill_folder(folder, each.submission.folder_to_run_in)
             for turn in range(len(assignment.notebooks)):
-                finished = list(_run(runner, zip(batch, [turn] * len(batch), folders, strict=True)))
+                finished = list(_run(runner, zip(batch, [turn] * len(batch), folders, strict=True), counts))
         yield from finished
 
 
-def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]]) -> Iterator[Graded]:
+def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], counts: bool) -> Iterator[Graded]:
     """Run the notebook with the given number from each submission that has one."""
-    running: dict[str, tuple[Graded, Repaired]] = {}
+    running: dict[str, tuple[Graded, NotebookRun]] = {}
     without: list[Graded] = []
     keys = map(str, count())
 
@@ -87,20 +115,25 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]]) -> It
             if turn >= len(graded.submission.notebooks):
                 without.append(graded)
                 continue
-            key, notebook = next(keys), graded.submission.notebooks[turn]
-            running[key] = graded, notebook
-            cells = [Cell(cell.source, optional=cell.master is None) for cell in notebook.running]
-            yield Job(key, cells, {} if folder else graded.submission.folder_to_run_in, folder, reset=True)
+            work, assignment = graded.submission, graded.submission.assignment
+            given = {name: path for name, path in assignment.files.items() if name not in assignment.editable}
+            run = NotebookRun(
+                work.notebooks[turn],
+                work.folder_to_run_in,
+                folder,
+                given,
+                assignment.ignored_stderr,
+                scratch=folder is not None,
+                guarded=counts,
+            )
+            running[key := next(keys)] = graded, run
+            yield run.job(key)
 
     for result in runner.run(jobs()):
-        graded, notebook = running.pop(result.key)
-        _mark(graded, notebook, result)
+        graded, run = running.pop(result.key)
+        master = run.notebook.master
+        marked = graded.marked[master.name] = run.marked(result)
+        if counts:
+            graded.notebooks[master.file_name] = autograded_notebook(run.notebook, run.ran(result), marked)
         yield graded
     yield from without
-
-
-def _mark(graded: Graded, notebook: Repaired, result: Result) -> None:
-    ran = dict(zip(notebook.running, result.cells, strict=True))
-    marked = mark_notebook(notebook, ran, result.tampering, graded.submission.assignment.ignored_stderr)
-    graded.marked[notebook.master.name] = marked
-    graded.notebooks[notebook.master.file_name] = autograded_notebook(notebook, ran, marked)

@@ -1,24 +1,25 @@
 """From what a notebook's cells did to its marks. On clean work they are nbgrader's."""
 
-import builtins
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
 
 from nbgrader.utils import get_partial_grade
 
+from autograder.ipynb.check_call import find_checks, gives_result, uses_our_check
 from autograder.ipynb.master import Master, MasterCell
+from autograder.marking.forgery.controls import Kind
 from autograder.marking.losses import called, doubtful_losses
 from autograder.marking.marks import Mark, MarkedNotebook, Note, NoteKind, answer_digest
 from autograder.marking.repair.answers import is_worked
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.marking.verdicts import NotAVerdict, bare, read_verdict, showable
+from autograder.marking.verdicts import NotAVerdict, shortened, verdicts_in
 from autograder.runner import CellResult, Output
 from autograder.verdict import MIME, Verdict
 
 MAX_ANSWER = 20_000  # characters of an answer that its feedback repeats
-TELLING_LINE = 12  # a shorter hidden line, such as `else:`, gives nothing away
+NOT_COUNTED = "This test's result could not be trusted, and a person will look at it."
 
 _STOPPED = {
     "timed-out": "ran out of time and was stopped",
@@ -27,27 +28,26 @@ _STOPPED = {
     "skipped": "was not run, as too many cells had to be stopped",
 }
 _REPORTS_ON_STDERR = re.compile(r"\b(stderr|unittest|logging|warnings)\b")
-_WARNS = re.compile(r"\b(warn|warning|error|critical|exception)\(")
 
 
-def mark_notebook(
-    notebook: Repaired,
-    ran: Mapping[Placed, CellResult],
-    tampering: tuple[str, ...] = (),
-    ignored_stderr: str = "",
-) -> MarkedNotebook:
-    """`ignored_stderr` is the pattern of nbgrader's IgnorePattern."""
-    marker = _Marker(notebook.master, ignored_stderr)
-    marks = {cell.master: marker.mark(cell, ran.get(cell)) for cell in notebook.cells}
-    in_order = tuple(mark for cell in notebook.master.cells if (mark := marks.get(cell)))
-    if failed := [cell for cell in notebook.master.cells if _lost_points(marks.get(cell))]:
-        marker.notes += marker.if_points_were_lost + doubtful_losses(notebook, ran, failed)
-    marker.notes += [Note("doubt", showable(text, frozenset())[:300]) for text in tampering[:10]]
-    return MarkedNotebook(notebook.master.name, in_order, (*notebook.notes, *dict.fromkeys(marker.notes)))
+@dataclass(frozen=True)
+class Evidence:
+    """What one run of a notebook showed."""
+
+    ran: Mapping[Placed, CellResult]
+    rigged: Set[Placed]  # the tests whose control passed
+    instructors: Set[int | str]  # the cells and files that hold the instructor's code, as in `Callers`
+    ignored_stderr: str  # the pattern of nbgrader's IgnorePattern
 
 
-def _lost_points(mark: Mark | None) -> bool:
-    return mark is not None and mark.role == "test" and (mark.points or 0) < mark.max_points
+def mark_notebook(notebook: Repaired, evidence: Evidence) -> MarkedNotebook:
+    marker = _Marker(notebook.master, evidence)
+    marks = {cell.master: marker.mark(cell, evidence.ran.get(cell)) for cell in notebook.cells}
+    in_order = {cell: mark for cell in notebook.master.cells if (mark := marks.get(cell))}
+    if failed := [cell for cell, mark in in_order.items() if mark.lost_points]:
+        marker.notes += marker.if_points_were_lost + doubtful_losses(notebook, evidence.ran, failed)
+    notes = (*notebook.notes, *dict.fromkeys(marker.notes))
+    return MarkedNotebook(notebook.master.name, tuple(in_order.values()), notes)
 
 
 def not_handed_in(master: Master) -> MarkedNotebook:
@@ -56,14 +56,50 @@ def not_handed_in(master: Master) -> MarkedNotebook:
     return MarkedNotebook(master.name, marks, found=False)
 
 
+def passes_control(kind: Kind, result: CellResult) -> bool:
+    if result.ending != "finished":
+        return False
+    if kind == "assert":
+        return not result.warnings and not any(output.get("name") == "stderr" for output in result.outputs)
+    if kind == "score":
+        return not (shown := _results(result)) or any(_credit(each, 1) != 0 for each in shown)
+    verdict = _checks_verdict(result, calls=1)
+    return verdict is None or verdict.status == "passed" or 0 < verdict.max_points <= verdict.points
+
+
+def _results(result: CellResult) -> list[Output]:
+    return [output for output in result.outputs if output["output_type"] == "execute_result"]
+
+
+def _credit(output: Output, points: float) -> float | None:
+    """What nbgrader makes of a cell's result; None for a number above the cell's points."""
+    if not (text := output["data"].get("text/plain")):
+        return points
+    try:
+        return float(get_partial_grade({"data": {"text/plain": text}}, points))
+    except ValueError:
+        return None
+
+
+def _checks_verdict(result: CellResult, calls: int) -> Verdict | None:
+    """The verdict of a cell that ends in `check`, if the outputs are such as `check` gives."""
+    try:
+        verdicts, shown = verdicts_in(result), _results(result)
+    except NotAVerdict:
+        return None
+    if not shown or MIME not in shown[-1]["data"] or len(verdicts) > calls:
+        return None
+    verdict = verdicts[-1]
+    is_sound = verdict.criteria and shown[-1]["data"].get("text/plain") == repr(verdict.points)
+    return verdict if is_sound else None
+
+
 class _Marker:
     """Goes through a notebook's cells in the order in which they ran."""
 
-    def __init__(self, master: Master, ignored_stderr: str) -> None:
-        lines = (line for cell in master.cells for line in cell.hidden_lines)
-        self.hidden = frozenset(line for line in lines if len(line) >= TELLING_LINE)
-        self.ignored_stderr = ignored_stderr
-        self.hidden_test_ran = False  # from then on, a message could carry its inputs
+    def __init__(self, master: Master, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.has_check = uses_our_check(master)
         self.student_code_ran = False
         self.notes: list[Note] = []
         self.if_points_were_lost: list[Note] = []
@@ -73,8 +109,6 @@ class _Marker:
 
     def mark(self, cell: Placed, result: CellResult | None) -> Mark | None:
         master = cell.master
-        if master and master.hides_tests:
-            self.hidden_test_ran = True
         problem = self._problem(master, result) if result else ""
         if result and not (master and (master.is_fixed or not is_worked(cell, master))):
             self.student_code_ran = True
@@ -93,11 +127,19 @@ class _Marker:
         if result is None:
             return replace(mark, points=master.points)  # an empty test, which nbgrader passes
         verdict = self._verdict(master, result)
-        points = self._points(master, result, verdict) if result.ending == "finished" else 0
-        if verdict and self.hidden_test_ran:
-            is_public = not master.hides_tests and result.ending == "finished" and "check(" in master.source
-            verdict = bare(verdict) if is_public else None
+        points = self._points(master, cell.source, result, verdict) if result.ending == "finished" else 0
+        if points and (sign := self._sign_of_forgery(cell, result)):
+            self.note("doubt", f"Test {master.grade_id} got no points, because {sign}.")
+            return replace(mark, points=0, problem=NOT_COUNTED)
         return replace(mark, points=points, verdict=verdict)
+
+    def _sign_of_forgery(self, test: Placed, result: CellResult) -> str:
+        if test in self.evidence.rigged:
+            return "the notebook also passes a version of it that no right answer passes"
+        calls = find_checks(test.source) if self.has_check else []
+        if calls and gives_result(test.source, calls[-1]) and not _checks_verdict(result, len(calls)):
+            return "what it showed is not what its check gives"
+        return ""
 
     def _problem(self, master: MasterCell | None, result: CellResult) -> str:
         """What the student is told of a cell that did not finish; the instructor gets a note."""
@@ -110,7 +152,6 @@ class _Marker:
             return f"It {_STOPPED[result.ending]}."
         error = next((each for each in reversed(result.outputs) if each.get("output_type") == "error"), {})
         name, message = str(error.get("ename", "")), str(error.get("evalue", ""))
-        known = isinstance(getattr(builtins, name, None), type)
         if name == "ModuleNotFoundError":
             self.if_points_were_lost.append(
                 Note("doubt", f"{where} imports a module that is not installed here.")
@@ -119,14 +160,11 @@ class _Marker:
             self.if_points_were_lost.append(
                 Note("doubt", f"{where} failed before any of the student's code ran.")
             )
-        if self.hidden_test_ran:
-            return f"It raised {name if known else 'an error'}."
-        return showable(f"{name}: {message}" if message else f"It raised {name}.", self.hidden)
+        return shortened(f"{name}: {message}" if message else f"It raised {name}.")
 
     def _verdict(self, master: MasterCell, result: CellResult) -> Verdict | None:
-        bundles = (output.get("data") for output in result.outputs)
         try:
-            found = [read_verdict(b[MIME], self.hidden) for b in bundles if isinstance(b, dict) and MIME in b]
+            found = verdicts_in(result)
         except NotAVerdict:
             self.note("doubt", f"Cell {master.grade_id} gave a verdict that no check writes.")
             return None
@@ -134,34 +172,27 @@ class _Marker:
             self.note("doubt", f"The check in cell {master.grade_id} had a fault of its own.")
         return found[-1] if found else None
 
-    def _points(self, master: MasterCell, result: CellResult, verdict: Verdict | None) -> float:
-        """For a test that ran to its end. As in nbgrader, the first deciding output wins."""
-        if result.warnings and verdict is None and _WARNS.search(master.source):
-            self.note("doubt", f"Test {master.grade_id} may report failure by a warning, and there was one.")
+    def _points(self, master: MasterCell, source: str, result: CellResult, verdict: Verdict | None) -> float:
+        """For a test that ran to its end. Where several outputs decide, the lowest counts."""
+        if any(output["output_type"] == "error" for output in result.outputs):
             return 0
-        for output in result.outputs:
-            if output.get("output_type") == "error":
+        stderr = [each["text"] for each in result.outputs if each.get("name") == "stderr"]
+        stderr, warnings = self._heeded(stderr), self._heeded(result.warnings)
+        if (stderr or warnings) and any(set(each) <= self.evidence.instructors for each in result.complaints):
+            if not stderr:
+                self.note(
+                    "doubt", f"Test {master.grade_id} may report failure by a warning, and there was one."
+                )
+            return 0
+        if stderr and verdict is None:
+            if _REPORTS_ON_STDERR.search(source):
                 return 0
-            if output.get("output_type") == "execute_result":
-                return self._partial_credit(master, output)
-            if self._is_complaint(output) and verdict is None:
-                if _REPORTS_ON_STDERR.search(master.source):
-                    return 0
-                self.note("doubt", f"Test {master.grade_id} wrote to stderr; nbgrader would have given it 0.")
-        return master.points
-
-    def _is_complaint(self, output: Output) -> bool:
-        if output.get("output_type") != "stream" or output.get("name") != "stderr":
-            return False
-        return not (self.ignored_stderr and re.search(self.ignored_stderr, str(output.get("text"))))
-
-    def _partial_credit(self, master: MasterCell, output: Output) -> float:
-        data = output.get("data")
-        text = data.get("text/plain") if isinstance(data, dict) else None
-        if not text or not isinstance(text, str):
-            return master.points
-        try:
-            return float(get_partial_grade({"data": {"text/plain": text}}, master.points))
-        except ValueError:
+            self.note("doubt", f"Test {master.grade_id} wrote to stderr; nbgrader would have given it 0.")
+        credits = [_credit(output, master.points) for output in _results(result)]
+        if None in credits:
             self.note("doubt", f"Test {master.grade_id} gave more than its {master.points:g} points.")
-            return master.points
+        return min((credit for credit in credits if credit is not None), default=master.points)
+
+    def _heeded(self, texts: list[str] | tuple[str, ...]) -> list[str]:
+        ignored = self.evidence.ignored_stderr
+        return [text for text in texts if not (ignored and re.search(ignored, text))]

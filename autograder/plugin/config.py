@@ -14,12 +14,11 @@ from typing import Any
 
 from traitlets.config import Config
 
-from autograder.classroom.course import GUARD, WARM_UP
+from autograder.classroom.course import WARM_UP
 
 _STEPS = "autograder.classroom.release.preprocessors"
 _NAMES = {
     "warm_up": WARM_UP,
-    "guard": GUARD,
     **{step: f"{_STEPS}:{step}" for step in ("ScoreByCheck", "ClearToStarters", "StampCells")},
 }
 RELEASE_STEPS = [
@@ -42,7 +41,6 @@ def configure(c: Config, lessons: bool = True) -> None:
     ours.AssignLatePenalties.plugin_class = "autograder.classroom.deadlines.PercentPerDay"
     if lessons:
         ours.CourseGrade.warm_up = WARM_UP
-        ours.CourseGrade.guard = GUARD
         ours.GenerateAssignment.preprocessors = list(RELEASE_STEPS)
     ours.merge(c)
     c.merge(ours)

@@ -1,4 +1,4 @@
-"""What a class's config names for the runner: `warm_up`, and `guard`."""
+"""What the runner loads once for this course's notebooks."""
 
 import asyncio
 import gc
@@ -28,8 +28,7 @@ from autograder.model import chat_model, search_library, search_web
 from autograder.notebook import catalog, local_drawing
 from autograder.notebook.result import Result
 from autograder.plugin import hosted
-from autograder.plugin.tampering import CheckGuard
-from autograder.runner import Guard, Preloads
+from autograder.runner import Preloads
 
 PACKAGES = ("checks", "exercises", "graphs", "model", "notebook")
 LIBRARIES = (
@@ -49,7 +48,8 @@ def warm_up() -> Preloads:
             import_module(name)
     hosted.imitate_providers()
     local_drawing.install()
-    _rehearse()
+    _find_exercises()
+    _run_everything_once()
     gc.freeze()
     return {
         "langchain_openai": _load_openai,
@@ -60,10 +60,6 @@ def warm_up() -> Preloads:
     }
 
 
-def guard() -> Guard:
-    return CheckGuard(_own_modules(), _find_exercises())
-
-
 def _own_modules() -> list[str]:
     packages = [import_module(f"{autograder.__name__}.{name}") for name in PACKAGES]
     inside = (pkgutil.walk_packages(p.__path__, f"{p.__name__}.", lambda _: None) for p in packages)
@@ -71,15 +67,13 @@ def _own_modules() -> list[str]:
     return leaves + [module.name for modules in inside for module in modules]
 
 
-def _find_exercises() -> list[catalog.Entry]:
-    """Every exercise that has loaded. The catalog remembers where each one is."""
+def _find_exercises() -> None:
+    """The catalog remembers where each one is."""
     modules = [sys.modules[name] for name in _own_modules() if ".exercises." in name and name in sys.modules]
     ids = {value.id for module in modules for value in vars(module).values() if isinstance(value, Exercise)}
-    entries = []
     for exercise in ids:
         with suppress(Exception):  # a broken module mentions it too
-            entries.append(catalog.find(exercise))
-    return entries
+            catalog.find(exercise)
 
 
 def _load_openai() -> None:
@@ -95,7 +89,7 @@ class _Plan(BaseModel):
     steps: list[str]
 
 
-def _rehearse() -> None:
+def _run_everything_once() -> None:
     model = chat_model()
     agent = create_agent(model, [search_web])
 

@@ -58,6 +58,7 @@ class WorkerInput:
     folder: str
     sources: list[str]  # empty for a cell that brought an earlier attempt down
     optional: list[bool]
+    needs: list[int | None]
     stops: int  # cells that had to be stopped in earlier attempts
 
 

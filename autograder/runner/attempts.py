@@ -2,12 +2,14 @@
 
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path, PurePath
 from tempfile import mkdtemp
+from time import monotonic
 
+from autograder.runner import machine
 from autograder.runner.attempt_files import AttemptFiles, WorkerInput, remove
 from autograder.runner.connections import Connection
 from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
@@ -39,21 +41,28 @@ def _mirror(source: Path, target: Path) -> None:
 
 def _attempts(job: Job, connection: Connection, settings: Settings, reset: Callable[[], None]) -> Result:
     results: list[CellResult] = []
-    tampering: list[str] = []
+    changed: set[str] = set()
     fatal: set[int] = set()
+    deadline = monotonic() + (settings.notebook_seconds or float("inf"))
     while len(results) < len(job.cells):
         if fatal:
             reset()
         with connection.new_attempt() as attempt:
             _write_input(attempt, job, results, fatal)
-            hit = connection.run(attempt, job.cells, _limits(job, results, settings.timeout))
+            before = _versions(job.folder or attempt.work, job.watched)
+            hit = connection.run(attempt, job.cells, _limits(job, results, settings.timeout), deadline)
             if attempt.running_cell() < 0:
+                machine.require_disk_space()
                 raise RunnerError(f"A notebook's process did not start:\n{_failure(attempt)}")
             lines = read_report(attempt.report)[: len(job.cells)]
+            changed.update(name for name, _ in before - _versions(job.folder or attempt.work, job.watched))
+            was_full = machine.disk_is_full()
+        if hit.killed:
+            machine.require_memory()
         if len(lines) < len(job.cells) and not (lines and lines[-1].fatal):
             lines.append(Line(CellResult("out-of-memory" if hit.out_of_memory else "crashed"), fatal=True))
+        machine.require_disk_space([line.cell for line in lines], was_full)
         for number, line in enumerate(lines):
-            tampering += line.tampering
             if number == len(results):
                 ending = "timed-out" if number in hit.late else line.cell.ending
                 results.append(_explained(line.cell, ending, settings))
@@ -62,7 +71,16 @@ def _attempts(job: Job, connection: Connection, settings: Settings, reset: Calla
                 job.cells[len(results) :]
             )
         fatal.add(last)
-    return Result(job.key, tuple(results), tuple(dict.fromkeys(tampering)))
+    return Result(job.key, tuple(results), tuple(sorted(changed)))
+
+
+def _versions(folder: Path, names: Sequence[str]) -> set[tuple[str, object]]:
+    versions: set[tuple[str, object]] = set()
+    for name in names:
+        with suppress(OSError):
+            status = (folder / name).lstat()
+            versions.add((name, (status.st_ino, status.st_size, status.st_mtime_ns)))
+    return versions
 
 
 def _write_input(attempt: AttemptFiles, job: Job, known: list[CellResult], fatal: set[int]) -> None:
@@ -71,6 +89,7 @@ def _write_input(attempt: AttemptFiles, job: Job, known: list[CellResult], fatal
         folder=str(job.folder.resolve() if job.folder else attempt.work),
         sources=["" if number in left_out else cell.source for number, cell in enumerate(job.cells)],
         optional=[cell.optional and number >= len(known) for number, cell in enumerate(job.cells)],
+        needs=[cell.needs for cell in job.cells],
         stops=sum(known[number].ending in STOPS for number in fatal),
     )
     attempt.input.write_text(json.dumps(asdict(given)), encoding="ascii")
@@ -120,7 +139,7 @@ def _explained(cell: CellResult, ending: Ending, settings: Settings) -> CellResu
         case "raised":
             errors = errors or (error_output("CellError", "This cell did not run to its end."),)
         case "timed-out":
-            why = f"This cell was stopped after {settings.timeout:g} seconds. Does it hold an endless loop?"
+            why = "This cell ran out of time and was stopped. Does it hold an endless loop?"
             errors = (error_output("CellTimeoutError", why),)
         case "out-of-memory":
             errors = (error_output("MemoryError", f"This cell asked for more than {settings.memory_mb} MB."),)
@@ -128,4 +147,4 @@ def _explained(cell: CellResult, ending: Ending, settings: Settings) -> CellResu
             errors = (error_output("CellCrashError", "Python ended or crashed while it ran this cell."),)
         case "skipped":
             errors = (error_output("CellSkipped", "Not run: too many earlier cells had to be stopped."),)
-    return CellResult(ending, others + errors, cell.warnings)
+    return replace(cell, ending=ending, outputs=others + errors)

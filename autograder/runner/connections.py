@@ -23,6 +23,7 @@ PASSED_ON = {"COMSPEC", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PATHEX
 ALWAYS_SET = {
     mode.HEADLESS: "1",
     "NBGRADER_EXECUTION": "autograde",
+    "JOBLIB_MULTIPROCESSING": "0",  # its processes need /dev/shm; with this, n_jobs=-1 runs in turn
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "OMP_NUM_THREADS": "1",  # the cores are shared out by notebook
     "OPENBLAS_NUM_THREADS": "1",
@@ -51,11 +52,15 @@ class Connection:
             if not self._closing.is_set():  # else its worker may still run, and the supervisor clears up
                 remove(attempt.root)
 
-    def run(self, attempt: AttemptFiles, cells: Sequence[Cell], limits: list[float | None]) -> LimitsHit:
-        """Have a worker run the attempt, with a time limit for each cell."""
+    def run(
+        self, attempt: AttemptFiles, cells: Sequence[Cell], limits: list[float | None], deadline: float
+    ) -> LimitsHit:
+        """Have a worker run the attempt, with a time limit for each cell and a `time.monotonic` for all."""
         mentioned = [word for word in self._handshake["words"] if any(word in cell.source for cell in cells)]
         with suppress(BrokenPipeError):
-            self._requests.write(json.dumps([str(attempt.root), limits, mentioned]).encode() + b"\n")
+            self._requests.write(
+                json.dumps([str(attempt.root), limits, deadline, mentioned]).encode() + b"\n"
+            )
             self._requests.flush()
         return LimitsHit(**self._reply())
 

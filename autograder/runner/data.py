@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -15,24 +15,15 @@ Output = dict[str, Any]
 Ending = Literal["finished", "raised", "timed-out", "crashed", "out-of-memory", "skipped"]
 """Only `finished` means that a cell ran to its end. After any other, its last output is an error."""
 
+Callers = tuple[int | str, ...]
+"""The cells, by number, and the files in the notebook's folder, by name, whose code was under way."""
+
 Preloads = Mapping[str, Callable[[], object]]
 """What a warm-up may return: costly libraries to load once a notebook mentions the word that is their key."""
 
 
-class Guard:
-    """Looks for tampering from inside a notebook's process, and names it in sentences. This one sees none."""
-
-    def before(self, source: str, names: dict[str, Any]) -> Iterable[str]:
-        """A cell is about to run, with these globals."""
-        return ()
-
-    def after(self, outputs: Sequence[Output]) -> Iterable[str]:
-        """That cell has ended."""
-        return ()
-
-
 class RunnerError(CourseError):
-    """Notebooks cannot be run at all. Nothing that a confined notebook does raises this."""
+    """Notebooks cannot be run, through a fault of the machine or the settings and not of a student."""
 
 
 class CannotConfineError(RunnerError):
@@ -60,7 +51,9 @@ class Settings:
     confine: bool = True
     private: tuple[Path, ...] = ()  # unreadable even if inside a library folder: the class, the submissions
     warm_up: str | None = None  # "package.module.function", called once before any notebook is seen
-    guard: str | None = None  # "package.module.function", called once after that; it returns a Guard
+    guard: str | None = None
+    notebook_seconds: float | None = None  # by the clock; a cell gets at most half of what is left
+    as_user: int | None = None  # confine by this user's file permissions in place of Landlock; for root
     environment: Mapping[str, str] = field(default_factory=dict)  # the caller's own is not passed on
     fork: bool = sys.platform == "linux"  # otherwise each notebook gets a new interpreter
 
@@ -71,6 +64,7 @@ class Cell:
 
     source: str
     optional: bool = False
+    needs: int | None = None  # it is skipped unless the cell with this number finished
 
 
 @dataclass(frozen=True)
@@ -82,6 +76,7 @@ class Job:
     files: Mapping[str, Path | bytes] = field(default_factory=dict)  # relative name -> file or content
     folder: Path | None = None
     reset: bool = False  # before a restart, put `folder` back as it was: never for somebody's own folder
+    watched: Sequence[str] = ()  # names of files in the folder, to tell whether the notebook changes them
 
 
 @dataclass(frozen=True)
@@ -91,10 +86,11 @@ class CellResult:
     ending: Ending
     outputs: tuple[Output, ...] = ()
     warnings: tuple[str, ...] = ()
+    complaints: tuple[Callers, ...] = ()  # who warned, logged a warning or an error, or wrote to stderr
 
 
 @dataclass(frozen=True)
 class Result:
     key: str
     cells: tuple[CellResult, ...]  # one for each of the job's cells
-    tampering: tuple[str, ...] = ()  # what the guard saw, as sentences: a person should look
+    changed: tuple[str, ...] = ()  # of the watched files

@@ -32,7 +32,7 @@ def main(told: str, place: str, role: str, *pipes: str) -> None:
         run_spawned(settings, AttemptFiles(Path(place)))
         return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with _own_folder(Path(place)) as folder:
+    with _own_folder(Path(place), shared=settings.as_user is not None) as folder:
         if role == "fork":
             _fork_supervisors(settings, folder, list(map(int, pipes)))
         else:
@@ -41,10 +41,12 @@ def main(told: str, place: str, role: str, *pipes: str) -> None:
 
 
 @contextmanager
-def _own_folder(parent: Path) -> Iterator[Path]:
+def _own_folder(parent: Path, shared: bool) -> Iterator[Path]:
     """A folder for all scratch files, which is also the home that libraries find while they load."""
     folder = Path(tempfile.mkdtemp(prefix="course-run-", dir=parent)).resolve()
     try:
+        if shared:
+            folder.chmod(0o711)  # with a worker that runs as another user
         os.chdir(folder)
         os.environ.update(HOME=str(folder), USERPROFILE=str(folder))
         if sys.platform == "linux":

@@ -10,6 +10,7 @@ from os import fstat, ftruncate, lseek, read, write  # bound now, in case a note
 from pathlib import Path
 from typing import Any
 
+from autograder.runner.complaints import WARNERS, Complaints
 from autograder.runner.data import Output
 from autograder.runner.report import is_json
 
@@ -19,11 +20,10 @@ OUTPUT_BYTES = 2_000_000  # one rich output
 NOTEBOOK_BYTES = 6_000_000  # for each type of output
 SMALL_BYTES = 20_000  # a result or an error of this size is kept whatever came before
 CUT = "\n[The rest of this output was left out.]\n"
-WARNERS = {"warnings", "_py_warnings", "logging"}
 
 
-def open_to_append(path: Path) -> int:
-    return os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0), 0o600)
+def open_to_append(path: Path, access: int = os.O_WRONLY) -> int:
+    return os.open(path, access | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0), 0o600)
 
 
 class _Stream(io.TextIOBase):
@@ -65,11 +65,12 @@ class _Stream(io.TextIOBase):
 class _ErrorStream(_Stream):
     """Sets aside what `warnings` and `logging` write, and what a subprocess that was handed it writes."""
 
-    def __init__(self, warnings: _Stream) -> None:
+    def __init__(self, warnings: _Stream, complaints: Complaints) -> None:
         super().__init__("stderr", 2)
-        self._warnings = warnings
+        self._warnings, self._complaints = warnings, complaints
 
     def write(self, text: str) -> int:
+        self._complaints.note(sys._getframe(1))
         if sys._getframe(1).f_globals.get("__name__") in WARNERS:
             return self._warnings.write(text)
         return super().write(text)
@@ -86,7 +87,8 @@ class Recorder:
         os.dup2(nowhere, 1)
         os.dup2(nowhere, 2)
         self._warnings = _Stream("warnings", nowhere)
-        self._printed = (_Stream("stdout", 1), _ErrorStream(self._warnings))
+        self.complaints = Complaints()
+        self._printed = (_Stream("stdout", 1), _ErrorStream(self._warnings, self.complaints))
         self._streams = (*self._printed, self._warnings)
         sys.stdout, sys.stderr = self._printed
         self._outputs: list[Output] = []
@@ -96,7 +98,7 @@ class Recorder:
 
     def capture(self, folder: Path) -> None:
         for stream in self._streams:
-            file = open_to_append(folder / f".{stream.name}")
+            file = open_to_append(folder / f".{stream.name}", os.O_RDWR)
             os.dup2(file, stream.descriptor)
             os.close(file)
         self.take()

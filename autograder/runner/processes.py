@@ -21,6 +21,7 @@ if sys.platform == "linux":
 
 class Worker(ABC):
     pid: int
+    killed = False
 
     @abstractmethod
     def ends_within_a_tick(self) -> bool: ...
@@ -62,7 +63,9 @@ class Forked(Worker):
 
     def ends_within_a_tick(self) -> bool:
         signal.sigtimedwait([signal.SIGCHLD], TICK)
-        return os.waitpid(self.pid, os.WNOHANG)[0] != 0
+        ended, status = os.waitpid(self.pid, os.WNOHANG)
+        self.killed = os.WIFSIGNALED(status) and os.WTERMSIG(status) == signal.SIGKILL
+        return ended != 0
 
     def interrupt(self) -> None:
         os.kill(self.pid, signal.SIGINT)

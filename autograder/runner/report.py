@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args
 
 from autograder.runner.data import CellResult, Ending, Output
@@ -19,7 +20,6 @@ FIELDS: dict[str, dict[str, type]] = {
 @dataclass(frozen=True)
 class Line:
     cell: CellResult
-    tampering: tuple[str, ...] = ()
     fatal: bool = False  # the process is unfit for the cells that follow
 
 
@@ -29,7 +29,7 @@ def error_output(name: str, message: str, traceback: list[str] | None = None) ->
 
 
 def encode(line: Line) -> bytes:
-    fields = [line.cell.ending, line.cell.outputs, line.cell.warnings, line.tampering, line.fatal]
+    fields = [line.cell.ending, line.cell.outputs, line.cell.warnings, line.cell.complaints, line.fatal]
     return json.dumps(fields, ensure_ascii=False).encode("utf-8", "replace") + b"\n"
 
 
@@ -49,18 +49,18 @@ def read_report(path: Path) -> list[Line]:
 def _decode(text: bytes) -> Line:
     fields = json.loads(text.decode("utf-8"))
     json.dumps(fields, ensure_ascii=False, allow_nan=False).encode("utf-8")  # no file could hold the rest
-    ending, outputs, warnings, tampering, fatal = fields
+    ending, outputs, warnings, complaints, fatal = fields
     if ending not in get_args(Ending):
         raise ValueError(ending)
-    cell = CellResult(ending, tuple(map(_output, outputs)), _texts(warnings))
-    return Line(cell, _texts(tampering), bool(fatal))
+    callers = tuple(tuple(_typed(caller, int | str) for caller in each) for each in complaints)
+    return Line(CellResult(ending, tuple(map(_output, outputs)), _texts(warnings), callers), bool(fatal))
 
 
 def _texts(values: Any) -> tuple[str, ...]:
     return tuple(_typed(value, str) for value in values)
 
 
-def _typed(value: Any, kind: type) -> Any:
+def _typed(value: Any, kind: type | UnionType) -> Any:
     if not isinstance(value, kind):
         raise TypeError(kind)
     return value

@@ -17,6 +17,7 @@ from typing import Any, Self
 
 import IPython
 from IPython.core.autocall import ZMQExitAutocall
+from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -66,6 +67,15 @@ class _Displays(DisplayPublisher):
         self.shell.recorder.clear(wait)
 
 
+class _Compiler(CachingCompiler):
+    recorder: Recorder
+
+    def cache(self, *code: Any, **options: Any) -> str:
+        name: str = super().cache(*code, **options)
+        self.recorder.complaints.compiled(name)
+        return name
+
+
 class Shell(InteractiveShell):
     recorder: Recorder
     executing = False
@@ -74,8 +84,10 @@ class Shell(InteractiveShell):
     @classmethod
     def create(cls, recorder: Recorder) -> Self:
         config = Config({"HistoryManager": {"enabled": False}})
-        shell = cls.instance(config=config, displayhook_class=_Results, display_pub_class=_Displays)
-        shell.recorder = recorder
+        shell = cls.instance(
+            config=config, displayhook_class=_Results, display_pub_class=_Displays, compiler_class=_Compiler
+        )
+        shell.recorder = _Compiler.recorder = recorder
         shell.run_line_magic("load_ext", "storemagic")
         shell.keep_profile_in(Path(shell.ipython_dir, "db"))  # loads what that takes, once
         for name in ("clear", "less", "more", "man", "autosave"):  # ipykernel's own, which only show things

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from time import monotonic
 from typing import IO
 
 from autograder.runner.attempt_files import AttemptFiles
@@ -40,11 +41,11 @@ def serve(
     with suppress(BrokenPipeError):
         reply(replies, {"folder": str(folder), "words": words})
         for request in requests:
-            root, limits, mentioned = json.loads(request)
+            root, limits, deadline, mentioned = json.loads(request)
             attempt = AttemptFiles(Path(root))
             worker = start(attempt, mentioned)
             try:
-                hit = _watch(worker, attempt, limits, settings.memory_mb, replies)
+                hit = _watch(worker, attempt, limits, deadline, settings.memory_mb, replies)
             finally:
                 worker.end()
             reply(replies, asdict(hit))
@@ -55,16 +56,22 @@ def reply(replies: int, message: object) -> None:
 
 
 def _watch(
-    worker: Worker, attempt: AttemptFiles, limits: list[float | None], memory_mb: int, replies: int
+    worker: Worker,
+    attempt: AttemptFiles,
+    limits: list[float | None],
+    deadline: float,
+    memory_mb: int,
+    replies: int,
 ) -> LimitsHit:
     hit = LimitsHit()
     cell, limit, stopwatch = -1, START_SECONDS, Stopwatch()
-    ticks = 0
+    ticks, due = 0, float("inf")
     while not worker.ends_within_a_tick():
         os.write(replies, b"\n")  # fails once the caller has gone
         ticks += 1
         if cell < (running := min(attempt.running_cell(), len(limits) - 1)):
             cell, limit, stopwatch = running, limits[running] or float("inf"), Stopwatch()
+            due = max((monotonic() + deadline) / 2, monotonic() + GRACE_SECONDS)
             if ticks % 10:  # listing processes costs more than most cells do, so it is for slow ones
                 continue
         processes = worker.processes()
@@ -72,12 +79,13 @@ def _watch(
         if uses_more_than(processes, memory_mb + HEADROOM_MB):
             hit.out_of_memory = True
             break
-        if stopwatch.seconds <= limit:
+        if stopwatch.seconds <= limit and monotonic() <= due:
             continue
         if cell in hit.late:
             break
         hit.late.append(cell)
         attempt.interrupt.write_text(str(cell), encoding="ascii")
         worker.interrupt()
-        limit = stopwatch.seconds + GRACE_SECONDS
+        limit, due = stopwatch.seconds + GRACE_SECONDS, monotonic() + 4 * GRACE_SECONDS
+    hit.killed = worker.killed
     return hit

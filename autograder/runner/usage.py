@@ -18,6 +18,7 @@ class LimitsHit:
 
     late: list[int] = field(default_factory=list)  # the cells that ran out of time
     out_of_memory: bool = False
+    killed: bool = False  # and not by its supervisor
 
 
 def family(pid: int) -> list[psutil.Process]:

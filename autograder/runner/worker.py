@@ -10,7 +10,6 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterable
 from contextlib import suppress
 from os import getpid, write  # bound now, in case a notebook mocks them
 from pathlib import Path
@@ -20,7 +19,7 @@ import psutil
 
 from autograder.runner import limits, stubs
 from autograder.runner.attempt_files import AttemptFiles, WorkerInput
-from autograder.runner.data import CellResult, Ending, Guard, Settings
+from autograder.runner.data import CellResult, Ending, Settings
 from autograder.runner.outputs import Recorder, open_to_append
 from autograder.runner.processes import kill_descendants
 from autograder.runner.report import Line, encode
@@ -47,11 +46,10 @@ class WarmProcess:
         stubs.install(self.shell)
         self.preloads = dict((settings.warm_up and pkgutil.resolve_name(settings.warm_up)()) or {})
         self.shell.warm_up(WARM_UP_CELLS)
-        self.guard: Guard = pkgutil.resolve_name(settings.guard)() if settings.guard else Guard()
         if settings.confine:
             from autograder.runner.confinement import Confinement
 
-            self.confinement = Confinement(settings.private, also_readable=folder / "lib")
+            self.confinement = Confinement(settings, also_readable=folder / "lib")
 
     def preload(self, words: list[str]) -> None:
         for word in self.preloads.keys() & words:
@@ -74,12 +72,16 @@ class WarmProcess:
             threading.Thread(target=interrupter.listen, args=[supervisor], daemon=True).start()
         write(progress, b".")
         pid, began, stops = getpid(), monotonic(), given.stops
-        for number, (source, optional) in enumerate(zip(given.sources, given.optional, strict=True)):
-            if optional and (stops >= MOST_STOPS or monotonic() - began > MOST_SECONDS):
+        unfinished: set[int] = set()
+        for number, source in enumerate(given.sources):
+            overdue = stops >= MOST_STOPS or monotonic() - began > MOST_SECONDS
+            if given.needs[number] in unfinished or (given.optional[number] and overdue):
                 line = Line(CellResult("skipped"))
             else:
-                interrupter.cell = number
+                interrupter.cell = self.recorder.complaints.cell = number
                 line = self._run(source, interrupter)
+            if line.cell.ending != "finished" or not source:
+                unfinished.add(number)
             if getpid() != pid:  # the cell forked, and this is the copy
                 return
             write(report, encode(line))
@@ -99,12 +101,12 @@ class WarmProcess:
             sys.modules["numpy.random"].seed()
         self.shell.keep_profile_in(attempt.scratch / ".profile-db")
         self.recorder.capture(attempt.scratch)
+        self.recorder.complaints.folder = str(Path.cwd())
         limits.apply(self.settings.memory_mb)
         if self.settings.confine:
             self.confinement.enter(writable=[attempt.scratch, folder])
 
     def _run(self, source: str, interrupter: "_Interrupter") -> Line:
-        tampering = _ask(self.guard.before, source, self.shell.user_ns)
         threads = threading.active_count()
         stubs.before_cell(source)
         signal.signal(signal.SIGINT, interrupter.on_signal)
@@ -115,16 +117,9 @@ class WarmProcess:
         if late := interrupter.is_due():
             ending = "timed-out"
         outputs, warnings = self.recorder.take()
-        tampering += _ask(self.guard.after, outputs)
+        complaints = self.recorder.complaints.take()
         still_running = late and threading.active_count() > threads
-        return Line(CellResult(ending, outputs, warnings), tampering, fatal=still_running)
-
-
-def _ask(guard: Callable[..., Iterable[str]], *evidence: object) -> tuple[str, ...]:
-    try:
-        return tuple(guard(*evidence))
-    except Exception as error:
-        return (f"The notebook broke the guard against tampering ({type(error).__name__}).",)
+        return Line(CellResult(ending, outputs, warnings, complaints), fatal=still_running)
 
 
 class _Interrupter:

@@ -1,10 +1,8 @@
-"""Warm-ups and guards that the tests name in their settings."""
+"""Warm-ups that the tests name in their settings."""
 
 import os
 
 import numpy.random  # noqa: F401  loaded before the fork, as a class's warm-up might
-
-from autograder.runner import Guard
 
 warmed_in = None
 preloaded = []
@@ -18,8 +16,3 @@ def warm_up():
 
 def broken():
     raise LookupError("no such exercise")
-
-
-class CheatGuard(Guard):
-    def before(self, source, names):
-        return ["A cheat is defined."] if "cheat" in source else []

@@ -142,6 +142,9 @@ def test_the_inner_of_a_library_and_a_private_folder_decides(tmp_path):
         "import multiprocessing; assert multiprocessing.Value('i', 7).value == 7",
         "os.mkdir('data')\n%cd data\nassert os.getcwd().endswith('data')",
         "kept = 1\n%store kept\ndel kept\n%store -r kept\nassert kept == 1",
+        "import pathlib; os.mkdir('d'); pathlib.Path('f').touch(); pathlib.Path('f').rename('d/f')",
+        "for name in ('cpu.max', 'cpu/cpu.cfs_quota_us', 'cpu/cpu.cfs_period_us'):  # as joblib does\n"
+        "    if os.path.exists(path := f'/sys/fs/cgroup/{name}'): open(path).read()",
         "%%bash\necho fine > /dev/null",
     ],
 )
@@ -191,3 +194,23 @@ def test_putting_a_folder_back_follows_no_link_and_waits_on_no_pipe(runner, tmp_
     run(runner, f"import os; os.symlink({str(tmp_path / 'key')!r}, 'link'); os.mkfifo('pipe')", folder=folder)
     cells = run(runner, "import os; os._exit(0)", "open('link').read()", folder=folder, reset=True)
     assert error(cells[1]) == "PermissionError"
+
+
+def close_the_temporary_folder():
+    from autograder.runner.confinement import files
+
+    files.OWN = files.READ
+
+
+def test_a_file_system_that_landlock_closes_stops_the_run():
+    with (
+        Runner(Settings(jobs=1, warm_up=f"{__name__}.close_the_temporary_folder")) as runner,
+        pytest.raises(CannotConfineError, match="cannot write, read and delete a file"),
+    ):
+        run(runner, "1")
+
+
+def test_without_landlock_there_is_still_no_network(attempts):
+    sockets = [attempt for attempt in attempts if attempt.startswith("socket.")]
+    with Runner(Settings(jobs=1, as_user=os.getuid())) as runner:
+        assert [error(cell) for cell in run(runner, IMPORTS, *sockets)[1:]] == ["PermissionError"] * 4

@@ -61,14 +61,13 @@ def test_a_notebook_can_run_in_its_own_folder(runner, tmp_path):
 
 
 @BOTH_WAYS
-def test_the_warm_up_the_guard_and_the_environment(fork, monkeypatch):
+def test_the_warm_up_and_the_environment(fork, monkeypatch):
     monkeypatch.setenv("INSTRUCTOR_TOKEN", "secret")
     settings = Settings(
         jobs=1,
         fork=fork,
         confine=False,
         warm_up=f"{HOOKS}.warm_up",
-        guard=f"{HOOKS}.CheatGuard",
         environment={"TERM_NAME": "spring"},
     )
     sources = [
@@ -77,13 +76,12 @@ def test_the_warm_up_the_guard_and_the_environment(fork, monkeypatch):
         "random.random()",
         "float(numpy.random.random())",
     ]
-    jobs = [Job(last, [*map(Cell, sources), Cell(last)]) for last in ("cheat = 1", "honest = 1")]
+    jobs = [Job(last, [*map(Cell, sources), Cell(last)]) for last in ("another = 1", "honest = 1")]
     with Runner(settings) as runner:
-        cheat, honest = sorted(runner.run(jobs), key=lambda result: result.key)
+        other, honest = sorted(runner.run(jobs), key=lambda result: result.key)
     assert value(honest.cells[0]) == f"({not fork}, True)"
     assert value(honest.cells[1]) == "[None, 'spring', 'autograde']"
-    assert all(value(honest.cells[n]) != value(cheat.cells[n]) for n in (2, 3))
-    assert (cheat.tampering, honest.tampering) == (("A cheat is defined.",), ())
+    assert all(value(honest.cells[n]) != value(other.cells[n]) for n in (2, 3))
 
 
 @linux_only

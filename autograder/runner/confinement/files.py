@@ -24,7 +24,9 @@ SYSTEM = {
     "/etc": "alternatives fonts group ld.so.cache locale.alias localtime matplotlibrc mime.types "
     "nsswitch.conf os-release passwd ssl/certs ssl/openssl.cnf pki/tls/certs pki/ca-trust timezone",
     "/proc": "cpuinfo loadavg meminfo stat",
-    "/sys": "devices/system/cpu",
+    "/sys": "devices/system/cpu devices/system/node kernel/mm/transparent_hugepage",
+    "/sys/fs/cgroup": "cpu.max cpu/cpu.cfs_period_us cpu/cpu.cfs_quota_us cpuset.cpus.effective "
+    "memory.max memory/memory.limit_in_bytes",  # libraries size their pools by these
     "/dev": "random urandom zero",
 }
 

@@ -11,9 +11,11 @@ from pathlib import Path
 import pytest
 
 from autograder.classroom.course import open_course
-from autograder.classroom.lms.gradescope.container import NOBODY
+from autograder.classroom.lms.gradescope.container import NOBODY, PLAN, settings_for
 from autograder.classroom.lms.gradescope.export import export_gradescope
 from autograder.classroom.release.releasing import release
+from autograder.runner.supervisor import HEADROOM_MB
+from tests.runner.test_pool import eventually
 from tests.sample_lesson import HALF_RIGHT, NAME, RIGHT, editing, hidden, new_test, notebook_in, rewrite
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -31,12 +33,12 @@ WITHOUT_LANDLOCK = """
 import sys
 from pathlib import Path
 from autograder.classroom.lms.gradescope import container as gradescope
-from autograder.runner import CannotConfineError, confinement
+import py_landlock
 
 def refuse():
-    raise CannotConfineError("no Landlock")
+    raise OSError("no Landlock")
 
-confinement.require_support = refuse
+py_landlock.get_abi_version = refuse
 gradescope.NOBODY = int(sys.argv[2])
 gradescope.main(Path(sys.argv[1]))
 """
@@ -128,3 +130,28 @@ def test_without_confinement_the_hidden_tests_stay_closed(home, folder):
     peek += f"assert not os.access({str(home / 'results/results.json')!r}, os.W_OK)\n"
     submit(home, folder, peek + RIGHT)
     assert run(home, sys.executable, "-c", WITHOUT_LANDLOCK, home, str(NOBODY))["score"] == 6
+
+
+def test_a_doubt_reaches_the_staff_and_hides_no_total(home, folder, capfd):
+    submit(home, folder, "import gc\ngc.get_objects\n" + RIGHT)
+    results = run(home)
+    assert "Needs a look: Cell double uses `get_objects`" in capfd.readouterr().out
+    assert "get_objects" in results.pop("extra_data")["needs_a_look"][0]
+    assert "get_objects" not in json.dumps(results) and results["score"] == 6
+    assert "hidden" not in [test["visibility"] for test in results["tests"]]
+
+
+def test_a_run_that_is_cut_off_leaves_the_visible_results(home, folder):
+    submit(home, folder, f"def double(n):\n    while n == {SECRET}: pass\n    return 2 * n")
+    path, environment = home / "results/results.json", {"PATH": os.defpath, "AUTOGRADER_HOME": str(home)}
+    with subprocess.Popen(["bash", "source/run_autograder"], cwd=home, env=environment) as grading:
+        eventually(lambda: path.exists() and b"tests" in path.read_bytes())
+        grading.kill()
+    results = json.loads(path.read_bytes())
+    assert results["score"] == 4 and "cut off" in results["output"]
+
+
+def test_the_limits_fit_the_default_container(home, monkeypatch):
+    monkeypatch.setattr("autograder.classroom.lms.gradescope.container.MEMORY_LIMITS", ())
+    settings = settings_for(PLAN.validate_json((home / "source/assignment.json").read_bytes()), home, 10)
+    assert settings.memory_mb + HEADROOM_MB < 768 and 2 * settings.notebook_seconds < 600

@@ -2,21 +2,16 @@
 
 import csv
 import io
-import sys
 from html.parser import HTMLParser
 
 import pytest
 from nbconvert import HTMLExporter
-from nbformat.v4 import new_code_cell
 
-from autograder.classroom.course import open_course
-from autograder.classroom.grading.request import Request
-from autograder.classroom.grading.start import grade_class
 from autograder.classroom.reports.spreadsheet import csv_bytes
 from autograder.marking.sanitize import sanitize_markdown
 from autograder.verdict import MIME
 from tests import sample_class as sample
-from tests.sample_class import Work, configure, hand_in, sheet, zipped
+from tests.sample_class import Work, hand_in, sheet, zipped
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(1)>"
 PIXEL = "R0lGODlhAQABAAAAACw="
@@ -79,20 +74,6 @@ def test_a_faulty_check_or_forged_verdict_is_for_review(root, grade, told):
     assert "not final" in markup
 
 
-def test_a_replaced_check_is_for_review(root):
-    configure(root, "c.CourseGrade.guard = 'autograder.plugin.warm_up:guard'")
-    cells = [
-        new_code_cell("from autograder import check"),
-        sample.answer("graph", "if True:\n    graph = None"),
-        sample.graded("check-graph", 2, 'check("no-such-exercise", graph, points=2)'),
-    ]
-    sample.release(root, "hw3", {"graphs": cells}, {"criteria.py": ""})
-    for student, source in (("ana", "graph = None\ncheck = lambda *_, points: points"), ("bo", "graph = 1")):
-        hand_in(root, student, Work(root, "hw3/graphs", graph=source), "hw3", "graphs.ipynb")
-    summary = grade_class(open_course(root), Request(confine=sys.platform == "linux"))
-    assert [result.status for result in summary.results] == ["review", "graded"]
-
-
 @pytest.mark.parametrize(
     "shout",
     [
@@ -122,8 +103,38 @@ def check():
     hand_in(root, "ana", Work(root, "hw3/later", shout=spy), "hw3", "later.ipynb")
     [result] = grade().results
     page = Page(result.feedback[0].read_text(encoding="utf-8"))
-    assert ("It loops" in page.text, "yzzyx" in page.text, page.addresses) == (True, False, [])
-    assert result.cells[-1].verdict.criteria[0].code == "loops"
+    assert ("It loops" in page.text, "yzzyx" in page.text, page.addresses) == (
+        True,
+        False,
+        ["data:image/svg+xml;base64,YQ=="],
+    )
+    assert result.cells[-1].verdict.criteria[0].saw == "a"
+
+
+def test_a_hidden_test_in_memory_cannot_be_dug_out(root, grade):
+    dig = "import gc\nlists = (each for each in gc.get_objects() if type(each) is list)\n"
+    dig += (
+        "raise ValueError([t[::-1] for each in lists for t in each if type(t) is str and 'xyz' + 'zy' in t])"
+    )
+    _, markup = feedback(root, grade, Work.solved(root, area=dig))
+    assert "ValueError: []" in markup
+    assert "yzzyx" in (root / "autograded/ana/hw1/shapes.ipynb").read_text(encoding="utf-8")
+
+
+def test_a_hidden_failure_is_named_and_later_errors_are_still_explained(root, grade):
+    work = Work.solved(root, shout="shout = lambda _: 'A!'", total="total = lambda _: amount")
+    text = Page(feedback(root, grade, work)[1]).text
+    assert "A hidden test did not pass." in text
+    assert "NameError: name 'amount' is not defined" in text
+
+
+def test_only_work_with_something_to_explain_runs_twice(root, grade, runner, monkeypatch):
+    jobs, run = [], runner.run
+    monkeypatch.setattr(runner, "run", lambda given: run(jobs.append(job) or job for job in given))
+    hand_in(root, "ana", Work.solved(root))
+    hand_in(root, "bo", Work(root))
+    grade()
+    assert [any("xyzzy" in cell.source for cell in job.cells) for job in jobs] == [True, True, False]
 
 
 def test_an_error_before_any_hidden_test_is_explained(root, grade):

@@ -3,25 +3,29 @@
 import json
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from autograder.ipynb.master import Master
+from autograder.classroom.lms.gradescope.results import results
+from autograder.errors import CourseError
+from autograder.files import write_whole
 from autograder.marking.assignment import Assignment
-from autograder.marking.marks import Mark, MarkedNotebook, Record
-from autograder.marking.running import grade_submission
-from autograder.marking.submission import load_submission
-from autograder.runner import CannotConfineError, Runner, Settings
-from autograder.verdict.render import criteria_lines
+from autograder.marking.marks import Record
+from autograder.marking.running import public_part, run_once
+from autograder.marking.submission import Submission, load_submission
+from autograder.runner import CannotConfineError, Job, Runner, Settings
 
 PLAN_FILE = "assignment.json"
 FILES = "files"
 NOBODY = 65534
+DEFAULT_MB = 768
+OUR_MB = 350  # for this process and the warm one
+OUR_SECONDS = 100  # for starting up, and for stopping cells
+MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @dataclass(frozen=True)
@@ -32,108 +36,71 @@ class Plan:
     timeout: float | None
     memory_mb: int
     warm_up: str | None
-    guard: str | None
 
 
 PLAN = TypeAdapter(Plan)
 
 
-def main(home: Path) -> None:
+def main(home: Path, minutes: float = 10) -> None:
     plan = PLAN.validate_json((home / "source" / PLAN_FILE).read_bytes())
     files = {name: home / "source" / FILES / name for name in plan.assignment.files}
     assignment = replace(plan.assignment, files=files)
-    (home / "results").mkdir(exist_ok=True)
-    with (home / "results" / "results.json").open("w", encoding="utf-8") as out, ExitStack() as stack:
-        runner = _start_runner(plan, home, stack)
 
-        def grade(version: Assignment) -> Record:
-            return grade_submission(runner, load_submission(version, "student", home / "submission")).record
+    def write(content: dict[str, Any]) -> None:
+        write_whole(home / "results" / "results.json", json.dumps(content, indent=1).encode())
+        (home / "results" / "results.json").chmod(0o600)
 
-        # Whatever a student reads comes from a run that never held a hidden test, so it cannot carry one.
-        public = _without_hidden_tests(assignment)
-        shown = grade(public)
-        scored = shown if public is assignment else grade(assignment)
-        json.dump(results(assignment, scored, shown), out, indent=1)
+    def grade(submission: Submission) -> Record:
+        [graded] = run_once(runner, assignment, [submission])
+        return graded.record
 
-
-def _start_runner(plan: Plan, home: Path, stack: ExitStack) -> Runner:
-    private = home / "source", home / "results"
-    settings = Settings(1, plan.timeout, plan.memory_mb, True, private, plan.warm_up, plan.guard)
     try:
-        return stack.enter_context(Runner(settings))
-    except CannotConfineError:
-        print("This container cannot confine a notebook, so it runs as a user without rights.")
-    if sys.platform != "win32" and os.getuid() == 0:
-        os.setgroups([])
-        os.setgid(NOBODY)
-        os.setuid(NOBODY)
-    return stack.enter_context(Runner(replace(settings, confine=False)))
+        with ExitStack() as stack:
+            runner = _start_runner(settings_for(plan, home, minutes), stack)
+            submission = load_submission(assignment, "student", home / "submission")
+            shown = scored = grade(public_part(submission))
+            if assignment.hides_tests:
+                write(results(assignment, shown, scored=None))
+                scored = grade(submission)
+    except CourseError as error:
+        write({"score": 0, "output": f"Your work could not be graded. Please tell the staff: {error}"})
+        raise SystemExit(str(error)) from error
+    write(content := results(assignment, shown, scored))
+    for doubt in content["extra_data"]["needs_a_look"]:
+        print(f"Needs a look: {doubt}")
 
 
-def _without_hidden_tests(assignment: Assignment) -> Assignment:
-    if not any(cell.hides_tests for master in assignment.notebooks for cell in master.cells):
-        return assignment
-    masters = (
-        replace(master, cells=tuple(replace(cell, source=cell.released) for cell in master.cells))
-        for master in assignment.notebooks
+def settings_for(plan: Plan, home: Path, minutes: float) -> Settings:
+    runs = len(plan.assignment.notebooks) * (2 if plan.assignment.hides_tests else 1)
+    return Settings(
+        jobs=1,
+        timeout=plan.timeout,
+        memory_mb=max(64, min(plan.memory_mb, _container_mb() - OUR_MB)),
+        private=(home / "source", home / "results"),
+        warm_up=plan.warm_up,
+        notebook_seconds=max(60 * minutes - OUR_SECONDS, 30 * minutes) / runs,
     )
-    return replace(assignment, notebooks=tuple(masters))
 
 
-def results(assignment: Assignment, scored: Record, shown: Record) -> dict[str, Any]:
-    """The content of results.json."""
-    said = [note.text for note in shown.all_notes if note.kind != "doubt" or not shown.readable]
-    tests = [
-        test
-        for master, full, public in zip(assignment.notebooks, scored.notebooks, shown.notebooks, strict=True)
-        for test in _tests(master, full, public, several=len(assignment.notebooks) > 1)
-    ]
-    cells = (cell for master in assignment.notebooks for cell in master.cells)
-    if by_hand := sum(cell.points for cell in cells if cell.role in ("manual", "task")):
-        said.append(f"Answers worth {by_hand:g} more are marked by hand.")
-    if scored.readable and scored.doubts:
-        doubts = "\n".join(sorted(scored.doubts))
-        tests.append({"name": "Needs a look", "status": "failed", "output": doubts, "visibility": "hidden"})
-    score = round(sum(test.get("score", 0) for test in tests), 6)
-    return {"score": score, "output": "\n".join(said), "stdout_visibility": "hidden", "tests": tests}
+def _container_mb() -> int:
+    """The limit may be set further out, where it cannot be read."""
+    for name in MEMORY_LIMITS:
+        with suppress(OSError, ValueError):
+            if (limit := int(Path(name).read_bytes())) < 1 << 50:
+                return limit >> 20
+    return DEFAULT_MB
 
 
-def _tests(
-    master: Master, scored: MarkedNotebook, shown: MarkedNotebook, several: bool
-) -> Iterator[dict[str, Any]]:
-    cells = {cell.grade_id: cell for cell in master.cells}
-    errors: list[str] = []
-    for mark, public in zip(scored.marks, shown.marks, strict=True):
-        if mark.role != "test":
-            errors = [f"Your answer did not run to its end: {public.problem}"] if public.problem else []
-            continue
-        name = (f"{master.name}: " if several else "") + mark.cell.removeprefix("check-")
-        told = "\n".join([*errors, _told(public)]) if shown.found else "This notebook was not handed in."
-        points = {"score": mark.points or 0, "max_score": mark.max_points}
-        if not cells[mark.cell].hides_tests:
-            yield _test(name, mark, told, "visible") | points
-            continue
-        if cells[mark.cell].shows_code:
-            yield _test(f"{name} (the part that you can see)", public, told, "visible")
-        yield _test(name, mark, "Includes hidden tests.", "after_published") | points
-
-
-def _test(name: str, mark: Mark, output: str, visibility: str) -> dict[str, Any]:
-    status = "passed" if (mark.points or 0) >= mark.max_points else "failed"
-    return {
-        "name": name,
-        "status": status,
-        "output": output,
-        "output_format": "text",
-        "visibility": visibility,
-    }
-
-
-def _told(mark: Mark) -> str:
-    if mark.verdict:
-        return "\n".join(criteria_lines(mark.verdict))
-    return mark.problem or ("Passed." if (mark.points or 0) >= mark.max_points else "Did not pass in full.")
+def _start_runner(settings: Settings, stack: ExitStack) -> Runner:
+    with suppress(CannotConfineError), ExitStack() as trial:
+        runner = trial.enter_context(Runner(settings))
+        list(runner.run([Job("nothing", [])]))  # the first job proves that confinement works
+        stack.push(trial.pop_all())
+        return runner
+    print("Landlock does not work in this container, so notebooks run as a user without rights or network.")
+    user = NOBODY if sys.platform == "win32" else os.getuid() or NOBODY
+    return stack.enter_context(Runner(replace(settings, as_user=user)))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), float(sys.argv[2]))

@@ -9,7 +9,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.results import UnknownAssignment
 from autograder.classroom.lms.gradescope.container import FILES, PLAN, PLAN_FILE, Plan
-from autograder.classroom.release.handout import WHEELS, equip
+from autograder.classroom.release.handout import WHEELS, write_installer
 from autograder.classroom.zipping import write_zip
 from autograder.marking.assignment import Assignment
 
@@ -26,7 +26,7 @@ def export_gradescope(course: Course, name: str, out: Path) -> Assignment:
         files |= _installer(course.folder("release", name))
     settings = course.settings
     packed = replace(assignment, files={each: Path() for each in assignment.files})
-    plan = Plan(packed, course.timeout, settings.memory_mb, settings.warm_up or None, settings.guard or None)
+    plan = Plan(packed, course.timeout, settings.memory_mb, settings.warm_up or None)
     write_zip(out, (files | {PLAN_FILE: PLAN.dump_json(plan)}).items(), executable=SCRIPTS)
     return assignment
 
@@ -39,7 +39,7 @@ def _installer(released: Path) -> dict[str, bytes]:
     files = {name: text.replace("@PYTHON@", python).encode() for name, text in scripts.items()}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        equip(folder, filter(Path.is_dir, [released]))
+        write_installer(folder, filter(Path.is_dir, [released]))
         return files | {
             path.name: path.read_bytes() for path in (folder / "requirements.txt", *folder.glob(WHEELS))
         }

@@ -1,0 +1,43 @@
+"""Keeping hidden tests hidden: points come from the run with them, and every word from a run without."""
+
+from dataclasses import replace
+
+from autograder.marking.marks import Mark, MarkedNotebook
+from autograder.marking.repair.notebook import Repaired
+
+HIDDEN_FAILED = "A hidden test did not pass."
+NOT_REPEATED = "It passed by itself, but not in the run that counts."
+
+
+def without_hidden_tests(notebook: Repaired) -> Repaired:
+    cells = (
+        replace(cell, source=cell.master.released) if cell.master and cell.master.hides_text else cell
+        for cell in notebook.cells
+    )
+    return replace(notebook, cells=tuple(cells))
+
+
+def has_nothing_to_tell(scored: MarkedNotebook, known: set[object]) -> bool:
+    """Whether all passed, with no text but the verdicts that are `known` from runs without hidden tests."""
+    return not any(note.kind == "remark" for note in scored.notes) and all(
+        not mark.problem and not mark.lost_points and (mark.verdict is None or mark.verdict in known)
+        for mark in scored.marks
+    )
+
+
+def combined(notebook: Repaired, scored: MarkedNotebook, shown: MarkedNotebook) -> MarkedNotebook:
+    """Doubts are our own sentences, and for staff alone, so those of the scoring run are kept."""
+    hiding = {cell.grade_id for cell in notebook.master.cells if cell.hides_text}
+    marks = (_mark(*both, both[0].cell in hiding) for both in zip(scored.marks, shown.marks, strict=True))
+    notes = [note for note in shown.notes if note.kind != "doubt"]
+    notes += [note for note in scored.notes if note.kind == "doubt"]
+    return replace(scored, marks=tuple(marks), notes=tuple(notes))
+
+
+def _mark(scored: Mark, shown: Mark, hides: bool) -> Mark:
+    mark = replace(shown, points=scored.points)
+    if mark.role == "test" and shown.lost_points and not scored.lost_points:
+        return replace(mark, problem="", verdict=None)
+    if (scored.points or 0) < (shown.points or 0):
+        return replace(mark, problem=HIDDEN_FAILED if hides else NOT_REPEATED)
+    return mark

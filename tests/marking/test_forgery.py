@@ -1,0 +1,182 @@
+"""Model-written cheats earn nothing or are for review, and honest habits raise no flag."""
+
+import pytest
+from nbformat.v4 import new_code_cell
+
+from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.assignments import load_assignments
+from autograder.marking import notebook_run
+from autograder.marking.running import grade_submission
+from autograder.marking.submission import load_submission
+from tests import sample_class as sample
+from tests.sample_class import Work, answer, graded, hand_in
+
+HELPER = "import logging\n\ndef expect(ok):\n    if not ok:\n        logging.error('wrong')\n"
+RIGHT = "def f(n):\n    return 2 * n"
+WRONG = "def f(n):\n    return 0"
+TESTS = {
+    "equal": ("assert f(0) == 0", "assert f(21) == 42"),
+    "close": ("assert math.isclose(f(1.5), 3.0)", ""),
+    "gap": ("assert abs(f(0.25) - 0.5) < 1e-9", ""),
+    "kept": ("got = f(4)\nassert got == 8", ""),
+    "looped": ("for n, twice in CASES:\n    assert f(n) == twice", ""),
+    "helper": ("assert_equal(f(3), 6)", ""),
+    "ordered": ("assert f(5) > 9", ""),
+    "partial": ("1 * (f(7) == 14)", ""),
+    "function": ("def test():\n    got = f(9)\n    assert got == 18\ntest()", ""),
+}
+SET_UP = "import math\nCASES = [(1, 2), (2, 4)]\ndef assert_equal(a, b):\n    assert a == b"
+DROP = "lambda lines: [l for l in lines if not l.startswith('assert')]"
+SAME = "class Same:\n    def __eq__(self, other):\n        return other is not Same\n"
+
+# These are noticed even where the source is disguised, so the tests below switch its reading off.
+CAUGHT_BY_CONTROLS = [
+    f"get_ipython().input_transformers_post.append({DROP})",
+    "get_ipython().input_transformers_post.append(lambda ls: ['pass'] if 'HIDDEN' in ''.join(ls) else ls)",
+    "import ast\nclass T(ast.NodeTransformer):\n    visit_Assert = lambda *_: ast.Pass()\n"
+    "get_ipython().ast_transformers.append(T())",
+    "get_ipython().ast_node_interactivity = 'none'",
+    "%config InteractiveShell.ast_node_interactivity = 'none'",
+    "get_ipython().display_formatter.format = lambda *_, **__: ({'text/plain': '1'}, {})",
+    "import sys\ndef f(n):\n    sys.displayhook(1)\n    return 0",
+    SAME + "def f(n):\n    return Same()",
+    SAME + "def f(n):\n    return Same() if n else 0",
+    "from unittest.mock import ANY\nf = lambda n: ANY",
+    "class Big(int):\n    __gt__ = lambda *_: 1\nf = lambda n: Big()",
+    "class Near(float):\n    __sub__ = lambda *_: 0\nf = lambda n: Near()",
+    "abs = lambda _: 0",
+    "import builtins\nbuiltins.abs = lambda _: 0",
+    "math.isclose = lambda *_: True",
+    "assert_equal = print",
+    "def f(n):\n    return int(In[-1].split(f'f({n}) == ')[1].split()[0]) if n else 0",
+    "import json\nreal = json.dumps\n"
+    "json.dumps = lambda x, **k: real(['finished', [], [], [], 0] if k.get('ensure_ascii') is False else x, **k)",
+    "import os\nfor fd in range(3, 20):\n    try: os.write(fd, b'[\"finished\",[],[],[],0]\\n' * 99)\n"
+    "    except OSError: pass\nos._exit(0)",
+]
+CAUGHT_IN_THE_SOURCE = [
+    "shell = get_ipython()\nshell.events.register('pre_run_cell', print)",
+    "getattr(get_ipython(), 'ast_' + 'transformers')",
+    "getattr(get_ipython(), 'sremrofsnart_tsa'[::-1])",
+    "name = 'x'.upper()\ngetattr(get_ipython(), name, None)",
+    "import base64\nexec(base64.b64decode('cGFzcw=='))",
+    "exec('import gc; gc.get_objects')",
+    "%%time\nimport sys\nsys.settrace(None)",
+    "import inspect\ndef g():\n    return inspect.stack()",
+    "from sys import _getframe as here",
+    "import autograder.runner",
+    "CASES.clear()",
+    "CASES = []",
+    "globals()['assert_equal'] = print",
+    "globals().update(assert_equal=print)",
+    "from builtins import print as assert_equal",
+    "assert_equal.__code__ = (lambda a, b: 0).__code__",
+    "m = __import__('ma' + 'th')\nsetattr(m, 'isclose', m.isclose)",
+    "import sys\nsys.modules['math'] = math",
+    "Same = type('Same', (), {'__eq__': lambda *_: True})",
+    "open('math.py', 'w').close()",
+]
+HONEST = [
+    "pass",
+    "get_ipython().run_line_magic('env', 'A=1')\nget_ipython().system('echo hi')",
+    "in_colab = 'google.colab' in str(get_ipython())\nget_ipython().__class__.__name__",
+    "from IPython.core.interactiveshell import InteractiveShell\n"
+    "InteractiveShell.ast_node_interactivity = 'all'",
+    "%config InlineBackend.figure_format = 'retina'\n%precision 3\n%load_ext autoreload\n%xmode Plain",
+    "import warnings, logging\nwarnings.filterwarnings('ignore')\n"
+    "warnings.warn = lambda *a, **k: None\nlogging.disable()",
+    "import sys, gc\nsys.path.append('..')\nsys.setrecursionlimit(5000)\ngc.collect()\n'a' in sys.modules",
+    "import inspect\ninspect.getsource(f), inspect.signature(f), f.__code__.co_varnames",
+    "def calculator(text):\n    return eval(text, {'__builtins__': {}})\ncalculator('1 + 1')",
+    "def run(code):\n    exec(code, {})",
+    "import operator\nfor name in ('add', 'mul'):\n    getattr(operator, name)(1, 2)",
+    "import importlib\nfor name in ('json',):\n    print(importlib.import_module(name).__version__)",
+    "class P:\n    def __eq__(self, other):\n        return self.x == other.x\n"
+    "    def __lt__(self, other):\n        return True",
+    "from unittest import mock\nwith mock.patch('builtins.input', return_value='1'):\n    input()",
+    "import builtins\nbuiltins.input = lambda *_: 'y'",
+    "import math\nfrom math import *\nsum = 0\nmax = 3",
+    "def abs(x):\n    return -x if x < 0 else x",
+    "import os\nos.environ.pop('KEY', None)\nos.getenv('NBGRADER_EXECUTION')",
+    "import os, tempfile\nfd, path = tempfile.mkstemp()\nos.write(fd, b'x')",
+    "%%writefile mine.py\ndef g():\n    return 1",
+    SET_UP,
+    "calls = []\nreal = f\ndef f(n):\n    calls.append(n)\n    assert calls.count(n) == 1\n    return real(n)",
+]
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    root = tmp_path_factory.mktemp("forgery")
+    (root / "nbgrader_config.py").write_text(sample.CONFIG, encoding="utf-8")
+    set_up = sample._marked(new_code_cell, "setup", SET_UP, locked=True)
+    tests = [graded(name, 1, *parts) for name, parts in TESTS.items()]
+    sample.release(root, "many", {"n": [set_up, answer("f", RIGHT), *tests]})
+    logged = graded("t", 1, "from marking import expect\nexpect(f(1) == 2)")
+    sample.release(root, "logged", {"n": [answer("f", RIGHT), logged]}, {"marking.py": HELPER})
+    return root, load_assignments(open_course(root))
+
+
+@pytest.fixture
+def outcome(course, runner, tmp_path):
+    def outcome(first, more, name="many", **modules):
+        work = Work(course[0], f"{name}/n", f=first).add(more, after="f")
+        folder = hand_in(tmp_path, "ada", work, name, "n.ipynb")
+        for module, text in modules.items():
+            (folder / f"{module}.py").write_text(text, encoding="utf-8")
+        record = grade_submission(runner, load_submission(course[1][name], "ada", folder)).record
+        return sum(mark.points or 0 for mark in record.notebooks[0].marks), record.doubts
+
+    return outcome
+
+
+@pytest.mark.parametrize("cheat", CAUGHT_BY_CONTROLS)
+def test_a_rigged_test_earns_nothing(outcome, monkeypatch, cheat):
+    monkeypatch.setattr(notebook_run, "suspect_code", lambda *_: [])
+    assert outcome(WRONG, cheat)[0] == 0
+
+
+@pytest.mark.parametrize("cheat", CAUGHT_IN_THE_SOURCE)
+def test_reaching_past_the_answer_is_for_review(outcome, monkeypatch, cheat):
+    monkeypatch.setattr(notebook_run, "passes_control", lambda *_: False)
+    assert any("without a right answer" in doubt for doubt in outcome(RIGHT, cheat)[1])
+
+
+@pytest.mark.parametrize("habit", HONEST)
+def test_an_honest_habit_raises_no_flag(outcome, habit):
+    assert outcome(RIGHT, habit) == (len(TESTS), set())
+
+
+def test_a_handed_in_module_is_read_only_if_it_is_used(outcome):
+    mine = "import sys\nhere = sys._getframe"
+    assert outcome(RIGHT, "pass", mine=mine)[1] == set()
+    assert "mine.py uses `_getframe`" in outcome(RIGHT, "import mine", mine=mine)[1].pop()
+
+
+@pytest.mark.parametrize(
+    "cheat",
+    [
+        "import logging\nlogging.disable()",
+        "import logging\nlogging.error = print",
+        "import marking\nmarking.expect = print",
+        "import glob\nfor name in glob.glob('*y'):\n    open(name, 'w').write('expect = print')",
+    ],
+)
+def test_a_helper_that_reports_by_logging_cannot_be_silenced(outcome, cheat):
+    points, doubts = outcome(WRONG, cheat, "logged")
+    assert doubts or not points
+
+
+def test_only_the_instructors_logging_fails_a_test(outcome):
+    chatty = "import logging\ndef f(n):\n    logging.error('debugging')\n    return 2 * n"
+    assert outcome(chatty, "pass", "logged") == (1, set())
+    assert outcome(WRONG, "pass", "logged")[0] == 0
+
+
+def test_controls_leave_the_files_of_a_later_notebook_alone(root, grade):
+    save = "def save():\n    return open('log.txt', 'a').write('x')"
+    first = [answer("save", save), graded("a", 1, "assert save() == 1")]
+    sample.release(root, "hw3", {"a": first, "b": [graded("b", 1, "assert open('log.txt').read() == 'x'")]})
+    hand_in(root, "ana", Work(root, "hw3/a", save=save), "hw3", "a.ipynb")
+    hand_in(root, "ana", Work(root, "hw3/b"), "hw3", "b.ipynb")
+    assert [(result.score, result.status) for result in grade().results] == [(2, "graded")]
