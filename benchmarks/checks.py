@@ -6,7 +6,7 @@ from statistics import median, quantiles
 from time import perf_counter
 
 from tests.exercises.answers import text
-from tests.exercises.test_exercises import EXERCISES, SOURCES, answers
+from tests.exercises.test_exercises import EXERCISES, SOURCES, answers, summary
 from tests.exercises.workbench import lesson
 
 CHECK_TARGET_MS = 200
@@ -23,7 +23,7 @@ print(time.perf_counter() - start)
 
 
 def check_times() -> list[tuple[float, str]]:
-    """One timing of each answer that the tests know, with its card and the picture in it."""
+    """One timing of each answer that the tests know, with its card and the picture in it. Each must repeat."""
     times = []
     for name, id in EXERCISES:
         course, known = lesson(name), answers(name, id)
@@ -35,8 +35,10 @@ def check_times() -> list[tuple[float, str]]:
             course.go_to(id)
             course.run(text(answer, solution))
             start = perf_counter()
-            course.check(id)._repr_mimebundle_()
+            (result := course.check(id))._repr_mimebundle_()
             times.append((1000 * (perf_counter() - start), f"{id} ({label})"))
+            if summary(course.check(id)) != summary(result):
+                sys.exit(f"{id} ({label}) gets another verdict when it is checked again.")
     return sorted(times)
 
 

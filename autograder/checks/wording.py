@@ -1,5 +1,6 @@
 """Values, names and counts as a verdict shows them."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -8,12 +9,14 @@ from langchain_core.messages import BaseMessage
 from autograder.graphs.brief import brief
 
 _WIDTH = 300
+_FLEETING = re.compile(r" at 0x[0-9a-fA-F]+|(?<=fake-)[0-9a-f]{32}")  # addresses and ids, new in every run
 
 
 def show(value: Any) -> str:
     """A value as code: whole if it fits, since what is wrong may be anywhere in it."""
     text = _whole(value, depth=0)
-    return f"`{(text if len(text) <= _WIDTH else brief(value, _WIDTH)).replace('`', chr(39))}`"
+    text = text if len(text) <= _WIDTH else brief(value, _WIDTH)
+    return f"`{_FLEETING.sub('', text).replace('`', chr(39))}`"
 
 
 def _whole(value: Any, depth: int) -> str:

@@ -134,7 +134,8 @@ def test_a_difference_in_a_long_list_is_shown():
     assert "item 30 is `'odd'`" in objection(lambda: look_at("it", seen).expect_output(wanted)).saw
 
 
-def test_a_set_is_shown_in_one_order():
+def test_a_value_is_shown_alike_in_every_run():
+    assert show([idle]) == "`[<function idle>]`"
     assert show({"k": {"b", "c", "a"}, "t": (1,)}) == "`{'k': {'a', 'b', 'c'}, 't': (1,)}`"
 
 

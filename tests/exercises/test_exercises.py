@@ -7,8 +7,11 @@ from typing import get_origin
 
 import pytest
 
-from autograder import check
+from autograder import audit, check
 from autograder.bundle import bundled
+from autograder.checks import Scene
+from autograder.checks.scene import TRACING
+from autograder.graphs.audit import audit_trace
 from autograder.notebook.catalog import find
 from tests.exercises.answers import text
 from tests.exercises.workbench import is_demo, lesson
@@ -39,9 +42,21 @@ def summary(result):
 
 
 @every_exercise
-def test_the_solution_gets_full_marks_with_no_other_answer(name, id):
+def test_the_solution_gets_full_marks_with_no_other_answer_and_no_audit_finding(name, id, monkeypatch):
+    runs = []
+    play = Scene._play
+
+    def keep(*args):
+        TRACING.set(True)
+        runs.append(play(*args))
+        return runs[-1]
+
+    monkeypatch.setattr(Scene, "_play", keep)
     result = lesson(name).attempt(id, lesson(name).solution(id))
     assert result, str(result)
+    traces = [trace for run in runs if not run.error for trace in run.traces]
+    assert not [finding for graph in {trace.root.graph for trace in traces} for finding in audit(graph)]
+    assert not [finding for trace in traces for finding in audit_trace(trace)]
 
 
 @every_exercise
@@ -61,7 +76,7 @@ def test_right_answers_in_other_styles_get_full_marks(name, id):
 
 
 @every_exercise
-def test_wrong_answers_get_their_diagnosis_every_time(name, id):
+def test_wrong_answers_get_their_diagnosis(name, id):
     wrong = answers(name, id).wrong
     assert len(wrong) >= 3
     for label, (code, answer) in wrong.items():
@@ -70,7 +85,7 @@ def test_wrong_answers_get_their_diagnosis_every_time(name, id):
         assert result.verdict.status == "failed" and failures[0].code == code, f"{label}: {result}"
         assert result.verdict.points < result.verdict.max_points
         assert all(f.ran and f.expected and f.saw and f.likely for f in failures), f"{label}: {result}"
-        assert summary(lesson(name).check(id)) == summary(result), label
+    assert summary(lesson(name).check(id)) == summary(result), f"{label}, checked again"
 
 
 @every_exercise
