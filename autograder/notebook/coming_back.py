@@ -4,6 +4,7 @@
 """
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -46,10 +47,16 @@ def load_ipython_extension(shell: Any) -> None:
         shell.set_custom_exc((NameError,), _show_name_error)
 
 
-def answer_failed(exercise: str, run: session.CellRun) -> Notice:
+def why_stale(exercise: str, names: Collection[str], answer: session.CellRun) -> Notice | None:
+    """None unless a check of `names` would judge what an earlier run of the answer's cell left behind."""
+    if answer.failed:
+        cause = f"your answer's cell ended in `{answer.error}` when it last ran"
+    elif old := session.left_over(answer, names):
+        cause = f"your answer's cell no longer defines `{old[0]}`, which is left over from an earlier run"
+    else:
+        return None
     return Notice(
-        f"{exercise}: no verdict, because your answer's cell ended in `{run.error}` when it last ran. "
-        "Put that right and run it again, then this check."
+        f"{exercise}: no verdict, because {cause}. Put that right and run it again, then this check."
     )
 
 

@@ -18,7 +18,7 @@ from autograder.ipynb.check_call import is_result
 from autograder.ipynb.stamps import text_digest
 from autograder.notebook import lessons, session
 from autograder.notebook.catalog import find
-from autograder.notebook.coming_back import Notice, answer_failed, why_undefined
+from autograder.notebook.coming_back import Notice, why_stale, why_undefined
 from autograder.notebook.result import Result
 
 
@@ -102,8 +102,8 @@ def _check_for_a_learner(
 ) -> Result | Notice:
     """Gives no verdict on what an earlier run of a cell left behind, and notes the verdict that it gives."""
     answer = session.answer_run(exercise.id, exercise.takes)
-    if answer and answer.failed:
-        return answer_failed(exercise.id, answer)
+    if answer and (notice := why_stale(exercise.id, exercise.takes, answer)) is not None:
+        return notice
     result = Result(judge(exercise, answers, points, answer.python if answer else ""), exercise)
     for name in re.findall(r"name '(\w+)' is not defined", str(result)):
         if (notice := why_undefined(name)) is not None:

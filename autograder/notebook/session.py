@@ -76,5 +76,17 @@ def answer_run(exercise: str, names: Collection[str]) -> CellRun | None:
     return next(run for run in reversed(runs) if run.cell_id == setting[-1].cell_id)
 
 
+def left_over(answer: CellRun, names: Collection[str]) -> list[str]:
+    """Those of `names`, and of the names that an answer reads, which only an earlier run of its cell defined."""
+    now = names_in(answer.source)
+    if not answer.cell_id or now.opaque:
+        return []
+    here: set[str] = set()
+    elsewhere: set[str] = set()
+    for run in (run for run in runs if not run.failed):
+        (here if run.cell_id == answer.cell_id else elsewhere).update(names_in(run.source).binds)
+    return sorted({*names, *now.reads} & here - now.binds - elsewhere)
+
+
 def last_run(cell: SavedCell) -> CellRun | None:
     return next((run for run in reversed(runs) if run.is_of(cell)), None)

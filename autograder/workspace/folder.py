@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -99,7 +100,7 @@ def add_class_lessons(own: Handout, source: Handout) -> list[Path]:
 def files_given(handout: Handout) -> dict[str, str]:
     """The digest of each file that came with a lesson, by "lesson/file", as the learner last received it."""
     record = work_folder(handout) / RECORDS / "given.json"
-    if record.is_file():
+    with suppress(FileNotFoundError, TypeError, ValueError):
         return dict(json.loads(record.read_bytes()))
     first = _releases(handout)[0]
     return _digests(first, set(handed_out(first)))

@@ -74,6 +74,16 @@ def test_no_verdict_follows_a_failed_answer_until_it_has_run_again(run, id_form,
     assert "4.0" in run("check-double", id_form=id_form)
 
 
+@pytest.mark.parametrize(("edited", "gone"), [("twice = abs", "double"), ("double = twice", "twice")])
+def test_nor_does_one_follow_an_answer_that_leans_on_deleted_code(run, edited, gone):
+    run("setup")
+    run("double", "twice = lambda n: 2 * n\ndouble = twice")
+    run("double", edited)
+    assert f"no longer defines `{gone}`" in run("check-double")
+    run("own", "twice = double = lambda n: 2 * n")
+    assert "4.0" in run("check-double")
+
+
 def test_grading_is_left_as_it_is(run, monkeypatch, tmp_path):
     monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     run("setup")
