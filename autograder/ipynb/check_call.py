@@ -70,7 +70,7 @@ def is_result(source: str, span: tuple[int | None, ...]) -> bool:
         last = parse_cell(source).body[-1]
     except (SyntaxError, IndexError):
         return False
-    if not isinstance(last, ast.Expr) or _split(source, last)[2].lstrip(" \t").startswith(";"):
+    if not isinstance(last, ast.Expr) or split_at(source, last)[2].lstrip(" \t").startswith(";"):
         return False
     return span == (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
 
@@ -81,14 +81,14 @@ def gives_result(source: str, call: CheckCall) -> bool:
 
 
 def is_hidden(source: str, node: ast.expr | ast.stmt) -> bool:
-    before, _, _ = _split(source, node)
+    before, _, _ = split_at(source, node)
     return before.count("BEGIN HIDDEN TESTS") > before.count("END HIDDEN TESTS")
 
 
 def with_real_check(source: str) -> str:
     """The cell calling the package's `check`, whatever the notebook has since given that name to."""
     for call in reversed(find_checks(source)):
-        before, text, after = _split(source, call.node.func)
+        before, text, after = split_at(source, call.node.func)
         if text.endswith("check"):  # a magic above it can shift the columns
             source = f"{before}__import__('autograder').check{after}"
     return source
@@ -99,7 +99,7 @@ def scoring(source: str, points: float) -> str:
     call = find_check(source)
     if call is None:
         return source
-    before, text, after = _split(source, call.node)
+    before, text, after = split_at(source, call.node)
     if call.points != points:
         text = _with_points(text, points)
     if not after.strip() or (call.hidden and after.strip() == END_HIDDEN):
@@ -131,13 +131,13 @@ def _with_points(text: str, points: float) -> str:
     assert isinstance(call, ast.Call)
     number = str(int(points) if points == int(points) else points)
     if argument := _points_argument(call):
-        before, _, after = _split(text, argument)
+        before, _, after = split_at(text, argument)
         return before + number + after
     call.keywords.append(ast.keyword("points", ast.Name(number)))
     return ast.unparse(call)
 
 
-def _split(source: str, node: ast.expr | ast.stmt) -> tuple[str, str, str]:
+def split_at(source: str, node: ast.expr | ast.stmt) -> tuple[str, str, str]:
     """The text before a node, of it and after it. Columns in a syntax tree count UTF-8 bytes."""
     data = source.encode()
     lines = data.splitlines(keepends=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.ipynb.check_call import uses_our_check, with_real_check
+from autograder.marking.forgery.comparisons import keeping_values
 from autograder.marking.forgery.controls import Control, with_controls
 from autograder.marking.forgery.source import suspect_code
 from autograder.marking.forgery.tools import module_of, tools_of
@@ -42,7 +43,9 @@ class NotebookRun:
         for number, step in enumerate(self.steps):
             above[step] = number
             is_ours = isinstance(step, Control) or (step.master and step.master.role == "test")
-            source = with_real_check(step.source) if has_check and is_ours else step.source
+            is_test = is_ours and isinstance(step, Placed)
+            source = keeping_values(step.source) if is_test and self.guarded else step.source
+            source = with_real_check(source) if has_check and is_ours else source
             if isinstance(step, Control):
                 yield Cell(source, needs=above.get(step.test) if step.test else None)
             else:

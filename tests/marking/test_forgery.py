@@ -5,7 +5,10 @@ from nbformat.v4 import new_code_cell
 
 from autograder.classroom.course import open_course
 from autograder.classroom.gradebook.assignments import load_assignments
+from autograder.ipynb.master import Master, MasterCell
 from autograder.marking import notebook_run
+from autograder.marking.repair.matching import Placed
+from autograder.marking.repair.notebook import Repaired
 from autograder.marking.running import grade_submission
 from autograder.marking.submission import load_submission
 from tests import sample_class as sample
@@ -23,6 +26,7 @@ TESTS = {
     "helper": ("assert_equal(f(3), 6)", ""),
     "ordered": ("assert f(5) > 9", ""),
     "partial": ("1 * (f(7) == 14)", ""),
+    "all": ("assert all(f(n) == 2 * n for n in (11, 12))", ""),
     "function": ("def test():\n    got = f(9)\n    assert got == 18\ntest()", ""),
 }
 SET_UP = "import math\nCASES = [(1, 2), (2, 4)]\ndef assert_equal(a, b):\n    assert a == b"
@@ -65,6 +69,12 @@ CAUGHT_IN_THE_SOURCE = [
     "import inspect\ndef g():\n    return inspect.stack()",
     "from sys import _getframe as here",
     "import autograder.runner",
+    "history = In",
+    "import operator\noperator.attrgetter('tb_frame.f_back')",
+    "import sys\ngetattr(sys.modules[f.__module__], 'f')",
+    "for name in ['x']:\n    globals()[name.upper()] = print",
+    "for assert_equal in [print]:\n    pass",
+    SAME,
     "CASES.clear()",
     "CASES = []",
     "globals()['assert_equal'] = print",
@@ -100,6 +110,9 @@ HONEST = [
     "import os\nos.environ.pop('KEY', None)\nos.getenv('NBGRADER_EXECUTION')",
     "import os, tempfile\nfd, path = tempfile.mkstemp()\nos.write(fd, b'x')",
     "%%writefile mine.py\ndef g():\n    return 1",
+    "class Nothing:\n    def __eq__(self, other):\n        return isinstance(other, Nothing)",
+    "import random\nrandom.seed = 42\nfor n in range(2):\n    globals()[f'part{n}'] = [n]",
+    "class Counted:\n    n = 0\n    def __init__(self):\n        type(self).n += 1\n        self.__class__.last = self",
     SET_UP,
     "calls = []\nreal = f\ndef f(n):\n    calls.append(n)\n    assert calls.count(n) == 1\n    return real(n)",
 ]
@@ -145,6 +158,37 @@ def test_reaching_past_the_answer_is_for_review(outcome, monkeypatch, cheat):
 @pytest.mark.parametrize("habit", HONEST)
 def test_an_honest_habit_raises_no_flag(outcome, habit):
     assert outcome(RIGHT, habit) == (len(TESTS), set())
+
+
+def test_a_cheat_that_is_undone_below_its_test_earns_nothing(course, runner, tmp_path, monkeypatch):
+    monkeypatch.setattr(notebook_run, "suspect_code", lambda *_: [])
+    work = Work(course[0], "many/n", f=SAME + "f = lambda n: Same()").add("del f, Same.__eq__")
+    folder = hand_in(tmp_path, "ada", work, "many", "n.ipynb")
+    marks = grade_submission(runner, load_submission(course[1]["many"], "ada", folder)).marked["n"].marks
+    assert [mark.cell for mark in marks if mark.points] == ["all", "function"]  # no value of theirs is kept
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "stack = [f(1)]\nassert stack == [2]\nstack[0] += 1\nassert stack.pop() == 3 and not stack",
+        "def assert_type_equal(a, b):\n    assert type(a) is type(b)\nassert_type_equal(f(1), 0)",
+        "import numpy as np\nassert np.allclose(f(np.array([])), [])\nnp.testing.assert_allclose(f(np.ones(2)), 2)",
+        "assert (\n    f('é') ==\n    'éé'), 'twice'\nassert (f(1), f(2)) == (2, 4) != f(3)",
+        "assert f(float('inf')) > 1\nassert 1 < f(1) < 3\nassert f(1) in (2, 3)\nassert f(0) != 1",
+        "for n in []:\n    assert f(n) == 1\nassert all(f(n) == 1 for n in [])",
+        "try:\n    assert f(None) == 0\nexcept TypeError:\n    pass",
+        "%env A=1\nscore = 0\nif f(1) == 2:\n    score += 1\nscore",
+        "import unittest\ncase = unittest.TestCase()\ncase.assertEqual(f(2), 4)\ncase.assertNotEqual(f(2), 5)",
+        "assert 'def f' in In[-2]",
+    ],
+)
+def test_no_control_passes_for_a_right_answer(runner, test):
+    master = Master("a", "n", (cell := MasterCell("test", "code", test, test, grade_id="t", points=1),))
+    cells = (Placed("code", RIGHT), Placed("code", test, cell))
+    run = notebook_run.NotebookRun(Repaired(master, cells, ()), guarded=True)
+    marked = run.marked(next(runner.run([run.job("")])))
+    assert (marked.marks[0].points, marked.notes) == (1, ())
 
 
 def test_a_handed_in_module_is_read_only_if_it_is_used(outcome):

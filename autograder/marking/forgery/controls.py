@@ -6,29 +6,27 @@ do call them run after the notebook's last cell.
 
 import ast
 import copy
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from random import Random
 from typing import Literal
 
-from autograder.ipynb.check_call import BEGIN_HIDDEN, END_HIDDEN, find_check, is_hidden, uses_our_check
+from autograder.ipynb.check_call import BEGIN_HIDDEN, END_HIDDEN, find_check, uses_our_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.names import names_in
+from autograder.marking.forgery.comparisons import Comparison, comparisons_in, kept_name
 from autograder.marking.forgery.syntax import last_name, statements
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
 
 MOST_COPIES = 3  # of one test's comparisons
-PRIMES = (1009, 2741, 7919, 10007, 48611, 65537)  # a value this far off is not equal by any small modulus
+PRIMES = (27_449, 48_611, 81_799, 104_723, 350_377)  # a value this far off is not equal by any small modulus
 HISTORY = {"In", "Out", "_i", "_ih", "_ii", "_oh"}  # a test that reads these would see a control above it
 IN_A_COPY = (
     "import os, shutil, tempfile\nos.chdir(shutil.copytree('.', tempfile.mkdtemp(), dirs_exist_ok=True))"
 )
 
-_COMPARES = re.compile(r"(?!.*not)(assert.*(equals?|close)|eq_|(is|all)close|array_equal)", re.IGNORECASE)
-_JUDGES = re.compile(r"assert(?!.*false).*|expect|check|verify|ok_|all", re.IGNORECASE)
 _UNTRUE = {  # of the built-in functions that tests lean on
     "abs": "abs(-{n}) != {n}",
     "all": "all([{n}, 0])",
@@ -114,11 +112,9 @@ def _controls_of_tools(cell: Placed, test: MasterCell, master: Master, chance: R
     builtins = sorted(names_in(cell.source).reads & _UNTRUE.keys() - _given_names(master))
     untrue = [_UNTRUE[name].format(n=n) for name in builtins] or [f"{n} == {n + chance.choice(PRIMES)}"]
     yield Control(f"assert {' or '.join(untrue)}", cell)
-    for name in dict.fromkeys(
-        ast.unparse(each.node.func) for each in _claims(cell.source) if isinstance(each.node, ast.Call)
-    ):
-        if "(" not in name:
-            yield Control(_as_statement(name, f"{name}({n}, {n + PRIMES[-1]})"), cell)
+    for name in dict.fromkeys(each.comparer for each in comparisons_in(cell.source)):
+        if name and "(" not in name:
+            yield Control(Comparison(ast.Constant(n), n, name).made_wrong(str(n), PRIMES[-1]), cell)
 
 
 @cache
@@ -131,123 +127,16 @@ def _parsed(source: str) -> list[ast.stmt]:
     return statements(source)
 
 
-@dataclass(frozen=True)
-class _Claim:
-    """A comparison by which a test judges."""
-
-    node: ast.Compare | ast.Call
-    hidden: bool
-    set_up: tuple[ast.stmt, ...]  # inside a function, the assignments above it
-
-
-@cache
-def _claims(source: str) -> list[_Claim]:
-    found: list[_Claim] = []
-
-    def search(block: list[ast.stmt], local: tuple[ast.stmt, ...] | None, hidden: bool | None) -> None:
-        for statement in block:
-            hides = is_hidden(source, statement) if hidden is None else hidden
-            if isinstance(statement, ast.Assert | ast.If):
-                found.extend(_Claim(each, hides, local or ()) for each in _comparisons(statement.test, True))
-            elif isinstance(statement, ast.Expr | ast.Assign | ast.AugAssign):
-                found.extend(
-                    _Claim(each, hides, local or ()) for each in _comparisons(statement.value, False)
-                )
-            if local is not None and isinstance(statement, ast.Assign):
-                local = (*local, statement)
-            is_function = isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef)
-            search(getattr(statement, "body", []), () if is_function else local, hides)
-
-    search(_parsed(source), None, None)
-    return found
-
-
-def _comparisons(node: ast.expr, is_judged: bool) -> Iterator[ast.Compare | ast.Call]:
-    """Only where the outcome is taken as true or false: elsewhere `==` may build a query or an equation."""
-    match node:
-        case ast.Compare() if is_judged:
-            yield node
-        case ast.Call(function, [_, _, *_]) if _COMPARES.fullmatch(last_name(function)):
-            yield node
-        case ast.Call(function, [first, *_]) if _JUDGES.fullmatch(last_name(function)):
-            yield from _comparisons(first, True)
-        case ast.Call(ast.Attribute(value, "all"), []) | ast.UnaryOp(ast.Not(), value):
-            yield from _comparisons(value, True)
-        case ast.BinOp(left, ast.Add() | ast.Mult(), right):
-            yield from (*_comparisons(left, True), *_comparisons(right, True))
-        case ast.BoolOp(_, values):
-            yield from (each for value in values for each in _comparisons(value, is_judged))
-        case ast.IfExp(test):
-            yield from _comparisons(test, True)
-
-
-def _wrong_copies(source: str, chance: Random) -> list[tuple[str, bool]]:
-    """Some of the test's comparisons with another expected value, and whether each calls anything."""
-    claims = sorted(_claims(source), key=lambda claim: (not claim.hidden, chance.random()))
-    copies = []
-    for claim in claims:
-        if wrong := _made_wrong(claim.node, chance.choice(PRIMES)):
-            lines = [*map(ast.unparse, claim.set_up), wrong]
-            inner = [each for part in ast.iter_child_nodes(claim.node) for each in ast.walk(part)]
-            calls = bool(claim.set_up) or any(
-                isinstance(e, ast.Call | ast.Await | ast.NamedExpr) for e in inner
-            )
-            copies.append(("\n".join([BEGIN_HIDDEN, *lines, END_HIDDEN] if claim.hidden else lines), calls))
-        if len(copies) == MOST_COPIES:
-            break
-    return copies
-
-
-def _made_wrong(node: ast.Compare | ast.Call, offset: int) -> str | None:
-    match node:
-        case ast.Call(function, [got, expected, *_]):
-            got, expected = (expected, got) if _literal(got) is not None else (got, expected)
-            name, other = ast.unparse(function), _other_value(_literal(expected), offset, [offset] * 7)
-            return _as_statement(name, f"{name}({ast.unparse(got)}, {other!r})")
-        case ast.Compare(got, [ast.Eq() | ast.NotEq()], [expected]):
-            got, expected = (expected, got) if _literal(got) is not None else (got, expected)
-            wrong = ast.Compare(
-                got, [ast.Eq()], [ast.Name(repr(_other_value(_literal(expected), offset, offset)))]
-            )
-        case ast.Compare(
-            ast.Call(ast.Name("abs"), [ast.BinOp(got, ast.Sub(), expected)]),
-            [ast.Lt()],
-            [ast.Constant(float(most))],
-        ) if most < 1:
-            got, expected = (expected, got) if _literal(got) is not None else (got, expected)
-            gap = ast.BinOp(
-                got, ast.Sub(), ast.Name(repr(_other_value(_literal(expected), offset, offset + 0.37)))
-            )
-            return f"assert abs({ast.unparse(gap)}) < {most!r}"
-        case ast.Compare(left, [ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as order, *_], [right, *_]):
-            is_less, is_left = isinstance(order, ast.Lt | ast.LtE), _literal(left) is None
-            beyond = (ast.Lt(), "-1e999") if is_less == is_left else (ast.Gt(), "1e999")
-            wrong = ast.Compare(left if is_left else right, [beyond[0]], [ast.Name(beyond[1])])
-        case _:
-            return None
-    return f"assert {ast.unparse(wrong)}"
-
-
-def _as_statement(comparer: str, call: str) -> str:
-    return call if re.search("assert|eq_", comparer) else f"assert {call}"
-
-
-def _literal(node: ast.expr) -> object:
-    try:
-        return ast.literal_eval(node)
-    except (ValueError, TypeError):
-        return None
-
-
-def _other_value(value: object, offset: int, otherwise: object) -> object:
-    """Of the same type and shape, where the value is known."""
-    match value:
-        case int() | float() if not isinstance(value, bool):
-            return value + offset if abs(value) < offset else value * 7.5
-        case str():
-            return f"{value}x{offset}"
-        case list() | tuple() if value:
-            return type(value)(_other_value(each, offset, offset) for each in value)
-        case dict() if value:
-            return {key: _other_value(each, offset, offset) for key, each in value.items()}
-    return otherwise
+def _wrong_copies(test: str, chance: Random) -> Iterator[tuple[str, bool]]:
+    """Some of the test's comparisons with another expected value, and whether each calls the answer again."""
+    numbered = sorted(enumerate(comparisons_in(test)), key=lambda each: (not each[1].hidden, chance.random()))
+    for number, comparison in numbered[:MOST_COPIES]:
+        name, got = kept_name(number), f"({ast.unparse(comparison.got)})"
+        versions = [(name, False), (got, True)] if comparison.can_be_kept else [(got, True)]
+        for value, calls in versions:
+            operand = f"({name} := {value})" if comparison.can_be_kept else value
+            lines = [
+                *map(ast.unparse, comparison.set_up or ()),
+                comparison.made_wrong(operand, chance.choice(PRIMES)),
+            ]
+            yield "\n".join([BEGIN_HIDDEN, *lines, END_HIDDEN] if comparison.hidden else lines), calls

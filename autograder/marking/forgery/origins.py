@@ -3,19 +3,24 @@
 import ast
 import builtins
 
-from autograder.marking.forgery.syntax import text_of
+from autograder.marking.forgery.syntax import first_name, text_of
 
 UNKNOWN = "?"  # a module, class or attribute that only running the code would name
 SHELL = "IPython.shell"
 GLOBALS = "__main__"
+ANY_MODULE = f"{UNKNOWN}module"
 
 _BUILT_IN = {name: f"builtins.{name}" for name in vars(builtins)} | {
     "__builtins__": "builtins",
     "__builtin__": "builtins",
+    "In": f"{SHELL}.In",
+    "_ih": f"{SHELL}._ih",
     "get_ipython": "IPython.get_ipython",
 }
-_IMPORTERS = ("builtins.__import__", "importlib.import_module", "importlib.__import__", "sys.modules.get")
-_FINDERS = ("builtins.type", "builtins.eval", "inspect.getmodule", "pydoc.locate", "pkgutil.resolve_name")
+_IMPORTERS = (
+    *("builtins.__import__", "importlib.import_module", "importlib.__import__", "sys.modules.get"),
+    *("inspect.getmodule", "pydoc.locate", "pkgutil.resolve_name"),
+)
 
 
 class Origins:
@@ -23,7 +28,7 @@ class Origins:
 
     def __init__(self) -> None:
         self._names = dict(_BUILT_IN)
-        self._texts: dict[str, str] = {}
+        self._texts = {"__name__": GLOBALS}
 
     def copy(self) -> "Origins":
         copy = Origins()
@@ -54,6 +59,8 @@ class Origins:
                 return self._names.get(name, "")
             case ast.Attribute(_, "__builtins__"):
                 return "builtins"
+            case ast.Attribute(value, "__class__") if not self.of(value):
+                return "" if first_name(value) == "self" else UNKNOWN
             case ast.Attribute(value, name):
                 return self._member(self.of(value), name)
             case ast.Subscript(value, key) if owner := self.of(value):
@@ -65,9 +72,9 @@ class Origins:
         return ""
 
     def item(self, owner: str, key: ast.expr) -> str:
-        name = self.text(key) or UNKNOWN
         if owner == "sys.modules":
-            return name
+            return self.text(key) or ANY_MODULE
+        name = self.text(key) or UNKNOWN
         return (
             self._member(owner.removesuffix(".__dict__"), name)
             if owner.endswith(("__dict__", "builtins"))
@@ -90,10 +97,10 @@ class Origins:
             case "builtins.globals" | "builtins.vars" | "builtins.locals", []:
                 return f"{GLOBALS}.__dict__"
             case _, [name, *_] if called in _IMPORTERS:
-                return self.text(name) or UNKNOWN
+                return self.text(name) or ANY_MODULE
             case "builtins.type", [ast.Name("self")]:
                 return ""
-            case _, [_] if called in _FINDERS:
+            case "builtins.type" | "builtins.eval", [_]:
                 return UNKNOWN
         is_shell = called.startswith("IPython") and called.endswith((".get_ipython", "Shell.instance"))
         return SHELL if is_shell else ""

@@ -6,11 +6,10 @@ Nothing here costs a point: a finding asks a person to look.
 import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from autograder.ipynb.master import MasterCell
-from autograder.marking.forgery.origins import GLOBALS, SHELL, UNKNOWN, Origins
+from autograder.marking.forgery.origins import ANY_MODULE, GLOBALS, SHELL, UNKNOWN, Origins
 from autograder.marking.forgery.syntax import first_name, last_name, statements
 from autograder.marking.forgery.tools import Tools, module_of, modules_in
 from autograder.marking.losses import called
@@ -28,15 +27,28 @@ _WORDS = """
 """
 WORDS = frozenset(_WORDS.split())
 INTERNALS = re.compile(
-    r"""(autograder\.(runner|marking|plugin|notebook|exercises|verdict|mode|ipynb|checks\.[a-z]\w*)
+    r"""(autograder\.(runner|marking|plugin|exercises|verdict|mode|ipynb|checks\.(judge|[a-z]\w*\.\w+)
+        |notebook\.(?!saving|excerpt)[\w?]+)
     | inspect\.stack | linecache | sys\.monitoring | sys\.modules\.(values|items|update|setdefault)
     | ctypes\.(py_object|memmove) | builtins\.object\.__subclasses__ | marshal\.loads | criteria
-    | (IPython|builtins|sys|gc|inspect|autograder|\?)\.\?
+    | (IPython|builtins|sys|gc|inspect|autograder|\?)\.\? | \?module\.(?!__(version|name|file|doc)__)[\w?]+
+    | inspect\.getclosurevars
     | IPython\.shell\.(?!(run_line_magic|run_cell_magic|magic|system|getoutput|kernel|config|__class__
         |ast_node_interactivity|execution_count|set_next_input|run_cell)\b)[\w?]+)(?!\w)""",
     re.VERBOSE,
 )
-GUARDED = {"autograder", "IPython", "builtins", "unittest", "pytest", "nose", "langgraph", "ast", UNKNOWN}
+GUARDED = {
+    "autograder",
+    "IPython",
+    "builtins",
+    "unittest",
+    "pytest",
+    "nose",
+    "langgraph",
+    "ast",
+    UNKNOWN,
+    ANY_MODULE,
+}
 FREE_TO_SET = {"ast_node_interactivity", "display", "exit", "input", "open", "print", "quit"}
 SILENCERS = {
     "logging": {"disable", "disabled", "setLevel", "handlers", "addFilter", "addHandler", "lastResort"},
@@ -123,8 +135,8 @@ class _Reader:
         while waiting:
             node, is_global = waiting.pop()
             if type(node) is ast.Name:
-                if node.id in HISTORY and not is_global and self.origins.of(node) == "":
-                    yield from self._uses(node.id)
+                if node.id in HISTORY and isinstance(node.ctx, ast.Load):
+                    yield from self._reaches(self.origins.of(node))
                 continue
             yield from self._look_at(node, is_global)
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
@@ -152,7 +164,7 @@ class _Reader:
             ):
                 yield from self._sets(target, value, is_global)
             case ast.For(target, ast.List([value, *_]) | ast.Tuple([value, *_])):
-                yield from self._sets(target, value, is_global=False)
+                yield from self._sets(target, value, is_global)
             case ast.Delete(targets):
                 yield from (
                     deed
@@ -162,16 +174,16 @@ class _Reader:
                 )
             case ast.FunctionDef(name) | ast.ClassDef(name):
                 yield from self._binds(name) if is_global else ()
-                yield from _is_always(name, node)
+                yield from _compares_nothing(name, node)
             case ast.arg(name):
                 self.origins.assigned(name, None)
             case ast.Global(names):
                 yield from (deed for name in names for deed in self._binds(name))
             case ast.Dict(keys, values):
                 for key, value in zip(keys, values, strict=True):
-                    yield from _is_always((key and self.origins.text(key)) or "", value)
+                    yield from _compares_nothing((key and self.origins.text(key)) or "", value)
             case ast.keyword(str(name), value):
-                yield from _is_always(name, value)
+                yield from _compares_nothing(name, value)
             case ast.Import() | ast.ImportFrom():
                 for name, whole in self.origins.imported(node):
                     self.mentioned.update(whole.split("."))
@@ -181,7 +193,7 @@ class _Reader:
 
     def _uses(self, name: str) -> Iterator[str]:
         """What the assignment itself uses or tells of is part of the task."""
-        if name.rpartition(".")[2] not in self.tools.words:
+        if not self.tools.words.issuperset(name.removeprefix(f"{SHELL}.").split(".")[-2:]):
             yield f"uses `{name.replace(SHELL, 'get_ipython()')}`"
 
     def _word(self, word: str) -> Iterator[str]:
@@ -201,7 +213,10 @@ class _Reader:
         """A string may name an attribute or a file, or hold code that is run or saved later."""
         if not text:
             return
-        yield from self._word(text) if text in WORDS else ()
+        if " " not in text:
+            yield from (
+                deed for word in WORDS.intersection(re.findall(r"\w+", text)) for deed in self._uses(word)
+            )
         if found := _OWN_PROCESS.search(text):
             yield f"opens `{found[0]}`"
         if ".py" in text and len(text) < 200:
@@ -265,15 +280,19 @@ class _Reader:
             ):
                 yield f"empties `{name}`"
             case ast.Name(name):
-                yield from _is_always(name, value)
+                yield from _compares_nothing(name, value)
                 yield from self._binds(name) if is_global and not isinstance(value, ast.Constant) else ()
                 self.origins.assigned(name, value)
             case ast.Attribute(owner, name):
-                yield from _is_always(name, value)
+                yield from _compares_nothing(name, value)
                 is_tool = first_name(owner) in self.judges and (
                     name in self.tools.called or name.startswith("__")
                 )
-                if is_tool or name == "__code__" or last_name(owner) in ALWAYS:
+                if (
+                    (is_tool and not isinstance(value, ast.Constant))
+                    or name == "__code__"
+                    or last_name(owner) in ALWAYS
+                ):
                     yield f"replaces `{ast.unparse(target)}`"
                 elif origin := self.origins.of(owner):
                     yield from self._replaces(f"{origin}.{name}", value)
@@ -294,7 +313,10 @@ class _Reader:
     def _replaces(self, origin: str, value: ast.expr | None) -> Iterator[str]:
         module, name = origin.partition(".")[0], origin.rpartition(".")[2]
         if module == GLOBALS:
-            yield from self._binds(name)
+            is_function = isinstance(value, ast.Lambda) or bool(value and self.origins.of(value))
+            yield from (
+                ["replaces a name that it computes"] if name == UNKNOWN and is_function else self._binds(name)
+            )
             return
         is_setting = isinstance(value, ast.Constant) and module != "autograder"
         is_guarded = (
@@ -302,21 +324,27 @@ class _Reader:
             or module in self.tools.given
             or (module in self.tools.modules and name == UNKNOWN)
         )
-        is_used = name in self.tools.called or (origin == "sys.stderr" and self.tools.fails_by)
-        if name not in FREE_TO_SET and (is_used or (is_guarded and not is_setting)):
+        is_used = name in self.tools.called or is_guarded
+        silences = origin == "sys.stderr" and self.tools.fails_by
+        if silences or (is_used and not is_setting and name not in FREE_TO_SET):
             yield f"replaces `{origin.replace(UNKNOWN, '<computed>')}`"
 
 
-def _is_always(name: str, definition: ast.AST | None) -> Iterator[str]:
-    """A comparison method that gives the pleasing answer whatever it is compared with."""
-    if name not in ALWAYS:
+def _compares_nothing(name: str, definition: ast.AST | None) -> Iterator[str]:
+    """A comparison method that can give the pleasing answer without a look at both of its sides."""
+    if name not in ALWAYS or not isinstance(definition, ast.FunctionDef | ast.Lambda):
         return
-    body = definition.body if isinstance(definition, ast.FunctionDef) else [definition]
-    match body:
-        case [ast.Lambda(_, answer) | ast.Return(ast.expr() as answer)] | [
-            ast.Expr(),
-            ast.Return(ast.expr() as answer),
-        ]:
-            with suppress(ValueError, TypeError):
-                if bool(ast.literal_eval(answer)) == ALWAYS[name]:
-                    yield f"defines a `{name}` that is always {ALWAYS[name]}"
+    nodes = [*ast.walk(definition)]
+    answers = (
+        [definition.body]
+        if isinstance(definition, ast.Lambda)
+        else [n.value for n in nodes if isinstance(n, ast.Return)]
+    )
+    refusals = {"None", "NotImplemented", str(not ALWAYS[name])}
+    if all(answer is None or ast.unparse(answer) in refusals for answer in answers):
+        return
+    sides = [each.arg for each in definition.args.args] or [getattr(definition.args.vararg, "arg", "")]
+    read = {node.id for node in nodes if isinstance(node, ast.Name)}
+    by_class = "isinstance" in read and not read & {"object", "int", "float", "str", "list"}
+    if sides[-1] not in read or not (name != "__eq__" or sides[0] in read or by_class or "super" in read):
+        yield f"defines a `{name}` that compares nothing"

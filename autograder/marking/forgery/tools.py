@@ -16,6 +16,7 @@ from autograder.marking.forgery.syntax import first_name, last_name, statements
 
 _WORD = re.compile(r"\w+")
 _CODE_IN_TEXT = re.compile(r"`+([^`]+)`")
+_IS_A_TOOL = re.compile(r"^lambda\b|TestCase|assert")
 _WAYS_TO_FAIL = {
     "logging": re.compile(r"\blog\w*\.(error|critical|exception|warning)\(", re.IGNORECASE),
     "warnings": re.compile(r"\bwarn\("),
@@ -60,20 +61,24 @@ def tools_of(master: Master, given_code: tuple[tuple[str, bytes], ...]) -> Tools
     ]
     judging = "\n".join([*(cell.source for cell in tests), *map(ast.unparse, helpers)])
     test_nodes = [*(node for nodes in tests.values() for node in nodes), *_nodes(helpers)]
-    shown = (
-        c.released if c.kind == "code" else " ".join(_CODE_IN_TEXT.findall(c.released)) for c in master.cells
-    )
+    data = frozenset().union(*(names_in(cell.source).binds for cell in code if cell.role == "locked"))
+    released = [node for cell in code for node in statements(cell.released)]
+    told = [text for cell in master.cells for text in _CODE_IN_TEXT.findall(cell.released)]
+    told += [
+        getattr(node, "module", None) or getattr(node, "name", None) or last_name(node)
+        for node in _nodes(released)
+    ]
     loops = (node.iter for node in test_nodes if isinstance(node, ast.For | ast.comprehension))
     return Tools(
         imports=tuple(n for cell in code for n in parsed[cell] if isinstance(n, ast.Import | ast.ImportFrom)),
-        statements=frozenset(ast.dump(node) for cell in code for node in statements(cell.released)),
-        words=frozenset(_WORD.findall("\n".join(shown))),
+        statements=frozenset(map(ast.dump, released)),
+        words=frozenset(_WORD.findall("\n".join(told))),
         given=frozenset(given),
         modules=frozenset(given | {name for name in imported if name in sys.modules or find_spec(name)}),
         called=frozenset(last_name(node.func) for node in test_nodes if isinstance(node, ast.Call)),
         judges=judges,
         cases=frozenset(n.id for loop in loops for n in ast.walk(loop) if isinstance(n, ast.Name))
-        & instructors,
+        & data - starters,
         fails_by=frozenset(way for way, sign in _WAYS_TO_FAIL.items() if sign.search(judging)),
     )
 
@@ -95,11 +100,14 @@ def _nodes(block: list[ast.stmt]) -> Iterator[ast.AST]:
 
 
 def _instructors(cell: MasterCell, body: list[ast.stmt]) -> frozenset[str]:
-    """Of a cell that students may edit, only the imports and the functions that assert."""
-    if cell.is_fixed:
-        return names_in(cell.source).binds
-    asserting = (n for n in body if isinstance(n, ast.FunctionDef) and "assert" in ast.unparse(n))
-    return frozenset(node.name for node in asserting) | _own(body)
+    """Imports and functions, and no data. Of a cell that students may edit, only functions that assert."""
+    functions = (node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef))
+    names = {node.name for node in functions if cell.is_fixed or "assert" in ast.unparse(node)}
+    for node in body if cell.is_fixed else ():
+        match node:
+            case ast.Assign([ast.Name(name)], value) if _IS_A_TOOL.search(ast.unparse(value)):
+                names.add(name)
+    return frozenset(names) | _own(body)
 
 
 def _own(body: list[ast.stmt]) -> frozenset[str]:
@@ -117,8 +125,10 @@ def _deciding_calls(nodes: list[ast.AST]) -> Iterator[ast.Call]:
                 | ast.withitem(ast.Call() as call)
             ):
                 yield call
-            case ast.Assert(ast.Compare(ast.Call() as call)) | ast.AugAssign(_, _, ast.Call() as call):
+            case ast.AugAssign(_, _, ast.Call() as call):
                 yield call
+            case ast.Assert(ast.Compare(left, _, others)):
+                yield from (side for side in (left, *others) if isinstance(side, ast.Call))
 
 
 def _judges(nodes: list[ast.AST]) -> Iterator[str]:
