@@ -2,14 +2,16 @@
 
 import asyncio
 import gc
+import operator
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypedDict
+from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AIMessage, HumanMessage
-from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph import END, START, MessagesState, StateGraph
 
 from autograder import audit, trace
 
@@ -120,6 +122,44 @@ def time_traces() -> list[bool]:
     return met
 
 
+class Logged(Count):
+    log: Annotated[list[int], operator.add]
+    untouched: list[int]
+
+
+def peak_megabytes(run: Callable[[Graph, Any], object], steps: int, untouched: int) -> float:
+    """Of a loop that logs one number a step, beside a list of `untouched` items."""
+    builder = StateGraph(Logged).add_node("note", lambda state: {**add(state), "log": [state["count"]]})
+    builder.add_conditional_edges("note", lambda state: "note" if state["count"] < steps else END)
+    graph = builder.add_edge(START, "note").compile()
+    tracemalloc.start()
+    run(graph, {"count": 0, "untouched": [0] * untouched})
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def measure_memory() -> list[bool]:
+    base, ours = (peak_megabytes(run, 50, 12_500_000) for run in (plain, traced))
+    short, long = (peak_megabytes(traced, steps, 0) for steps in (1_000, 10_000))
+    return [
+        report(
+            "memory: 100 MB untouched for 50 steps",
+            ours / base,
+            2.1,
+            "x",
+            f"{ours:.0f} against {base:.0f} MB",
+        ),
+        report(
+            "memory: 10,000 logged steps over 1,000",
+            long / short,
+            11,
+            "x",
+            f"{long:.0f} against {short:.1f} MB",
+        ),
+    ]
+
+
 def time_audits() -> list[bool]:
     zero = {"count": 0}
     cases = [
@@ -139,4 +179,4 @@ def time_audits() -> list[bool]:
 
 
 if __name__ == "__main__":
-    sys.exit(0 if all(time_traces() + time_audits()) else 1)
+    sys.exit(0 if all(time_traces() + measure_memory() + time_audits()) else 1)

@@ -7,7 +7,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 
-from autograder.graphs.recording import Place
+from autograder.graphs.place import Place
 from autograder.graphs.runs import ChatCall
 
 

@@ -16,7 +16,8 @@ from langgraph.pregel._loop import PregelLoop
 from autograder.graphs.chat_calls import listen
 from autograder.graphs.interface import Graph
 from autograder.graphs.patching import Patches
-from autograder.graphs.recording import GraphRecorder, Place, recorder_for
+from autograder.graphs.place import Place
+from autograder.graphs.recording import GraphRecorder, recorder_for
 from autograder.graphs.watched import taken_whole
 
 # The place travels in two ways: a fresh config loses the key, and a plain thread loses the variable.

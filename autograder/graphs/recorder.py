@@ -11,7 +11,7 @@ from autograder.graphs.asynchrony import needs_async
 from autograder.graphs.asynchrony import wait_for as wait_for
 from autograder.graphs.hooks import HERE, HOOKS
 from autograder.graphs.interface import Graph, compiled
-from autograder.graphs.recording import Place, Recording
+from autograder.graphs.place import Place, Recording
 from autograder.graphs.runs import GraphRun, Path, Step
 from autograder.graphs.trace import Trace
 from autograder.model.provider_errors import is_provider_failure

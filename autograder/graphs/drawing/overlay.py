@@ -57,7 +57,7 @@ def drawn_name(step: Step) -> str:
 def drawn_run(graph: Graph, runs: Sequence[GraphRun], depth: int | None = None) -> Outline:
     """The graph with `runs` on it, and in words the error that ended the last of them."""
     whole = fitted(overlay(fitted(outline(graph), depth), runs), depth)
-    return replace(whole, error=brief_error(runs[-1].error, 110)) if runs[-1].error else whole
+    return replace(whole, error=brief_error(runs[-1].error, 80)) if runs[-1].error else whole
 
 
 def overlay(plain: Outline, runs: Sequence[GraphRun]) -> Outline:

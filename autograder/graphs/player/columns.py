@@ -29,7 +29,12 @@ def held(run: GraphRun, step: Step) -> Column:
 
 
 def left(child: GraphRun) -> Column:
-    return Column(child, child.state, aside="finished" if child.status == "done" else child.status)
+    column = Column(child, child.state, aside="finished" if child.status == "done" else child.status)
+    if child.status == "handed-off" and child.caller:
+        carried = child.caller.wrote
+        for key in (key for step in child.steps for key in step.wrote if key not in carried):
+            column.remarks[key] = Remark("lost", "lost: a hand-off carries only its own update")
+    return column
 
 
 def entered(run: GraphRun) -> Column:

@@ -67,12 +67,10 @@ function definePlayer(tag) {
         const to = { ArrowLeft: this.at - 1, ArrowRight: this.at + 1, Home: 0, End: last }[event.key];
         if (to === undefined || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
         event.preventDefault();
+        // JupyterLab has commands of its own on these keys.
         event.stopPropagation();
         this.show(to);
       };
-      // Without this, JupyterLab takes the keys for its own commands and the focus for the cell.
-      this.dataset.lmSuppressShortcuts = true;
-      this.player.onmousedown = (event) => event.stopPropagation();
       if (run.svg) {
         const svg = new DOMParser().parseFromString(run.svg, "image/svg+xml").documentElement;
         const [width, height] = ["width", "height"].map((side) => +svg.getAttribute(side));

@@ -183,6 +183,8 @@ def _title(steps: list[Step]) -> str:
         return f"{name} {_ENDINGS[step.status]}"
     if step.cached:
         return f"{name} is answered from the cache"
+    if step.children and step.children[-1].status == "handed-off":
+        return f"The parent takes the hand-off from {name}"
     if step.children:
         return f"The parent merges what {name} returned" if step.after is not None else f"{name} returns"
     return f"{name} runs again, from its first line" if step.answered else f"{name} runs"

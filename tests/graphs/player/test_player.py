@@ -102,3 +102,10 @@ def test_nothing_is_worked_out_in_grading(monkeypatch):
     player = trace(child, {}).play()
     assert (player._repr_html_(), repr(player), player.around("picture")) == (None, "<Player>", "picture")
     assert "data" not in vars(player)
+
+
+def test_what_a_hand_off_leaves_behind_is_called_lost():
+    leaving = line(Inner, note=note, leave=lambda state: Command(graph=Command.PARENT, update={"draft": "x"}))
+    frame = opened(trace(line(Inner, sub=leaving), {}).play("sub"))
+    assert row(frame, "log")[1] == (["'c'"], "lost: a hand-off carries only its own update")
+    assert row(frame, "draft") == [(["'x'"], "written"), (["'d'"], None)]
