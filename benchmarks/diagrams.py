@@ -61,6 +61,11 @@ def card_picture(repeats: int) -> float:
     return milliseconds(lambda: xray(graph, run=run).svg, repeats)
 
 
+def player(repeats: int) -> float:
+    run = trace(nested(3, 5), {"question": "?", "notes": ["word " * 40] * 10})
+    return milliseconds(lambda: DisplayFormatter().format(run.play()), repeats)  # type: ignore[no-untyped-call]
+
+
 def in_new_process(expression: str) -> float:
     code = f"from benchmarks.diagrams import *; print({expression})"
     return float(subprocess.check_output([sys.executable, "-c", code], encoding="utf-8"))
@@ -86,6 +91,10 @@ def main() -> None:
     first = in_new_process("card_picture(1)")
     print(
         f"SVG of a 12-node run, as in a card: {card_picture(7):.0f} ms; the first in a process {first:.0f} ms"
+    )
+    first = in_new_process("player(1)")
+    print(
+        f"Player of an 18-step run: {player(7):.0f} ms (target {TARGET_MS} ms); the first in a process {first:.0f} ms"
     )
 
 

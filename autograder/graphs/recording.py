@@ -92,6 +92,10 @@ class GraphRecorder:
             run.status, run.waiting = "paused", tuple(task.name for task in loop.tasks.values())
         elif run.status == "done" and any(step.status == "paused" for step in run.steps):
             run.status = "paused"  # an outermost graph returns from a pause instead of raising
+        if error is None:
+            self._loop = self._filed = (
+                None  # they refer back to this, and would wait for the garbage collector
+            )
 
     def begin(self, task: Any, outside: Place | None) -> tuple[Place, Any]:
         """Open a step. Also gives the task to run, whose input is watched where that is safe."""
