@@ -58,6 +58,7 @@ class GraphRecorder:
         self._loop: Any = None
         self._keys = dict.fromkeys(self.run.interface.keys)
         self._state: dict[str, Any] = {}  # as kept when this tick began
+        self._packed: Any = {}  # the same, as its steps hold it
         self._steps: dict[str, Step] = {}  # of this tick, by task id
         self._written: dict[Step, tuple[str, ...]] = {}
         self._hand_offs: dict[Step, BaseException] = {}
@@ -71,7 +72,7 @@ class GraphRecorder:
     def attach(self, loop: Any) -> None:
         if self._loop is None:
             self._loop, self.run.first_checkpoint = loop, loop.checkpoint["id"]
-            self._state = self._read_state()
+            self._update_state()
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         run, loop = self.run, self._loop
@@ -143,9 +144,8 @@ class GraphRecorder:
         step.returned = self._snapshots.state(result)
         if self._keys and step.status == "done" and not _is_call(task):
             step.ignored = tuple(key for key in updates(step.returned) if key not in self._keys)
-        step.reads = step.reads.copy()  # later look-ups are not the step's
         for child in step.children:
-            child.reads = child.reads and child.reads.copy()
+            child.reads = child.reads and child.reads.copy()  # later look-ups are not the wrapper's
 
     @contextmanager
     def merging(self) -> Iterator[None]:
@@ -162,7 +162,7 @@ class GraphRecorder:
         step = Step(
             task.name, (*self.run.path, task.name), self._loop.step, self._snapshots.state(task.input)
         )
-        step.before, step.managed = packed(self._state), tuple(self._loop.managed)
+        step.before, step.managed = self._packed, tuple(self._loop.managed)
         if _is_call(task):
             step.called_by = caller
         else:
@@ -193,9 +193,10 @@ class GraphRecorder:
             step.edited = Deferred(_changes, edited, self._state, now)
 
     def _note_merge(self, steps: list[Step]) -> None:
-        before, self._state = self._state, self._read_state()
+        before = self._state
+        self._update_state()
         for step in steps:
-            step.after = packed(self._state)
+            step.after = self._packed
             step.changes = Deferred(_changes, self._written.pop(step, ()), before, self._state)
 
     def _file_steps(self) -> list[Step]:
@@ -218,6 +219,10 @@ class GraphRecorder:
         self._note_writes(step, task)
         step.returned = self._snapshots.state(dict(task.writes).get("__return__", step.wrote))
         return step
+
+    def _update_state(self) -> None:
+        self._state = self._read_state()
+        self._packed = packed(self._state)
 
     def _read_state(self) -> dict[str, Any]:
         return self._kept(self._live_state())

@@ -56,9 +56,11 @@ class Recorded(Generic[T]):
 
 def packed(kept: dict[Any, Any]) -> Any:
     """A dict of kept values, as one kept value."""
-    if Deferred in map(type, kept.values()):
-        return Deferred(lambda: {key: restored(value) for key, value in kept.items()})
-    return kept
+    return Deferred(_unpacked, kept) if Deferred in map(type, kept.values()) else kept
+
+
+def _unpacked(kept: dict[Any, Any]) -> dict[Any, Any]:
+    return {key: restored(value) for key, value in kept.items()}
 
 
 class _Growing:
@@ -123,7 +125,7 @@ class Snapshots:
             growing = next(
                 (s.growing for s in earlier if s.growing and s.growing.takes(copy)), _Growing(copy)
             )
-            fresh = _Seen(live, Deferred(growing.start, len(copy)), len(copy), growing)
+            fresh = _Seen(live, Deferred(_Growing.start, growing, len(copy)), len(copy), growing)
         self._recent[key] = (fresh, *recent[: _REMEMBERED - 1])
         return fresh.kept
 

@@ -8,7 +8,7 @@ from typing import Any
 from langgraph.types import Command, Send
 
 
-@dataclass
+@dataclass(slots=True)
 class Reads:
     found: set[Any] = field(default_factory=set)
     missed: dict[Any, None] = field(default_factory=dict)  # an ordered set: by brackets, `get`, `pop` or `in`
