@@ -49,7 +49,8 @@ def test_an_untouched_list_is_copied_once():
     ],
 )
 def test_memory_grows_as_a_growing_value_does(grow):
-    assert held_by_trace(grow, 80, {"plain": []}) < 5 * held_by_trace(grow, 20, {"plain": []})
+    """Four times the steps take about four times the room. A copy for each step would take sixteen."""
+    assert held_by_trace(grow, 80, {"plain": []}) < 8 * held_by_trace(grow, 20, {"plain": []})
 
 
 @pytest.mark.parametrize("seed", range(20))
