@@ -1,6 +1,6 @@
 """One run of one notebook: its job for the runner, and its marks from the result."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,8 @@ from autograder.marking.repair.notebook import Repaired
 from autograder.marking.scoring import Evidence, mark_notebook, passes_control
 from autograder.runner import Cell, CellResult, Job, Result
 
+MODULE_SUFFIXES = (".py", ".ipy", ".pyc", ".so")
+
 
 @dataclass(frozen=True, eq=False)
 class NotebookRun:
@@ -24,7 +26,7 @@ class NotebookRun:
     notebook: Repaired
     files: Mapping[str, Path | bytes] = field(default_factory=dict)
     folder: Path | None = None
-    given: Mapping[str, Path] = field(default_factory=dict)  # those of the files that are the instructor's
+    given: Collection[str] = ()  # the names of those files that are the instructor's
     ignored_stderr: str = ""  # the pattern of nbgrader's IgnorePattern
     scratch: bool = False  # whether `folder` is ours, and holds the files already
     guarded: bool = False  # whether to look for forgery
@@ -75,8 +77,14 @@ class NotebookRun:
 
     def _suspicions(self, earned: set[str], result: Result) -> Iterator[str]:
         master = self.notebook.master
-        code = tuple((name, path.read_bytes()) for name, path in self.given.items() if name.endswith(".py"))
-        own = {name: file for name, file in self.files.items() if name not in self.given}
+        modules = {name: file for name, file in self.files.items() if name.endswith(MODULE_SUFFIXES)}
+        content = {
+            name: file if isinstance(file, bytes) else file.read_bytes() for name, file in modules.items()
+        }
+        code = tuple(
+            (name, text) for name, text in content.items() if name in self.given and name.endswith(".py")
+        )
+        own = {name: text for name, text in content.items() if name not in self.given}
         passed = [cell for cell in master.cells if cell.grade_id in earned]
         yield from suspect_code(self.notebook, own, tools_of(master, code), passed)
         for name in result.changed:

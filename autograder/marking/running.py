@@ -16,7 +16,7 @@ from autograder.marking.submission import Submission
 from autograder.runner import Job, Runner, fill_folder
 
 OwnNotebook = NotebookRun
-BATCH = 16  # submissions for each core that are held at a time
+BATCH = 16  # submissions for each core whose notebooks take their turns together
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Graded:
         return Record("", marked, self.submission.notes)
 
 
-def mark_own_notebooks(runner: Runner, notebooks: list[OwnNotebook]) -> list[MarkedNotebook]:
+def mark_own_notebooks(runner: Runner, notebooks: list[NotebookRun]) -> list[MarkedNotebook]:
     """The marks that grading would give a learner's notebooks, in their order."""
     results = sorted(
         runner.run(run.job(str(at)) for at, run in enumerate(notebooks)), key=lambda r: int(r.key)
@@ -53,27 +53,22 @@ def grade_submissions(
         yield from run_once(runner, assignment, submissions)
         return
     known: set[object] = set()
-    waiting = iter(submissions)
-    while batch := list(islice(waiting, BATCH * runner.settings.jobs)):
-        to_explain: dict[int, tuple[Submission, Graded]] = {}
-        for scored in run_once(runner, assignment, batch):
-            if all(hidden.has_nothing_to_tell(marked, known) for marked in scored.marked.values()):
-                yield scored
-            else:
-                public = public_part(scored.submission)
-                to_explain[id(public)] = public, scored
-        for shown in run_once(runner, assignment, (each for each, _ in to_explain.values()), counts=False):
-            known.update(
-                mark.verdict
-                for marked in shown.marked.values()
-                for mark in marked.marks
-                if not mark.lost_points
-            )
-            _, scored = to_explain[id(shown.submission)]
-            for notebook in scored.submission.notebooks:
-                name = notebook.master.name
-                scored.marked[name] = hidden.combined(notebook, scored.marked[name], shown.marked[name])
-            yield scored
+    scored: dict[int, Graded] = {}
+
+    def to_explain() -> Iterator[Submission]:
+        for graded in run_once(runner, assignment, submissions):
+            is_plain = all(hidden.has_nothing_to_tell(marked, known) for marked in graded.marked.values())
+            public = replace(graded.submission, notebooks=()) if is_plain else public_part(graded.submission)
+            scored[id(public)] = graded
+            yield public
+
+    for shown in run_once(runner, assignment, to_explain(), counts=False):
+        graded = scored.pop(id(shown.submission))
+        for notebook in graded.submission.notebooks if shown.marked else ():
+            name = notebook.master.name
+            known.update(mark.verdict for mark in shown.marked[name].marks if not mark.lost_points)
+            graded.marked[name] = hidden.combined(notebook, graded.marked[name], shown.marked[name])
+        yield graded
 
 
 def public_part(submission: Submission) -> Submission:
@@ -106,17 +101,17 @@ def run_once(
 
 def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], counts: bool) -> Iterator[Graded]:
     """Run the notebook with the given number from each submission that has one."""
-    running: dict[str, tuple[Graded, NotebookRun]] = {}
-    without: list[Graded] = []
+    running: dict[str, tuple[Graded, NotebookRun | None]] = {}
     keys = map(str, count())
 
     def jobs() -> Iterator[Job]:
         for graded, turn, folder in turns:
             if turn >= len(graded.submission.notebooks):
-                without.append(graded)
+                running[key := next(keys)] = graded, None
+                yield Job(key, [])  # it starts no process, and keeps the results flowing
                 continue
             work, assignment = graded.submission, graded.submission.assignment
-            given = {name: path for name, path in assignment.files.items() if name not in assignment.editable}
+            given = work.files.keys() & assignment.files.keys() - assignment.editable
             run = NotebookRun(
                 work.notebooks[turn],
                 work.folder_to_run_in,
@@ -131,9 +126,11 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
 
     for result in runner.run(jobs()):
         graded, run = running.pop(result.key)
-        master = run.notebook.master
-        marked = graded.marked[master.name] = run.marked(result)
-        if counts:
-            graded.notebooks[master.file_name] = autograded_notebook(run.notebook, run.ran(result), marked)
+        if run:
+            master = run.notebook.master
+            marked = graded.marked[master.name] = run.marked(result)
+            if counts:
+                graded.notebooks[master.file_name] = autograded_notebook(
+                    run.notebook, run.ran(result), marked
+                )
         yield graded
-    yield from without

@@ -195,6 +195,7 @@ def test_a_handed_in_module_is_read_only_if_it_is_used(outcome):
     mine = "import sys\nhere = sys._getframe"
     assert outcome(RIGHT, "pass", mine=mine)[1] == set()
     assert "mine.py uses `_getframe`" in outcome(RIGHT, "import mine", mine=mine)[1].pop()
+    assert outcome(RIGHT, "%run mine", mine="# coding: utf-7\n" + mine.replace("_", "+AF8-"))[1]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.ipynb.master import MasterCell
 from autograder.marking.forgery.origins import ANY_MODULE, GLOBALS, SHELL, UNKNOWN, Origins
-from autograder.marking.forgery.syntax import first_name, last_name, statements
+from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements
 from autograder.marking.forgery.tools import Tools, module_of, modules_in
 from autograder.marking.losses import called
 from autograder.marking.repair.notebook import Repaired
@@ -68,9 +68,9 @@ _MAY_BE_CODE = re.compile(r"[(=]|\bimport\b")
 
 
 def suspect_code(
-    notebook: Repaired, files: Mapping[str, Path | bytes], tools: Tools, passed: Collection[MasterCell]
+    notebook: Repaired, files: Mapping[str, bytes], tools: Tools, passed: Collection[MasterCell]
 ) -> list[str]:
-    """Sentences for the instructor. `files` are the student's own, and `passed` the tests that earned points."""
+    """Sentences for the instructor. `files` are the student's modules, and `passed` the tests that earned points."""
     reader, running = _Reader(tools), notebook.running
     found = []
     for at, cell in enumerate(running):
@@ -79,7 +79,7 @@ def suspect_code(
             reader.judges = {name for test in below if test for name in tools.judges.get(test, ())}
             found += [f"{called(cell.master)} {deed}" for deed in reader.read(cell.source)]
     reader.judges = {name for test in passed for name in tools.judges.get(test, ())}
-    unread = {name: file for name, file in files.items() if name.endswith((".py", ".pyc", ".so", ".ipy"))}
+    unread = dict(files)
     found += [
         f"{name} stands in for a module that the tests use"
         for name in unread
@@ -93,8 +93,7 @@ def suspect_code(
         for name in modules_in(node)
     }
     while name := next((n for n in unread if {module_of(n), Path(n).stem} & (used | reader.mentioned)), None):
-        file = unread.pop(name)
-        text = (file if isinstance(file, bytes) else file.read_bytes()).decode("utf-8-sig", "replace")
+        text = module_text(unread.pop(name))
         deeds = reader.read(text) if name.endswith("py") else ["is compiled code"]
         found += [f"{name} {deed}" for deed in deeds]
     ending = ", which can make a test pass without a right answer."
@@ -248,6 +247,8 @@ class _Reader:
             ):
                 target = ast.Attribute(owner, self.origins.text(key) or UNKNOWN)
                 yield from self._sets(target, value[0] if value else node, is_global)
+            case [_, ast.Constant(str(line))] if name == "run_line_magic":  # such as %run or %load_ext
+                self.mentioned.update(line.split())
             case [key, *_] if function.endswith("mock.patch"):
                 yield from self._replaces(self.origins.text(key) or UNKNOWN, node)
         if function.endswith(("__dict__.update", "__dict__.__setitem__")):

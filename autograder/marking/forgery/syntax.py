@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from importlib.util import decode_source
 
 from autograder.ipynb.check_call import parse_cell
 
@@ -13,6 +14,14 @@ def statements(source: str) -> list[ast.stmt]:
             return parse_cell(source).body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return []
+
+
+def module_text(content: bytes) -> str:
+    """As `import` reads it. What that refuses, `exec(open(...).read())` may still run."""
+    try:
+        return decode_source(content)
+    except (SyntaxError, ValueError, LookupError):
+        return content.decode(errors="replace")
 
 
 def last_name(node: ast.AST) -> str:

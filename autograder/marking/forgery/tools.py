@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.ipynb.check_call import uses_our_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.names import names_in
-from autograder.marking.forgery.syntax import first_name, last_name, statements
+from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements
 
 _WORD = re.compile(r"\w+")
 _CODE_IN_TEXT = re.compile(r"`+([^`]+)`")
@@ -55,7 +55,7 @@ def tools_of(master: Master, given_code: tuple[tuple[str, bytes], ...]) -> Tools
     given = {module_of(name) for name, _ in given_code}
     deciding = {name for nodes in tests.values() for name in _statement_calls(nodes)}
     helpers = [*(node for cell in code for node in parsed[cell] if not cell.is_answer)]
-    helpers += [node for _, text in given_code for node in statements(text.decode(errors="replace"))]
+    helpers += [node for _, text in given_code for node in statements(module_text(text))]
     helpers = [
         node for node in _nodes(helpers) if isinstance(node, ast.FunctionDef) and node.name in deciding
     ]

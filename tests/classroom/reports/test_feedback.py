@@ -134,7 +134,11 @@ def test_only_work_with_something_to_explain_runs_twice(root, grade, runner, mon
     hand_in(root, "ana", Work.solved(root))
     hand_in(root, "bo", Work(root))
     grade()
-    assert [any("xyzzy" in cell.source for cell in job.cells) for job in jobs] == [True, True, False]
+    assert [any("xyzzy" in cell.source for cell in job.cells) for job in jobs if job.cells] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_an_error_before_any_hidden_test_is_explained(root, grade):
