@@ -1,5 +1,7 @@
 import sys
+from functools import cache
 
+import nbgrader.api
 import pytest
 
 from autograder.authoring.source import read_lessons
@@ -13,6 +15,8 @@ from autograder.runner import Runner, Settings
 from autograder.workspace.running import learners_runner
 from tests import sample_class as sample
 from tests.sample_lesson import CRITERIA, LESSON, NAME
+
+nbgrader.api.get_alembic_version = cache(nbgrader.api.get_alembic_version)  # it starts a process each time
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 
 GUIDE = (Path(__file__).parent.parent / "docs" / "instructors.md").read_text(encoding="utf-8")
 LESSON, OWN = "02_first_subgraph", "03_state_mapping"
@@ -42,7 +43,7 @@ class Reader:
             self.mark_by_hand()
 
     def mark_by_hand(self):
-        with open_course(self.folder).gradebook() as gradebook:
+        with open_gradebook(open_course(self.folder)) as gradebook:
             gradebook.find_grade("check-mount-it", LESSON, LESSON, "4022").manual_score = 0.5
             gradebook.db.commit()
 
@@ -79,7 +80,7 @@ def term(tmp_path_factory):
 
 def test_the_sample_class_shows_every_status_and_something_to_teach(term):
     summary = term.printed["grade downloads/submissions.zip"]
-    assert "7 graded, 1 repaired, 1 review, 1 unreadable, 2 missing" in summary
+    assert "7 graded, 1 repaired, 1 review, 1 unreadable, 1 missing, 1 excused" in summary
     report = (term.folder / "report.html").read_text(encoding="utf-8")
     assert "<b>flattened</b>" in report
     assert "Word for word as in the solutions <small>1</small>" in report

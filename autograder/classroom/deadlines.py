@@ -4,25 +4,30 @@
 # mypy: allow-subclassing-any, no-warn-return-any
 
 import json
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from typing import TYPE_CHECKING, Any
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo
 
-from dateutil.tz import gettz
-from nbgrader import api
 from nbgrader.plugins import LateSubmissionPlugin
+from nbgrader.preprocessors import AssignLatePenalties
+from traitlets import TraitError
 
-from autograder.classroom.course import CONFIG_FILE, Course, CourseGrade
+from autograder.classroom.course import CONFIG_FILE, Course, CourseGrade, NotAClass, importing_from
+from autograder.classroom.gradebook import dates
+from autograder.classroom.gradebook.entering import Penalty
+from autograder.classroom.gradebook.results import Result
+from autograder.classroom.times import DAY, days_late
 from autograder.errors import CourseError
 from autograder.files import write_whole
 
-if TYPE_CHECKING:
-    from autograder.classroom.gradebook.results import Result
-
 ENTERED_FILE = ".deadlines.json"  # what came from the config, and so goes when its line does
-DAY = timedelta(days=1).total_seconds()
+PLUGIN = f"{__name__}.PercentPerDay"
+_SET_ZONE = 'set c.CourseGrade.timezone to one such as "Europe/Paris".'
 
 
 class BadDeadline(CourseError):
@@ -37,9 +42,9 @@ class Deadlines:
     due: Mapping[str, datetime]
     extended: Mapping[tuple[str, str], datetime]  # by assignment and student
 
-    def extension(self, assignment: str, student: str) -> timedelta | None:
-        own = self.extended.get((assignment, student))
-        return None if own is None else own - self.due[assignment]
+    @property
+    def extensions(self) -> dict[tuple[str, str], timedelta]:
+        return {key: own - self.due[key[0]] for key, own in self.extended.items()}
 
 
 class PercentPerDay(LateSubmissionPlugin):
@@ -48,22 +53,63 @@ class PercentPerDay(LateSubmissionPlugin):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.settings = CourseGrade(config=self.config)
-        if hasattr(self.parent, "student_id"):  # `nbgrader autograde` is about to ask the gradebook
-            _enter_for_autograde(read_deadlines(self.settings), self.parent)
+        self.due: datetime | None = None  # the student's own, which nbgrader does not tell a plug-in
+        step = self.parent
+        if hasattr(step, "student_id"):  # `nbgrader autograde` is about to ask the gradebook
+            deadlines, where = (
+                read_deadlines(self.settings),
+                (step.db_url, step.assignment_id, step.student_id),
+            )
+            dates.enter_for_nbgrader(*where, deadlines.due, deadlines.extensions)
+            self.due = dates.due_for_nbgrader(*where)
 
     def late_submission_penalty(
         self, student_id: str, score: float, total_seconds_late: float
     ) -> float | None:
         if not self.settings.late_percent_per_day:
             return super().late_submission_penalty(student_id, score, total_seconds_late)
-        percent = min(100, self.settings.late_percent_per_day * math.ceil(total_seconds_late / DAY))
-        return round(score * percent / 100, 6)
+        late, zone = timedelta(seconds=total_seconds_late), class_zone(self.settings) or UTC
+        days = days_late(self.due + late, self.due, zone) if self.due else math.ceil(late / DAY)
+        return round(score * min(100, self.settings.late_percent_per_day * days) / 100, 6)
+
+
+def late_penalty(course: Course) -> Penalty:
+    """The class's late plug-in, which is loaded only once some work is late."""
+
+    @cache
+    def plugin() -> Any:
+        quiet = logging.Logger("late penalties", logging.CRITICAL)
+        try:
+            with importing_from(course.root):
+                step = AssignLatePenalties(config=course.config, log=quiet)
+                step.init_plugin()
+        except (TraitError, ImportError) as error:
+            raise NotAClass(f"The late penalty in {CONFIG_FILE} cannot be used: {error}") from error
+        return step.plugin_inst
+
+    def penalty(student: str, score: float, due: datetime, moment: datetime) -> float | None:
+        if isinstance(plugin(), PercentPerDay):
+            plugin().due = due
+        return plugin().late_submission_penalty(student, score, (moment - due).total_seconds())
+
+    return penalty
+
+
+def costly_dates(course: Course) -> dict[str, datetime]:
+    """The due dates, if being late costs anything in this class."""
+    is_plain = course.config.AssignLatePenalties.get("plugin_class") in (None, PLUGIN, PercentPerDay)
+    method = course.config.LateSubmissionPlugin.get("penalty_method", "none")
+    if is_plain and method == "none" and not course.settings.late_percent_per_day:
+        return {}
+    due = dates.due_dates(course) | dict(read_deadlines(course.settings).due)
+    return {name: when for name, when in due.items() if when}
 
 
 def read_deadlines(settings: CourseGrade) -> Deadlines:
-    due = {name: _moment(when, settings.timezone) for name, when in settings.due.items()}
+    zone = class_zone(settings)
+    due = {name: _moment(when, zone) for name, when in settings.due.items()}
     extended = {
-        (name, str(student)): _moment(when, settings.timezone)
+        (name, str(student)): _moment(when, zone)
         for name, students in settings.extensions.items()
         for student, when in students.items()
     }
@@ -77,40 +123,32 @@ def read_deadlines(settings: CourseGrade) -> Deadlines:
     return Deadlines(due, extended)
 
 
-def enter_deadlines(course: Course) -> list[str]:
-    """Dates that were set in Formgrader stay, unless the config names their assignment. Returns remarks."""
+def enter_deadlines(course: Course) -> None:
+    """Dates that were set in Formgrader stay, unless the config names their assignment."""
     deadlines = read_deadlines(course.settings)
-    _require_plugin(course)
+    chosen = course.config.AssignLatePenalties.get("plugin_class")
+    if course.settings.late_percent_per_day and chosen not in (PLUGIN, PercentPerDay):
+        raise BadDeadline(
+            f'late_percent_per_day needs the line c.AssignLatePenalties.plugin_class = "{PLUGIN}"'
+        )
     path = course.root / ENTERED_FILE
     entered = [[name] for name in deadlines.due] + [list(key) for key in deadlines.extended]
     earlier = json.loads(path.read_bytes()) if path.is_file() else []
     if not entered and not earlier:
-        return []
-    with course.gradebook() as gradebook:
-        assignments = {each.name: each for each in gradebook.assignments}
-        if unknown := sorted(deadlines.due.keys() - assignments.keys()):
-            known = ", ".join(sorted(assignments))
-            raise BadDeadline(f"c.CourseGrade.due names {unknown[0]!r}, but the class has only {known}.")
-        for name, *student in earlier + entered:
-            if student:
-                _extend(gradebook, deadlines, name, student[0])
-            elif name in assignments:
-                assignments[name].duedate = deadlines.due.get(name)
-        gradebook.db.commit()
-        students = {student for (student,) in gradebook.db.query(api.Student.id)}
+        return
+    assignments = dates.due_dates(course)
+    if unknown := sorted(deadlines.due.keys() - assignments.keys()):
+        known = ", ".join(sorted(assignments))
+        raise BadDeadline(f"c.CourseGrade.due names {unknown[0]!r}, but the class has only {known}.")
+    keys, extensions = [tuple(key) for key in earlier + entered], deadlines.extensions
+    due = {key[0]: deadlines.due.get(key[0]) for key in keys if len(key) == 1}
+    dates.enter_dates(course, due, {key: extensions.get(key) for key in keys if len(key) == 2})
     write_whole(path, json.dumps(entered).encode())
-    return [
-        f"The extension for {name} names {student!r}, but no student has that id: see grades.csv."
-        for name, student in deadlines.extended
-        if student not in students and not course.folder("submitted", name, student).is_dir()
-    ]
 
 
-def untimed_remarks(course: Course, results: Sequence["Result"]) -> Iterator[str]:
+def untimed_remarks(course: Course, results: Sequence[Result]) -> Iterator[str]:
     """Says where a due date could not be applied."""
-    with course.gradebook() as gradebook:
-        dated = [each.name for each in gradebook.assignments if each.duedate]
-    for name in sorted(dated):
+    for name in sorted(name for name, due in dates.due_dates(course).items() if due):
         untimed = [r for r in results if r.assignment == name and r.score is not None and not r.submitted_at]
         if untimed:
             late = sum(result.lms_late for result in untimed)
@@ -118,35 +156,16 @@ def untimed_remarks(course: Course, results: Sequence["Result"]) -> Iterator[str
             yield f"{name}: no late penalty for submissions whose time is unknown ({len(untimed)}).{flagged}"
 
 
-def _enter_for_autograde(deadlines: Deadlines, step: Any) -> None:
-    name, student = step.assignment_id, step.student_id
-    if name in deadlines.due:
-        with api.Gradebook(step.db_url) as gradebook:
-            gradebook.find_assignment(name).duedate = deadlines.due[name]
-            if (name, student) in deadlines.extended:
-                _extend(gradebook, deadlines, name, student)
-            gradebook.db.commit()
-
-
-def _extend(gradebook: api.Gradebook, deadlines: Deadlines, assignment: str, student: str) -> None:
-    """An extension is kept with the submission, so one for work that is yet to come is entered with it."""
+def class_zone(settings: CourseGrade) -> tzinfo | None:
+    if not settings.timezone:
+        return None
     try:
-        submission = gradebook.find_submission(assignment, student)
-    except api.MissingEntry:
-        return
-    submission.extension = deadlines.extension(assignment, student)
+        return ZoneInfo(settings.timezone)
+    except (KeyError, ValueError, OSError):
+        raise BadDeadline(f"{settings.timezone!r} is no known time zone: {_SET_ZONE}") from None
 
 
-def _require_plugin(course: Course) -> None:
-    name = f"{__name__}.{PercentPerDay.__name__}"
-    chosen = course.config.AssignLatePenalties.get("plugin_class")
-    if course.settings.late_percent_per_day and chosen not in (name, PercentPerDay):
-        raise BadDeadline(
-            f'late_percent_per_day needs the line c.AssignLatePenalties.plugin_class = "{name}"'
-        )
-
-
-def _moment(when: object, zone_name: str) -> datetime:
+def _moment(when: object, zone: tzinfo | None) -> datetime:
     """A day alone lasts until its end."""
     text = str(when).strip()
     try:
@@ -156,19 +175,6 @@ def _moment(when: object, zone_name: str) -> datetime:
         )
     except ValueError:
         raise BadDeadline(f'{text!r} is not a date such as "2031-03-04" or "2031-03-04 17:00".') from None
-    return in_utc(moment, zone_name)
-
-
-def in_utc(moment: datetime, zone_name: str) -> datetime:
-    """As nbgrader keeps a time. The zone is that of a moment that has none of its own."""
-    if moment.tzinfo is None:
-        zone = gettz(zone_name) if zone_name else None
-        if zone is None:
-            problem = (
-                f"{zone_name!r} is no known time zone"
-                if zone_name
-                else f"{moment:%Y-%m-%d} needs a time zone"
-            )
-            raise BadDeadline(f'{problem}: set c.CourseGrade.timezone to one such as "Europe/Paris".')
-        moment = moment.replace(tzinfo=zone)
-    return moment.astimezone(UTC).replace(tzinfo=None)
+    if not (moment.tzinfo or zone):
+        raise BadDeadline(f"{moment:%Y-%m-%d} needs a time zone: {_SET_ZONE}")
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)

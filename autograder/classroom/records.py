@@ -1,6 +1,7 @@
-"""What is kept about a submission beside nbgrader's own files: where it came from, and how it was marked."""
+"""What is kept about a submission beside nbgrader's own files: how it was marked, and where it stands."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -11,24 +12,21 @@ from autograder.files import write_whole
 from autograder.marking.marks import Note, Record
 
 RECORD_FILE = ".record.json"  # in autograded/<student>/<assignment>/
+HISTORY = "history"  # in the class folder
 
-Lms = Literal["canvas", "moodle", "blackboard", ""]
+Lms = Literal["canvas", "moodle", "blackboard", "brightspace", ""]
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a file in submitted/ came from."""
+    """What a download's name for a file says."""
 
     file_name: str  # as in the download, with its folders
     lms: Lms = ""
-    lms_id: str = ""  # Canvas's user id, Moodle's participant id or Blackboard's user name
+    lms_id: str = ""  # a user's id or login, or in Moodle a participant's or a group's
     name: str = ""  # the student's, as the LMS spells it
     attachment: int = 0  # Canvas's id for the file; a later upload has a higher one
-    late: bool = False  # Canvas's flag
-    time: datetime | None = None  # as written: Blackboard's has no zone
-    digest: str = ""  # of the file that `notes` speak of
-    notes: tuple[Note, ...] = ()
-    stray: bool = False  # it is none of the assignment's notebooks, and the next attempt displaces it
+    late: bool = False  # the LMS's flag
 
     @property
     def full_name(self) -> str:
@@ -36,8 +34,26 @@ class Origin:
         return "" if self.lms == "canvas" else self.name
 
 
+@dataclass(frozen=True)
+class Standing:
+    """What the class's history says of one student and one assignment. It can always be derived again."""
+
+    attempts: tuple[str, ...] = ()  # the ids of those that count
+    origin: Origin | None = None
+    time: datetime | None = None  # in UTC without a zone
+    notes: tuple[Note, ...] = ()
+    commands: Mapping[str, str] = field(default_factory=dict)  # for a doubt that more than a nod can settle
+    accepted: tuple[str, ...] = ()  # the doubts that a person has settled
+    flagged: bool = False  # whether we raised Formgrader's flag
+    team: str = ""  # the id under which this student's team handed in
+    has_members: bool = False  # this is a team, and its members have its result
+    excused: bool = False
+    moved: bool = False  # the work that was graded under this id is another's now
+    hidden: bool = False  # the id is no student of this assignment: it is a team's, or was joined to another
+
+
 _RECORD = TypeAdapter(Record)
-_ORIGINS = TypeAdapter(dict[str, Origin])
+_STANDINGS = TypeAdapter(dict[str, Standing])
 
 
 def read_record(folder: Path) -> Record | None:
@@ -51,23 +67,14 @@ def write_record(folder: Path, record: Record) -> None:
     write_whole(folder / RECORD_FILE, _RECORD.dump_json(record))
 
 
-def origins_file(folder: Path) -> Path:
-    """Beside a folder in submitted/ and not in it, where a student could hand one in."""
-    return folder.with_name(f".{folder.name}.origins.json")
+def read_standings(root: Path, assignment: str) -> dict[str, Standing]:
+    path = _standings_file(root, assignment)
+    return _STANDINGS.validate_json(path.read_bytes()) if path.is_file() else {}
 
 
-def read_origins(folder: Path) -> dict[str, Origin]:
-    """By the name that each file has in the folder; the latest arrival is last."""
-    try:
-        origins = _ORIGINS.validate_json(origins_file(folder).read_bytes())
-    except (FileNotFoundError, ValidationError):
-        return {}
-    return {name: origin for name, origin in origins.items() if (folder / name).exists()}
+def write_standings(root: Path, assignment: str, standings: dict[str, Standing]) -> None:
+    write_whole(_standings_file(root, assignment), _STANDINGS.dump_json(standings, exclude_defaults=True))
 
 
-def latest_origin(folder: Path) -> Origin | None:
-    return next(reversed(read_origins(folder).values()), None)
-
-
-def write_origins(folder: Path, origins: dict[str, Origin]) -> None:
-    write_whole(origins_file(folder), _ORIGINS.dump_json(origins, indent=1))
+def _standings_file(root: Path, assignment: str) -> Path:
+    return root / HISTORY / "standings" / f"{assignment}.json"

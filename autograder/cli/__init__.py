@@ -3,12 +3,13 @@
 Each command imports what it needs when it runs, so that `course --help` is quick.
 """
 
+import errno
 import io
 import sys
 
 import typer
 
-from autograder.cli import author, export, grade, instructor, learner, sample
+from autograder.cli import author, decide, export, grade, instructor, learner, sample
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -30,6 +31,9 @@ app.command()(learner.update)
 app.command()(instructor.init)
 app.command()(instructor.release)
 app.command()(grade.grade)
+app.command()(decide.history)
+app.command()(decide.files)
+app.add_typer(decide.app, name="decide")
 app.add_typer(export.app, name="export")
 app.command()(sample.sample)
 app.command()(author.build)
@@ -45,6 +49,9 @@ def main() -> None:
     except CourseError as error:
         sys.exit(str(error))
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            where = f" where {error.filename} is written" if error.filename else ""
+            sys.exit(f"The disk is full{where}: free some space and run the command again.")
         if error.filename is None:
             raise
         sys.exit(f"{error.filename} cannot be used: {error.strerror}.")

@@ -1,4 +1,4 @@
-"""`course export`: grades for Canvas or Moodle, and an autograder for Gradescope."""
+"""`course export`: grades for Canvas, Moodle or Brightspace, and an autograder for Gradescope."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,26 +18,37 @@ Sheet = Annotated[Path, typer.Argument(metavar="SHEET", help="The CSV file that 
 Name = Annotated[str, typer.Option(metavar="NAME", help="The assignment, as in source/.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.", dir_okay=False)]
 Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
+Title = Annotated[
+    str | None, typer.Option(metavar="TITLE", help="The column to fill, if it is not named for NAME.")
+]
 
 
 @app.command()
-def canvas(
-    sheet: Sheet,
-    assignment: Name,
-    out: Out,
-    folder: Class = Path(),
-    column: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The column to fill, if it is not named for NAME.")
-    ] = None,
-) -> None:
+def canvas(sheet: Sheet, assignment: Name, out: Out, folder: Class = Path(), column: Title = None) -> None:
     """Fill one column of your Canvas gradebook, and zip the feedback."""
     _export("canvas", folder, sheet, assignment, out, column)
 
 
 @app.command()
-def moodle(sheet: Sheet, assignment: Name, out: Out, folder: Class = Path()) -> None:
+def moodle(
+    sheet: Sheet,
+    assignment: Name,
+    out: Out,
+    folder: Class = Path(),
+    not_uploaded: Annotated[
+        bool, typer.Option("--not-uploaded", help="The last export from this worksheet never went to Moodle.")
+    ] = False,
+) -> None:
     """Fill your Moodle grading worksheet, and zip the feedback."""
-    _export("moodle", folder, sheet, assignment, out)
+    _export("moodle", folder, sheet, assignment, out, not_uploaded=not_uploaded)
+
+
+@app.command()
+def brightspace(
+    sheet: Sheet, assignment: Name, out: Out, folder: Class = Path(), column: Title = None
+) -> None:
+    """Fill one column of your Brightspace gradebook, and zip the feedback."""
+    _export("brightspace", folder, sheet, assignment, out, column)
 
 
 @app.command()
@@ -57,12 +68,18 @@ def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
 
 
 def _export(
-    lms: "SheetKind", folder: Path, sheet: Path, assignment: str, out: Path, column: str | None = None
+    lms: "SheetKind",
+    folder: Path,
+    sheet: Path,
+    assignment: str,
+    out: Path,
+    column: str | None = None,
+    not_uploaded: bool = False,
 ) -> None:
     from autograder.classroom.course import open_course
-    from autograder.classroom.lms.export import export_sheet
+    from autograder.classroom.grading.exporting import export_sheet
 
-    export = export_sheet(open_course(folder), lms, sheet, assignment, out, column)
+    export = export_sheet(open_course(folder), lms, sheet, assignment, out, column, not_uploaded)
     for line in _lines(export):
         echo_plain(line)
     typer.echo(f"\nGrades: {out}")
@@ -85,7 +102,7 @@ def _lines(export: "Export") -> Iterator[str]:
         "NOT MATCHED, so their grades are not in the sheet": export.unmatched,
         "Left as it was, the work is unreadable or not graded": export.ungraded,
         "Cut to the maximum, above which Moodle takes no grade": export.capped,
-        "No feedback in the zip, as the work did not come from Canvas": export.without_feedback,
+        "No feedback in the zip, as the work did not come from this LMS": export.without_feedback,
     }
     people = {
         "Left as it was, no submission": export.without_work,

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from autograder.classroom.grading.request import Progress, Summary
 
 LISTED = 20  # students named under one heading
-STATUSES = ("graded", "repaired", "review", "unreadable", "missing")
+STATUSES = ("graded", "repaired", "review", "unreadable", "missing", "excused")
 
 
 def grade(
@@ -32,7 +32,7 @@ def grade(
     ] = None,
     roster: Annotated[
         Path | None,
-        typer.Option(metavar="SHEET", help="A Canvas or Moodle sheet: names, and who is missing."),
+        typer.Option(metavar="SHEET", help="An LMS's sheet: names, teams, times, and who is missing."),
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Notebooks at a time; by default one a core.")
@@ -52,7 +52,7 @@ def grade(
     request = Request(
         tuple(paths or ()), assignment, student, jobs, confine=not unconfined, force=force, roster=roster
     )
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         summary = grade_class(course, request, progress)
     for line in _summary_lines(summary):
         echo_plain(line)
@@ -67,7 +67,7 @@ def echo_plain(line: str) -> None:
 
 
 @contextmanager
-def _progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator["Progress"]:
     from rich import progress
     from rich.console import Console
 
@@ -90,6 +90,7 @@ def _progress_bar() -> Iterator["Progress"]:
 
 
 def _summary_lines(summary: "Summary") -> Iterator[str]:
+    yield from summary.taken
     unchanged = f"; {summary.unchanged} had not changed" if summary.unchanged else ""
     yield f"Graded {summary.graded} submission{'' if summary.graded == 1 else 's'}{unchanged}."
     for assignment in dict.fromkeys(result.assignment for result in summary.results):
@@ -109,16 +110,15 @@ def _assignment_lines(results: list["Result"]) -> Iterator[str]:
     doubtful = [each for each in results if each.status in ("unreadable", "review")]
     if doubtful:
         yield "  Needs a look:"
-        yield from (f"    {line}" for line in _first([_doubt(each) for each in doubtful]))
+        yield from (f"    {line}" for line in _first([line for each in doubtful for line in doubts(each)]))
     if missing := [who(each) for each in results if each.status == "missing"]:
         yield f"  Missing: {', '.join(_first(missing))}"
     if waiting := sum(result.marks_open for result in results):
         yield f"  To mark by hand in Formgrader: {waiting}"
 
 
-def _doubt(result: "Result") -> str:
-    reasons = " ".join(note.text for note in result.notes if note.kind == "doubt")
-    return f"{who(result)}, {result.status}: {reasons}"
+def doubts(result: "Result") -> list[str]:
+    return [f"{who(result)}, {result.status}: {note.text}" for note in result.notes if note.kind == "doubt"]
 
 
 def who(result: "Result") -> str:

@@ -12,15 +12,12 @@ from autograder.marking.marks import Note
 
 ENOUGH = 0.25  # the share of a notebook's cells by which a copy is known; so is half of its exercises
 
-Rank = tuple[float, int]  # of an attempt: its time and the LMS's serial number, each 0 if unknown
-
 
 @dataclass(frozen=True)
 class Copy:
     """A file that a student handed in as a notebook."""
 
     name: str
-    rank: Rank = (0, 0)
     problem: str = ""  # why it cannot be read
     master: Master | None = None
     answered: int = 0
@@ -31,9 +28,7 @@ def is_notebook_name(name: str) -> bool:
     return ".ipynb" in name.lower()  # browsers and mail programs add .txt or .json
 
 
-def recognise(
-    name: str, cells: Sequence[SavedCell], masters: Iterable[Master], expected: str = "", rank: Rank = (0, 0)
-) -> Copy:
+def recognise(name: str, cells: Sequence[SavedCell], masters: Iterable[Master], expected: str = "") -> Copy:
     """The expected assignment and the file's name only settle a tie."""
     seen = {sign for cell in cells for sign in _signs_of(cell)}
 
@@ -46,10 +41,10 @@ def recognise(
     known = {cell for cell in best.cells if any(sign in seen for sign in _signs_of(cell))}
     exercises = {cell for cell in best.cells if cell.is_answer or cell.role == "test"}
     if len(known) < ENOUGH * len(best.cells) and 2 * len(known & exercises) < max(len(exercises), 1):
-        return Copy(name, rank, work=work)
+        return Copy(name, work=work)
     texts = {cell.text for cell in cells}
     answered = sum(cell.is_answer and cell.text not in texts for cell in best.cells)
-    return Copy(name, rank, master=best, answered=answered, work=work)
+    return Copy(name, master=best, answered=answered, work=work)
 
 
 @cache
@@ -73,23 +68,20 @@ def name_pattern(name: str) -> re.Pattern[str]:
 
 
 def choose(copies: Sequence[Copy], master: Master) -> tuple[Copy, list[Note]]:
-    """The latest attempt; among files of one attempt, the worked one that has the right name."""
-
-    def merit(copy: Copy) -> tuple[Rank, bool, bool, int, str]:
-        return copy.rank, copy.answered > 0, copy.name == master.file_name, copy.answered, copy.name
-
-    chosen = max(copies, key=merit)
-    others = [copy for copy in copies if copy.work != chosen.work]
-    notes = []
-    if chosen.name != master.file_name:
-        notes.append(Note("repair", f"{chosen.name} was taken as {master.file_name}."))
-    if any(copy.rank < chosen.rank for copy in others):
-        notes.append(Note("remark", "The latest of several attempts counts."))
-    for copy in others:
+    """Among the copies in one folder, the worked one that has the right name."""
+    chosen = max(
+        copies, key=lambda copy: (copy.answered > 0, copy.name == master.file_name, copy.answered, copy.name)
+    )
+    notes = renamed(chosen.name, master.file_name)
+    for copy in copies:
         if copy.answered > chosen.answered:
             notes.append(Note("doubt", f"Another copy, {copy.name}, has more answers than the one graded."))
-        elif copy.rank == chosen.rank and copy.answered == chosen.answered > 0:
+        elif copy.answered and copy.work != chosen.work:
             notes.append(
                 Note("doubt", f"{copy.name} differs from {chosen.name}, and either may be the latest.")
             )
     return chosen, notes
+
+
+def renamed(name: str, wanted: str) -> list[Note]:
+    return [] if name == wanted else [Note("repair", f"{name} was taken as {wanted}.")]

@@ -18,7 +18,7 @@ from nbgrader.converters import Autograde, BaseConverter, GenerateAssignment, Nb
 
 from autograder.classroom.course import Course, open_course
 from autograder.classroom.gradebook.results import Result
-from autograder.classroom.grading.pipeline import settle
+from autograder.classroom.grading.publishing import publish
 from autograder.classroom.grading.request import Request
 from autograder.classroom.grading.start import grade_class, runner_for
 from autograder.classroom.release.releasing import release
@@ -102,7 +102,7 @@ def _grade(course: Course, converter: Autograde, work: Work) -> Iterator[str]:
 
 def _write_feedback(course: Course, converter: BaseConverter, work: Work) -> Iterator[str]:
     with course.locked():
-        results, cautions = settle(course, work)
+        results, cautions = publish(course)
     for result in results:
         if result.student_id in work.get(result.assignment, ()):
             written = bool(result.feedback) and all(page.is_file() for page in result.feedback)

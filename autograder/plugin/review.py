@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.classroom.course import CONFIG_FILE, LOCK_FILE, open_course
 from autograder.classroom.gradebook.flags import flags_of
+from autograder.classroom.gradebook.results import FLAGGED, REVIEWED, result_of
 from autograder.classroom.records import read_record
 from autograder.errors import CourseError
 from autograder.plugin.classes import folder_of
@@ -28,9 +29,12 @@ def review_of(resources: Mapping[str, Any]) -> Review | None:
         return None
     reasons = sorted(record.doubts)
     try:
-        flags = flags_of(open_course(folder_of(roots[0])), resources["assignment_id"], resources["student"])
+        work = open_course(folder_of(roots[0])), resources["assignment_id"], resources["student"]
+        flags, result = flags_of(*work), result_of(*work)
     except CourseError as error:  # the page is still good for marking
         return Review([*reasons, str(error)], {})
+    settled = (note.text.removeprefix(REVIEWED) for note in result.notes if note.text.startswith(REVIEWED))
+    reasons = sorted({*result.doubts, *settled} - {FLAGGED})
     if not reasons and any(flags.values()):
         reasons = ["It was flagged in Formgrader."]
     return Review(reasons, flags) if reasons else None

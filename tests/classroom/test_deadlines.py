@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 from autograder.errors import CourseError
 from tests.sample_class import Work, configure, copy_class, hand_in, sheet, zipped
 
@@ -24,7 +25,7 @@ def hand_in_at(root, times):
 
 
 def penalties(root):
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         return {
             each.student_id: each.late_submission_penalty for each in gradebook.assignment_submissions("hw1")
         }
@@ -59,11 +60,11 @@ def test_a_changed_deadline_counts_without_running_anything_again(root, grade):
 
 def test_a_date_set_in_formgrader_stays(root, grade):
     configure(root, DEADLINES)
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.update_or_create_assignment("hw2", duedate="2040-01-01 12:00:00 UTC")
     hand_in(root, "cy", Work(root))
     grade()
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         assert gradebook.find_assignment("hw2").duedate == datetime(2040, 1, 1, 12)
 
 

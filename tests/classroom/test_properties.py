@@ -3,17 +3,20 @@
 import json
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.course import open_course
-from autograder.classroom.intake.loading import load_submitted
-from autograder.classroom.intake.take_in import take_in
+from autograder.classroom.intake.giving import Giving
+from autograder.classroom.intake.history import History
+from autograder.classroom.intake.submitted import keep
 from autograder.classroom.intake.uploads import Refused
 from autograder.ipynb.reading import Unreadable, read_cells
 from autograder.marking.repair.notebook import repair
+from autograder.marking.submission import load_submission
 from tests.sample_class import RIGHT, Work, copy_class, zipped
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
@@ -110,11 +113,13 @@ def test_any_names_are_taken_in_or_refused_and_nothing_lands_elsewhere(released,
         download = zipped(Path(scratch, "in.zip"), {prefix + name: Work(released) for name in names})
         before = set(Path(scratch).rglob("*"))
         course = open_course(root)
-        taken = take_in(course, assignments, [download]).taken
+        history = History(course, assignments)
+        Giving(history.facts, assignments, history.derive).give([download], None, partial(keep, root))
+        taken = history.apply().counts
         homes = [course.folder("submitted", assignment, student) for assignment, student in taken]
         assert all(home.resolve().parent.parent == (root / "submitted").resolve() for home in homes)
         for path in set(Path(scratch).rglob("*")) - before:
-            assert path.is_dir() or any(path.is_relative_to(home.parent) for home in homes)
+            assert path.is_dir() or any(path.is_relative_to(home) for home in [*homes, root / "history"])
         for (assignment, student), home in zip(taken, homes, strict=True):
-            submission = load_submitted(assignments[assignment], student, home)
+            submission = load_submission(assignments[assignment], student, home)
             assert submission.notebooks or submission.notes

@@ -1,19 +1,25 @@
 """The class's results as they stand now: the last grading, with the marks since given in Formgrader."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 
 from nbgrader import api
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook import rows
-from autograder.classroom.records import Origin, latest_origin, read_record
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.records import Origin, Standing, read_record, read_standings
 from autograder.errors import CourseError
 from autograder.ipynb.roles import Role
 from autograder.marking.marks import Mark, Note, Record, Status, status_of
 from autograder.verdict import Verdict
+
+FLAGGED = "Flagged in Formgrader."
+REVIEWED = "Reviewed: "  # begins the note of a doubt that a person has settled
 
 
 class UnknownAssignment(CourseError):
@@ -47,16 +53,19 @@ class Result:
     student_id: str
     name: str
     assignment: str
-    status: Status
+    status: Status | Literal["excused"]
     max_score: float
     raw_score: float | None = None  # None if unreadable or missing
     late_penalty: float = 0
     notes: tuple[Note, ...] = ()
     cells: tuple[CellScore, ...] = ()
     feedback: tuple[Path, ...] = ()  # a page for each notebook
-    origin: Origin | None = None  # None for work that was put straight into submitted/
+    origin: Origin | None = None  # what the download said
     submitted_at: datetime | None = None  # in UTC; None if unknown
     seconds_late: float = 0
+    doubts: tuple[str, ...] = ()  # the open ones, without the command that their notes end with
+    team: str = ""  # the id under which a team handed this work in
+    has_members: bool = False  # this is a team's own row, and each member has one like it
 
     @property
     def score(self) -> float | None:
@@ -74,11 +83,19 @@ class Result:
 
 def load_results(course: Course, assignment: str | None = None) -> list[Result]:
     """A result for every student in the named assignment, or in all that have work or are past due."""
-    return list(each_result(course, assignment))
+    return [each for each in each_result(course, assignment) if not each.has_members]
+
+
+def result_of(course: Course, assignment: str, student: str) -> Result:
+    with open_gradebook(course) as gradebook:
+        found = gradebook.find_assignment(assignment)
+        team = read_standings(course.root, assignment).get(student, Standing()).team
+        sheet = _Sheet(course, found, rows.read_rows(gradebook, found, team or student), details=False)
+        return sheet.result(student, rows.read_students(gradebook))
 
 
 def each_result(course: Course, assignment: str | None = None, details: bool = False) -> Iterator[Result]:
-    with course.gradebook() as gradebook:
+    with open_gradebook(course) as gradebook:
         students = rows.read_students(gradebook)
         known = {each.name: each for each in gradebook.assignments}
         if assignment is not None and assignment not in known:
@@ -86,7 +103,15 @@ def each_result(course: Course, assignment: str | None = None, details: bool = F
         for name in [assignment] if assignment else sorted(known):
             sheet = _Sheet(course, known[name], rows.read_rows(gradebook, known[name]), details)
             if assignment or sheet.has_begun():
-                yield from (sheet.result(students[student]) for student in sorted(students))
+                shown = (
+                    each for each in sorted(students) if not sheet.standings.get(each, Standing()).hidden
+                )
+                yield from (sheet.result(student, students) for student in shown)
+
+
+def open_doubts(record: Record, standing: Standing) -> list[str]:
+    notes = dict.fromkeys([*standing.notes, *record.all_notes])
+    return [note.text for note in notes if note.kind == "doubt" and note.text not in standing.accepted]
 
 
 def without_details(cell: CellScore) -> CellScore:
@@ -101,39 +126,62 @@ class _Sheet:
         self.name: str = assignment.name
         self.max_score = float(assignment.max_score)
         self.graded, self.answers = rows.cells_by_notebook(assignment)
+        self.standings = read_standings(course.root, self.name)
 
     def has_begun(self) -> bool:
         due = self.assignment.duedate
         past_due = due is not None and due.replace(tzinfo=UTC) < datetime.now(UTC)
         return bool(past_due or self.rows.submissions or self.course.students_in("autograded", self.name))
 
-    def result(self, student: rows.Row) -> Result:
-        record = read_record(self.course.folder("autograded", self.name, student.id))
-        handed_in = self.course.folder("submitted", self.name, student.id)
-        origin = latest_origin(handed_in)
-        name = rows.full_name(student) or (origin.name if origin else "")
-        result = Result(student.id, name, self.name, "missing", self.max_score, origin=origin)
-        submission = self.rows.submissions.get(student.id)
+    def result(self, student: str, students: dict[str, rows.Row]) -> Result:
+        standing = self.standings.get(student, Standing())
+        name = rows.full_name(students[student]) if student in students else ""
+        if standing.team:
+            team = self.result(standing.team, students)
+            note = Note("remark", f"The team {team.name} handed it in, under the id {team.student_id}.")
+            own = replace(team, student_id=student, name=name, notes=(*team.notes, note))
+            return replace(own, team=team.student_id, has_members=False)
+        name = name or (standing.origin.name if standing.origin else "")
+        result = Result(
+            student, name, self.name, "excused" if standing.excused else "missing", self.max_score
+        )
+        if standing.moved:
+            return result
+        return self._with_work(replace(result, origin=standing.origin, has_members=standing.has_members))
+
+    def _with_work(self, result: Result) -> Result:
+        student = result.student_id
+        record = read_record(self.course.folder("autograded", self.name, student))
+        was_flagged = bool(record and record.doubts and record.flag is None)  # in format version 1
+        standing = self.standings.get(student, Standing(flagged=was_flagged))
+        notes = tuple(dict.fromkeys([*standing.notes, *(record.all_notes if record else ())]))
+        submission = self.rows.submissions.get(student)
         if record and not record.readable:
-            return replace(result, status="unreadable", notes=record.all_notes)
+            mend = shlex.join(["course", "grade", "FILE", "--student", student])
+            notes += (Note("remark", f"Give a readable copy with: {mend}"),)
+            return replace(result, status="unreadable", notes=notes)
         notebooks = {
             nb: row
             for nb in self.assignment.notebooks
             if submission and (row := self.rows.notebooks.get((submission.id, nb.id)))
         }
         if not submission or not notebooks:
-            if handed_in.is_dir():
+            if self.course.folder("submitted", self.name, student).is_dir():
                 return replace(result, notes=(Note("remark", "Work is in submitted/, not graded yet."),))
             return result
         cells = tuple(cell for nb, row in notebooks.items() for cell in self._cells(nb, row, record))
-        notes = _notes(record, flagged=any(row.flagged for row in notebooks.values()))
-        pages = self.course.folder("feedback", self.name, student.id)
+        notes = _after_review(notes, standing, flagged=any(row.flagged for row in notebooks.values()))
+        doubts = tuple(note.text for note in notes if note.kind == "doubt")
+        accept = shlex.join(["course", "decide", "accept", student, self.name])
+        told = {text: f"{text} Settle it with: {standing.commands.get(text, accept)}" for text in doubts}
+        pages = self.course.folder("feedback", self.name, student)
         return replace(
             result,
             status=status_of(notes),
             raw_score=round(sum(cell.points for cell in cells), 9),
             late_penalty=sum(row.late_submission_penalty or 0.0 for row in notebooks.values()),
-            notes=notes,
+            notes=tuple(replace(note, text=told.get(note.text, note.text)) for note in notes),
+            doubts=doubts,
             cells=cells if self.details else tuple(map(without_details, cells)),
             feedback=tuple(pages / f"{nb.name}.html" for nb in notebooks),
             submitted_at=submission.timestamp and submission.timestamp.replace(tzinfo=UTC),
@@ -170,11 +218,13 @@ class _Sheet:
             )
 
 
-def _notes(record: Record | None, flagged: bool) -> tuple[Note, ...]:
-    """A doubt raises Formgrader's flag, and a person settles it by lowering the flag."""
-    notes = record.all_notes if record else ()
-    if record and record.flag is not None:
-        return notes
-    if not flagged:
-        return tuple(Note("repair", f"Reviewed: {n.text}") if n.kind == "doubt" else n for n in notes)
-    return notes if record and record.doubts else (*notes, Note("doubt", "Flagged in Formgrader."))
+def _after_review(notes: tuple[Note, ...], standing: Standing, flagged: bool) -> tuple[Note, ...]:
+    """A doubt raises Formgrader's flag. Lowering it settles the doubt, and raising it asks for a look."""
+    is_lowered = standing.flagged and not flagged
+    notes = tuple(
+        Note("repair", REVIEWED + note.text)
+        if note.kind == "doubt" and (is_lowered or note.text in standing.accepted)
+        else note
+        for note in notes
+    )
+    return (*notes, Note("doubt", FLAGGED)) if flagged and status_of(notes) != "review" else notes

@@ -1,11 +1,11 @@
-"""Reading an assignment's rows from nbgrader's gradebook in a few queries, however large the class."""
+"""Reading and changing an assignment's rows in nbgrader's gradebook in a few queries, however large the class."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 Row = Any  # a named tuple of a table's columns
 Cells = dict[str, dict[str, api.BaseCell]]  # by notebook id, then name
@@ -15,6 +15,7 @@ SUBMISSIONS = api.SubmittedAssignment.__table__
 NOTEBOOKS = api.SubmittedNotebook.__table__
 GRADES = api.Grade.__table__
 COMMENTS = api.Comment.__table__
+_PARENTS_FIRST = (STUDENTS, SUBMISSIONS, NOTEBOOKS, GRADES, COMMENTS)
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,11 @@ class Rows:
     comments: dict[str, dict[str, Row]]
 
 
-def read_rows(gradebook: api.Gradebook, assignment: api.Assignment) -> Rows:
+def read_rows(gradebook: api.Gradebook, assignment: api.Assignment, student: str | None = None) -> Rows:
     run = gradebook.db.execute
     ours = SUBMISSIONS.c.assignment_id == assignment.id
+    if student is not None:
+        ours &= SUBMISSIONS.c.student_id == student
 
     def by_cell(table: Any) -> dict[str, dict[str, Row]]:
         found: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -72,3 +75,30 @@ def cells_by_notebook(assignment: api.Assignment) -> tuple[Cells, Cells]:
         {nb.id: {cell.name: cell for cell in nb.grade_cells + nb.task_cells} for nb in notebooks},
         {nb.id: {cell.name: cell for cell in nb.solution_cells + nb.task_cells} for nb in notebooks},
     )
+
+
+class Changes:
+    """Rows to add and to change, sent in a few statements."""
+
+    def __init__(self) -> None:
+        self.added: dict[tuple[Any, tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)
+        self.changed: dict[tuple[Any, tuple[str, ...]], list[dict[str, Any]]] = defaultdict(list)
+
+    def put(self, table: Any, row: Row | None, identity: dict[str, Any], **values: Any) -> str:
+        """Give the row these values, or add it if it is None. Returns its id."""
+        if row is None:
+            new = {"id": api.new_uuid(), **identity, **values}
+            self.added[table, tuple(new)].append(new)
+            return str(new["id"])
+        if different := {name: value for name, value in values.items() if getattr(row, name) != value}:
+            self.changed[table, tuple(different)].append({"row": row.id, **different})
+        return str(row.id)
+
+    def commit(self, gradebook: api.Gradebook) -> None:
+        for (table, _), added in sorted(
+            self.added.items(), key=lambda item: _PARENTS_FIRST.index(item[0][0])
+        ):
+            gradebook.db.execute(table.insert(), added)
+        for (table, _), changed in self.changed.items():
+            gradebook.db.execute(table.update().where(table.c.id == bindparam("row")), changed)
+        gradebook.db.commit()

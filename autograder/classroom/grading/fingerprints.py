@@ -1,4 +1,7 @@
-"""A digest of everything that a submission's marks depend on, so that only what changed is graded again."""
+"""A digest of everything that a submission's marks depend on, so that only what changed is graded again.
+
+A record's fingerprint is `<version>:<digest>`. The version is that of the course that gave its marks.
+"""
 
 import re
 from functools import cache
@@ -6,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from autograder.classroom.course import Course
-from autograder.classroom.records import origins_file
 from autograder.files import digest
 from autograder.marking.assignment import Assignment
-from autograder.marking.submission import handed_in, problem_with
+from autograder.marking.marks import Record
+from autograder.marking.submission import TIMESTAMP_FILE, handed_in, problem_with
 
 
 def assignment_fingerprint(course: Course, assignment: Assignment) -> str:
@@ -28,30 +31,43 @@ def assignment_fingerprint(course: Course, assignment: Assignment) -> str:
         for cell in master.cells
     ]
     files = [(name, digest(path.read_bytes())) for name, path in assignment.files.items()]
-    hooks = (course.settings.warm_up, course.settings.guard)
-    code = [_package_digest(re.split(r"[.:]", name)[0]) for name in (__name__, *hooks) if name]
     settings = (
         course.timeout,
         course.settings.memory_mb,
         assignment.ignored_stderr,
         sorted(assignment.editable),
     )
-    return digest(ascii((cells, files, hooks, code, settings)).encode())
+    return digest(ascii((cells, files, version(course), settings)).encode())
 
 
 def submission_fingerprint(of_assignment: str, assignment: Assignment, folder: Path) -> str:
-    paths = handed_in(assignment, folder) | {"": origins_file(folder)}
     files = [
         (name, problem_with(path) or digest(path.read_bytes()))
-        for name, path in paths.items()
-        if path.is_file()
+        for name, path in handed_in(assignment, folder).items()
+        if name != TIMESTAMP_FILE
     ]
     return digest(ascii((of_assignment, files)).encode())
 
 
+def version(course: Course) -> str:
+    """The checks and the grader are part of the test."""
+    names = [name for name in (__name__, course.settings.warm_up) if name]
+    return digest(ascii([(name, _package_digest(re.split(r"[.:]", name)[0])) for name in names]).encode())[
+        :12
+    ]
+
+
+def version_of(record: Record) -> str:
+    return record.fingerprint.rpartition(":")[0]
+
+
+def digest_of(record: Record) -> str:
+    """Empty while the files beside the record are being replaced."""
+    return record.fingerprint.rpartition(":")[2]
+
+
 @cache
 def _package_digest(name: str) -> str:
-    """The checks and the grader are part of the test: a new version of either regrades."""
     spec = find_spec(name)
     if spec is None or spec.origin is None:
         return ""

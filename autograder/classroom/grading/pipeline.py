@@ -1,32 +1,35 @@
 """The steps of grading a class. Each can be repeated, so a run that was killed is finished by the next.
 
-Work is taken into submitted/; what changed is run, and written to autograded/ with its record last; then
-the gradebook, the feedback and grades.csv are brought into line with the records.
+What is given joins the class's history, and what counts is put in submitted/. What changed is run, and
+written to autograded/ with its record last. Then the gradebook, the feedback and grades.csv follow.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from autograder.classroom.course import Course
-from autograder.classroom.deadlines import enter_deadlines, untimed_remarks
+from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.gradebook.assignments import NotReleased, load_assignments
-from autograder.classroom.gradebook.entering import enter_marks
-from autograder.classroom.gradebook.results import Result, UnknownAssignment, each_result, without_details
-from autograder.classroom.grading.fingerprints import assignment_fingerprint, submission_fingerprint
+from autograder.classroom.gradebook.results import UnknownAssignment
+from autograder.classroom.grading import fingerprints
+from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
-from autograder.classroom.intake.loading import load_submitted
-from autograder.classroom.intake.take_in import take_in
-from autograder.classroom.lms.roster import Listed, doubts_about, enter_roster, enter_times
+from autograder.classroom.grading.upgrades import keep_earlier_marks
+from autograder.classroom.intake.giving import Giving
+from autograder.classroom.intake.history import History
+from autograder.classroom.intake.rosters import doubts_about
+from autograder.classroom.intake.submitted import keep, placed_name
+from autograder.classroom.intake.telling import download_lines
+from autograder.classroom.intake.term import Term
 from autograder.classroom.lms.sheets import read_sheet
 from autograder.classroom.records import RECORD_FILE, read_record, write_record
-from autograder.classroom.reports.feedback import write_feedback
-from autograder.classroom.reports.report import write_report
-from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv
 from autograder.files import files_under, write_whole
 from autograder.marking.assignment import Assignment
 from autograder.marking.marks import Mark, Record
 from autograder.marking.running import Graded, grade_submissions
+from autograder.marking.submission import Submission, load_submission
 from autograder.runner import Runner
 
 Work = dict[str, list[str]]  # students by assignment
@@ -41,83 +44,71 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     progress("Taking in the work", 0, None)
     enter_deadlines(course)  # a mistake in them stops the run before it has taken long
     sheet = read_sheet(request.roster) if request.roster else None
-    work, remarks = _collect(course, assignments, request, enter_roster(course, sheet) if sheet else {})
-    if sheet:
-        remarks += [*doubts_about(sheet), *enter_times(course, sheet, work)]
+    history = History(course, assignments)
+    giving = Giving(history.facts, assignments, history.derive, request.assignment, request.student)
+    giving.give(
+        [path for path in request.paths if not _is_inside(course, path)], sheet, partial(keep, course.root)
+    )
+    term = history.apply()
+    student = request.student and (term.people.resolve(request.student) or request.student)
+    keys = _asked_for(course, assignments, replace(request, student=student), term)
+    keys |= {term.key_of(each) for each in giving.attempts}
+    if not keys:
+        whose = f" by {request.student}" if request.student else ""
+        raise CannotGrade(
+            f"There is no work{whose} in {_submitted(course)}. Name a zip, folder or notebook to grade."
+        )
+    work: Work = {}
+    for name, owner in sorted(keys | history.rewritten):
+        work.setdefault(name, []).append(owner)
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
-    graded = _grade(course, assignments, changed, runner, progress)
+    graded = _grade(course, assignments, term, changed, runner, progress, request.force)
     progress("Writing the gradebook and feedback", 0, None)
-    results, cautions = settle(course, assignments)
-    remarks += cautions
+    results, cautions = write_results(history, term)
+    remarks = [*(doubts_about(sheet) if sheet else ()), *cautions]
     remarks += [
         f"{master.file_name} has tests or points in source/ that count only after `course release`."
         for name in work
         for master in assignments[name].notebooks
         if master.unreleased_edits
     ]
-    students = {student for each in work.values() for student in each}
-    asked = [r for r in results if r.assignment in work and (not request.student or r.student_id in students)]
-    return Summary(asked, graded, sum(map(len, work.values())) - graded, tuple(remarks))
+    students = {owner for _, owner in keys}
+    asked = [
+        r for r in results if r.assignment in work and (not student or students & {r.student_id, r.team})
+    ]
+    taken = [line for each in giving.downloads for line in download_lines(term, each)]
+    return Summary(asked, graded, sum(map(len, work.values())) - graded, tuple(remarks), tuple(taken))
 
 
-def settle(course: Course, assignments: Iterable[str]) -> tuple[list[Result], list[str]]:
-    """Apply the deadlines and the marks given by hand, and write every result. Returns them, with cautions."""
-    cautions = enter_deadlines(course)
-    for name in assignments:
-        if handed_in := course.students_in("submitted", name):
-            enter_marks(course, name, handed_in)
-    results = publish(course)
-    cautions += untimed_remarks(course, results)
-    write_report(course, results, cautions)
-    return results, cautions
+def outdated(course: Course, assignment: Assignment) -> list[str]:
+    """The students whose work or tests changed after `course grade` marked it, or whom another grader marked."""
+    handed_in = course.students_in("submitted", assignment.name)
+    marked = [each for each in handed_in if course.folder("autograded", assignment.name, each).is_dir()]
+    return list(_changed(course, assignment, marked, force=False)) if marked else []
 
 
-def publish(course: Course) -> list[Result]:
-    """Write the feedback pages and grades.csv from the gradebook as it stands. Returns all the results."""
-    results = []
-    for result in each_result(course, details=True):
-        if (course.folder("autograded", result.assignment, result.student_id) / RECORD_FILE).exists():
-            write_feedback(result)
-        results.append(replace(result, cells=tuple(map(without_details, result.cells))))
-    write_whole(course.root / GRADES_FILE, grades_csv(results))
-    return results
+def _submitted(course: Course) -> Path:
+    return Path(course.root, course.directory.submitted_directory).resolve()
 
 
-def outdated(course: Course, name: str) -> list[str]:
-    """The students whose work, or whose tests, changed after `course grade` marked it."""
-    assignment = load_assignments(course).get(name)
-    handed_in = course.students_in("submitted", name)
-    marked = [each for each in handed_in if (course.folder("autograded", name, each) / RECORD_FILE).exists()]
-    return list(_changed(course, assignment, marked, force=False)) if assignment and marked else []
+def _is_inside(course: Course, path: Path) -> bool:
+    return path.resolve() == course.root or path.resolve().is_relative_to(_submitted(course))
 
 
-def _collect(
-    course: Course, assignments: Mapping[str, Assignment], request: Request, listed: Listed
-) -> tuple[Work, list[str]]:
-    """Take in the given paths. One that lies in submitted/ already only says what to grade."""
-    submitted = (course.root / course.directory.submitted_directory).resolve()
-    paths = [path.resolve() for path in request.paths] or [submitted]
-    inside = [path for path in paths if path == course.root or path.is_relative_to(submitted)]
-    outside = [path for path in request.paths if path.resolve() not in inside]
-    intake = (
-        take_in(course, assignments, outside, request.assignment, request.student, listed)
-        if outside
-        else None
-    )
-    taken = set(intake.taken if intake else ())
+def _asked_for(
+    course: Course, assignments: Mapping[str, Assignment], request: Request, term: Term
+) -> set[tuple[str, str]]:
+    """A path that lies in submitted/ already only says what to grade."""
+    inside = [path.resolve() for path in request.paths or [course.root] if _is_inside(course, path)]
+    keys = set()
     for name in [request.assignment] if request.assignment else assignments:
+        wanted = term.team_of.get((name, request.student or ""))
         for student in course.students_in("submitted", name) if inside else ():
             folder = course.folder("submitted", name, student).resolve()
             is_meant = any(folder.is_relative_to(path) or path.is_relative_to(folder) for path in inside)
-            if is_meant and request.student in (None, student):
-                taken.add((name, student))
-    if not taken:
-        whose = f" by {request.student}" if request.student else ""
-        raise CannotGrade(f"There is no work{whose} in {submitted}. Name a zip, folder or notebook to grade.")
-    work: Work = {}
-    for name, student in sorted(taken):
-        work.setdefault(name, []).append(student)
-    return work, intake.remarks if intake else []
+            if is_meant and (request.student in (None, student) or student == wanted):
+                keys.add((name, student))
+    return keys
 
 
 def _changed(course: Course, assignment: Assignment, students: list[str], force: bool) -> dict[str, str]:
@@ -126,10 +117,10 @@ def _changed(course: Course, assignment: Assignment, students: list[str], force:
         language = master.metadata.get("kernelspec", {}).get("language", "python")
         if language.lower() != "python":
             raise CannotGrade(f"{master.file_name} is in {language}; only Python notebooks can be graded.")
-    shared = assignment_fingerprint(course, assignment)
+    shared = fingerprints.assignment_fingerprint(course, assignment)
     changed = {}
     for student in students:
-        fingerprint = submission_fingerprint(
+        fingerprint = fingerprints.submission_fingerprint(
             shared, assignment, course.folder("submitted", assignment.name, student)
         )
         if force or not _is_current(course.folder("autograded", assignment.name, student), fingerprint):
@@ -139,7 +130,7 @@ def _changed(course: Course, assignment: Assignment, students: list[str], force:
 
 def _is_current(folder: Path, fingerprint: str) -> bool:
     record = read_record(folder)
-    if record is None or record.fingerprint != fingerprint:
+    if record is None or fingerprints.digest_of(record) != fingerprint:
         return False
     return all((folder / f"{each.name}.ipynb").is_file() for each in record.notebooks if each.found)
 
@@ -147,36 +138,50 @@ def _is_current(folder: Path, fingerprint: str) -> bool:
 def _grade(
     course: Course,
     assignments: Mapping[str, Assignment],
+    term: Term,
     changed: Mapping[str, Mapping[str, str]],
     runner: Runner,
     progress: Progress,
+    force: bool,
 ) -> int:
     done, total = 0, sum(map(len, changed.values()))
-    for name, fingerprints in changed.items():
-        if not fingerprints:
+    for name, digests in changed.items():
+        if not digests:
             continue
         progress("Grading", done, total)
-        assignment = assignments[name]
-        others = [
-            master for each in assignments.values() if each is not assignment for master in each.notebooks
-        ]
-        submissions = (
-            load_submitted(assignment, student, course.folder("submitted", name, student), others)
-            for student in fingerprints
-        )
-        for graded in grade_submissions(runner, assignment, submissions):
-            _save(course, graded, fingerprints[graded.submission.student])
+        submissions = (_load(course, assignments, term, name, student) for student in digests)
+        for graded in grade_submissions(runner, assignments[name], submissions):
+            _save(course, graded, digests[graded.submission.student], force)
             done += 1
             progress("Grading", done, total)
     return done
 
 
-def _save(course: Course, graded: Graded, fingerprint: str) -> None:
-    submission = graded.submission
+def _load(
+    course: Course, assignments: Mapping[str, Assignment], term: Term, name: str, student: str
+) -> Submission:
+    others = [master for each in assignments.values() if each.name != name for master in each.notebooks]
+    unread = [
+        placed_name(each, assignments[name])
+        for each in term.counts[name, student].counted
+        if not each.file.digest
+    ]
+    return load_submission(
+        assignments[name], student, course.folder("submitted", name, student), others, unread
+    )
+
+
+def _save(course: Course, graded: Graded, digest: str, force: bool) -> None:
+    submission, version = graded.submission, fingerprints.version(course)
     folder = course.folder("autograded", submission.assignment.name, submission.student)
     earlier, record = read_record(folder), graded.record
     if earlier:
-        write_record(folder, replace(earlier, fingerprint=""))  # it no longer vouches for the files
+        marked_by = fingerprints.version_of(earlier)
+        if marked_by != version and not force and (kept := keep_earlier_marks(earlier, graded, folder)):
+            record, version = kept, marked_by
+        write_record(
+            folder, replace(earlier, fingerprint=f"{marked_by}:")
+        )  # it no longer vouches for the files
     files = submission.files if graded.notebooks else {}
     for name, path in files_under(folder, (RECORD_FILE,)):
         if name not in files and name not in graded.notebooks:
@@ -190,19 +195,17 @@ def _save(course: Course, graded: Graded, fingerprint: str) -> None:
         for master in submission.assignment.notebooks:
             pages = course.folder("feedback", submission.assignment.name, submission.student)
             (pages / f"{master.name}.html").unlink(missing_ok=True)
-    write_record(folder, _following(earlier, replace(record, fingerprint=fingerprint)))
+    write_record(folder, _following(earlier, replace(record, fingerprint=f"{version}:{digest}")))
 
 
 def _following(earlier: Record | None, record: Record) -> Record:
-    """Ask again for a person's attention only where something has changed since they gave it."""
+    """A manual mark is reopened only if the answer under it has changed."""
     if earlier is None:
-        return replace(record, flag=True if record.doubts else None)
-    before, now = _answers(earlier), _answers(record)
-    changed = [key for key, mark in now.items() if key in before and before[key].digest != mark.digest]
-    reopen = [key for key in changed if now[key].role == "manual"]
-    is_news = record.doubts != earlier.doubts or (record.doubts and changed)
-    flag = bool(record.doubts) if is_news else earlier.flag
-    return replace(record, flag=flag, reopen=tuple(dict.fromkeys([*earlier.reopen, *reopen])))
+        return record
+    before = _answers(earlier)
+    manual = {key: mark for key, mark in _answers(record).items() if mark.role == "manual" and key in before}
+    reopen = [key for key, mark in manual.items() if before[key].digest != mark.digest]
+    return replace(record, reopen=tuple(dict.fromkeys([*earlier.reopen, *reopen])))
 
 
 def _answers(record: Record) -> dict[tuple[str, str], Mark]:

@@ -35,3 +35,4 @@ class Summary:
     graded: int
     unchanged: int
     remarks: tuple[str, ...] = ()
+    taken: tuple[str, ...] = ()  # what became of each download's files

@@ -33,7 +33,6 @@ def runner_for(course: Course, request: Request) -> Iterator[Runner]:
         confine=request.confine,
         private=(course.root, *(path.resolve() for path in request.paths)),
         warm_up=course.settings.warm_up or None,
-        guard=course.settings.guard or None,
     )
     try:
         with Runner(settings) as runner:

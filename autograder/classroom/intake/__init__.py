@@ -1,1 +1,1 @@
-"""From an LMS download, a folder or a notebook to submitted/."""
+"""Who handed in what, and when: the facts as they were given, and what follows from them."""

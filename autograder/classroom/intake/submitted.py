@@ -1,125 +1,192 @@
-"""Putting an attempt into submitted/. A file that it displaces is kept in replaced/."""
+"""nbgrader's submitted/ folder: noticing what was put there by hand, and putting there what counts."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from dateutil.tz import gettz
 from nbgrader.utils import parse_utc
 
-from autograder.classroom.course import Course, NotAClass
-from autograder.classroom.records import Origin, read_origins, read_record, write_origins
-from autograder.files import digest, write_whole
-from autograder.marking.copies import Rank, is_notebook_name
-from autograder.marking.marks import Note
-from autograder.marking.submission import TIMESTAMP_FILE
-
-REPLACED = "replaced"
-
-
-@dataclass(frozen=True)
-class Arrival:
-    name: str
-    content: bytes
-    origin: Origin
-
-
-def rank_of(origin: Origin) -> Rank:
-    return (origin.time.replace(tzinfo=UTC).timestamp() if origin.time else 0), origin.attachment
-
-
-def read_timestamp(path: Path) -> datetime | None:
-    """The time in a timestamp.txt, in UTC without a zone as nbgrader keeps it; None if it holds none."""
-    try:
-        time: datetime = parse_utc(path.read_text(encoding="utf-8-sig").strip())
-    except (OSError, ValueError, OverflowError):
-        return None
-    return time
+from autograder.classroom.course import Course
+from autograder.classroom.intake.counting import Count
+from autograder.classroom.intake.downloads import examine, typed_time
+from autograder.classroom.intake.facts import (
+    SUBMITTED,
+    Attempt,
+    Decision,
+    Facts,
+    File,
+    GivenTime,
+    Placed,
+    kept_file,
+)
+from autograder.classroom.intake.layouts import Owned
+from autograder.classroom.intake.uploads import Upload
+from autograder.classroom.records import Origin
+from autograder.classroom.times import stamp
+from autograder.files import digest, files_under, write_whole
+from autograder.ipynb.reading import well_formed
+from autograder.marking.assignment import Assignment
+from autograder.marking.copies import choose, is_named_for, is_notebook_name
+from autograder.marking.submission import CLUTTER, TIMESTAMP_FILE, problem_with
 
 
-def safe_name(name: str) -> str:
-    """A file name that every system takes."""
-    name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", name).rstrip(". ") or "_"
-    return name if len(name.encode()) <= 200 else f"{digest(name.encode())[:8]}-{name[-45:]}"
+def keep(root: Path, content: bytes) -> str:
+    """Store a file for good. Returns its digest."""
+    if not (path := kept_file(root, name := digest(content))).exists():
+        write_whole(path, content)
+    return name
 
 
-def store(course: Course, assignment: str, student: str, arrivals: Sequence[Arrival]) -> bool:
-    """Returns whether anything was passed over because a later attempt is there already."""
-    folder = course.folder("submitted", assignment, student)
-    attic = course.root / REPLACED / student / assignment
-    origins = read_origins(folder)
-    outdated = [each for each in arrivals if _is_older(each.origin, origins.get(each.name))]
-    if outdated and len(outdated) >= sum(each.name in origins for each in arrivals):
+def files_in(folder: Path) -> dict[str, Path]:
+    return {well_formed(name): path for name, path in files_under(folder, CLUTTER)}
+
+
+def digests_of(files: Mapping[str, Path]) -> dict[str, str]:
+    return {name: "" if problem_with(path) else digest(path.read_bytes()) for name, path in files.items()}
+
+
+def notice_changes(course: Course, facts: Facts, assignment: Assignment) -> None:
+    """Whatever in submitted/ is not as we left it was put there by a person or by nbgrader, and is a fact."""
+    placed = facts.placed.setdefault(assignment.name, {})
+    present = course.students_in("submitted", assignment.name)
+    for student in placed.keys() - set(present):
+        if placed[student].attempts and placed[student].before is None:
+            for each in _attempts_behind(facts, placed.pop(student)):
+                facts.attempts[each.id] = replace(each, withdrawn=True)
+    for student in present:
+        files = files_in(course.folder("submitted", assignment.name, student))
+        found, was = digests_of(files), placed.get(student)
+        if was and was.before is not None and found.items() <= was.files.items() | was.before.items():
+            continue  # a run was killed while it wrote this folder
+        if was and was.attempts and found == was.files:
+            continue
+        placed[student] = add_folder(course, facts, assignment, student, files, was)
+
+
+def _attempts_behind(facts: Facts, placed: Placed) -> list[Attempt]:
+    """Those that were placed, and the others of the same accounts."""
+    keys = {(facts.attempts[each].account, facts.attempts[each].assignment) for each in placed.attempts}
+    return [each for each in facts.attempts.values() if (each.account, each.assignment) in keys]
+
+
+def add_folder(
+    course: Course,
+    facts: Facts,
+    assignment: Assignment,
+    student: str,
+    files: Mapping[str, Path],
+    was: Placed | None,
+    said: Attempt | None = None,
+) -> Placed:
+    """`said` is what an older version of the course kept about the folder."""
+    found = digests_of(files)
+    if found.get(TIMESTAMP_FILE):
+        keep(course.root, files[TIMESTAMP_FILE].read_bytes())
+    was = was if was and was.attempts else None
+    time = was.time if was else None
+    if found.get(TIMESTAMP_FILE) != (was.files.get(TIMESTAMP_FILE) if was else None):
+        text = typed_time(files[TIMESTAMP_FILE].read_bytes()) if found.get(TIMESTAMP_FILE) else ""
+        time = GivenTime(text, TIMESTAMP_FILE, typed=True)
+    if was and time and {**found, TIMESTAMP_FILE: ""} == {**was.files, TIMESTAMP_FILE: ""}:
+        why = f"{TIMESTAMP_FILE} was changed in {SUBMITTED}"
+        facts.decisions.append(Decision("time", why, was.attempts, (time.text,), who=TIMESTAMP_FILE))
+        return Placed(was.attempts, found, time)
+    blank = said or blank_attempt(facts.account_of(student), assignment.name)
+    time = blank.times[0] if blank.times else time
+    if was:  # a file mended by hand keeps what the LMS said of it
+        former = facts.attempts[was.attempts[-1]]
+        blank = replace(blank, account=former.account, origin=former.origin)
+    blank = replace(blank, id=time.text if time else "", times=(time,) if time else ())
+    earlier = _attempts_behind(facts, was) if was else []
+    new = [facts.add(each) for each in attempts_in(course, assignment, files, blank)]
+    ids = tuple(each.id for each in new)
+    is_damaged = not any(each.notebook for each in new)
+    if beaten := tuple(each.id for each in earlier if not (is_damaged and each.notebook)):
+        facts.decisions.append(Decision("choose", f"it was put into {SUBMITTED}", ids, beaten))
+    return Placed(ids, found, time)
+
+
+def blank_attempt(account: str, assignment: str) -> Attempt:
+    return Attempt("", account, assignment, "", File("", ""), Origin(""), (SUBMITTED,))
+
+
+def attempts_in(
+    course: Course, assignment: Assignment, files: Mapping[str, Path], blank: Attempt
+) -> Iterator[Attempt]:
+    """One for each notebook that the folder has a copy of, or else one for the folder."""
+    kept, copies = {}, []
+    for name, path in files.items():
+        if name != TIMESTAMP_FILE:
+            problem = problem_with(path)
+            upload = Upload((name,), None if problem else path, problem)
+            copy = examine(Owned(upload, blank.origin, (name,)), assignment.notebooks).copy
+            content = "" if problem else keep(course.root, path.read_bytes())
+            kept[name] = File(name, content, copy.problem if copy else "")
+            copies += [copy] if copy and is_notebook_name(name) else []
+    slots = {each.name: each.master for each in copies}
+    masters = [each for each in assignment.notebooks if each in slots.values()]
+    for master in masters:
+        copy, _ = choose([each for each in copies if each.master is master], master)
+        beside = [kept[name] for name in kept if name != copy.name and slots.get(name) in (None, master)]
+        attempt = replace(blank, notebook=master.file_name, answered=copy.answered, work=copy.work)
+        yield replace(attempt, file=kept[copy.name], beside=tuple(beside), in_place=True)
+    if not masters:
+        head = kept.pop(next(iter(slots or kept), ""), File("", ""))
+        yield replace(blank, file=head, beside=tuple(kept.values()), in_place=True)
+
+
+def wanted_in(course: Course, assignment: Assignment, found: Count, was: Placed | None) -> Placed:
+    """What a student's folder should hold."""
+    files = {each.name: each.digest for attempt in found.counted for each in attempt.beside}
+    for each in found.counted:
+        if each.file.name:
+            content = each.file.digest or ("" if each.in_place else keep(course.root, b""))
+            files[placed_name(each, assignment)] = content
+    folders = {parent.as_posix() for name in files for parent in Path(name).parents}
+    files = {name: content for name, content in files.items() if name not in folders}  # a zip can have both
+    written = was.files.get(TIMESTAMP_FILE) if was and was.time == found.given_time else None
+    if written and _can_stay(kept_file(course.root, written), found):
+        files[TIMESTAMP_FILE] = written
+    elif found.time:
+        files[TIMESTAMP_FILE] = keep(course.root, stamp(found.time).encode())
+    return Placed(tuple(each.id for each in found.counted), files, found.given_time)
+
+
+def _can_stay(timestamp: Path, found: Count) -> bool:
+    """A typed line stays as it is while it is in question, or if nbgrader reads it as we do."""
+    content, given = timestamp.read_bytes(), found.given_time
+    if given and typed_time(content) == given.text and any(given.text in each for each in found.commands):
         return True
-    new = [each for each in arrivals if each not in outdated and not _is_there(each, folder, origins)]
-    if not new:
-        _write_time(course, folder, origins)  # the class may have named its zone since
-        return bool(outdated)
-    has_notebook = any(is_notebook_name(each.name) for each in arrivals)
-    strays = {name for name, origin in origins.items() if origin.stray and has_notebook}
-    for stale in strays - {each.name for each in arrivals}:
-        _set_aside(folder / stale, attic)
-        del origins[stale]
-    for each in new:
-        path = folder / each.name
-        if path.is_dir() or any(parent.is_file() for parent in path.parents):
-            continue  # a zip can give one name to a file and a folder
-        if path.is_file() and path.read_bytes() != each.content:
-            _set_aside(path, attic)
-        write_whole(path, each.content)
-        origins[each.name] = _origin_after(each, origins.pop(each.name, None), folder, has_notebook)
-    origins = dict(sorted(origins.items(), key=lambda item: (is_notebook_name(item[0]), rank_of(item[1]))))
-    attempts = [
-        each.origin for each in new if is_notebook_name(each.name) and origins.get(each.name) == each.origin
-    ]
-    if attempts and not _mends(attempts[0], course.folder("autograded", assignment, student)):
-        _set_aside(folder / TIMESTAMP_FILE, attic)  # it spoke of the attempt before
-    _write_time(course, folder, origins)
-    write_origins(folder, origins)
-    return bool(outdated)
-
-
-def _mends(origin: Origin, autograded: Path) -> bool:
-    """A bare file given in place of an unreadable one is the same attempt, so it keeps its time."""
-    record = read_record(autograded)
-    return not origin.lms and origin.time is None and record is not None and not record.readable
-
-
-def _is_older(origin: Origin, stored: Origin | None) -> bool:
-    if stored is None or stored.lms != origin.lms or rank_of(origin) == (0, 0):
+    try:
+        return bool(parse_utc(content.decode().strip()) == found.time)
+    except (ValueError, OverflowError):
         return False
-    return rank_of(origin) < rank_of(stored)
 
 
-def _is_there(arrival: Arrival, folder: Path, origins: dict[str, Origin]) -> bool:
-    """Whether it was taken in before. If the instructor has mended the file since, their version stays."""
-    return origins.get(arrival.name) == arrival.origin and (folder / arrival.name).is_file()
+def placed_name(attempt: Attempt, assignment: Assignment) -> str:
+    """A file that is unreadable or unknown takes the name of the notebook that it was meant as."""
+    name = attempt.file.name
+    if attempt.in_place or not (attempt.work or attempt.file.problem):
+        return name
+    masters = assignment.notebooks
+    meant = [each.file_name for each in masters if len(masters) == 1 or is_named_for(name, each)]
+    return attempt.notebook or next(iter(meant), f"{name.removesuffix('.ipynb')}.ipynb")
 
 
-def _origin_after(arrival: Arrival, earlier: Origin | None, folder: Path, has_notebook: bool) -> Origin:
-    if earlier and earlier.lms and not arrival.origin.lms:
-        return earlier  # a file mended by hand keeps the LMS's ids and time
-    if not has_notebook and any(folder.glob("*.ipynb")):
-        doubt = Note("doubt", f"{arrival.name} came with no notebook, so an earlier notebook was graded.")
-        return replace(arrival.origin, notes=(doubt,), stray=True)
-    return arrival.origin
-
-
-def _write_time(course: Course, folder: Path, origins: dict[str, Origin]) -> None:
-    """A time without a zone is unknown, unless the class names its zone."""
-    time = next((origin.time for origin in reversed(origins.values())), None)
-    if time and time.tzinfo is None and course.settings.timezone:
-        if (zone := gettz(course.settings.timezone)) is None:
-            raise NotAClass(f"c.CourseGrade.timezone names no known zone: {course.settings.timezone!r}.")
-        time = time.replace(tzinfo=zone)
-    if time and time.tzinfo and not (folder / TIMESTAMP_FILE).exists():
-        write_whole(folder / TIMESTAMP_FILE, f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f} UTC".encode())
-
-
-def _set_aside(path: Path, attic: Path) -> None:
-    if path.is_file():
-        content = path.read_bytes()
-        write_whole(attic / f"{digest(content)[:8]}-{path.name}", content)
-        path.unlink()
+def place(course: Course, folder: Path, wanted: Mapping[str, str]) -> None:
+    """All that this removes is in history/, but for links and files past the limit, which are set aside."""
+    files = files_in(folder)
+    found = digests_of(files)
+    for name, path in files.items():
+        if not found[name] and wanted.get(name) != "":
+            aside = kept_file(course.root, "unread") / folder.parent.name / folder.name / name
+            aside.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(aside)
+        elif name not in wanted:
+            path.unlink()
+    for inner in sorted((each for each in folder.rglob("*") if each.is_dir()), reverse=True):
+        if not inner.is_symlink() and not any(inner.iterdir()):
+            inner.rmdir()
+    for name, content in wanted.items():
+        if content and found.get(name) != content:
+            write_whole(folder / name, kept_file(course.root, content).read_bytes())

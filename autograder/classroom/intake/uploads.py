@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.errors import CourseError
-from autograder.files import files_under
 from autograder.ipynb.reading import well_formed
 from autograder.marking.copies import is_notebook_name
 from autograder.marking.submission import CLUTTER, MAX_FILE, MB
@@ -46,14 +45,19 @@ class Upload:
     parts: tuple[str, ...]  # its folders and name; a zip that it came in counts as a folder
     path: Path | None  # None if it could not be had
     problem: str = ""  # then, why: the end of a sentence that begins with its name
+    clutter: bool = False  # a hidden file, or one that a system leaves behind
+
+    @property
+    def is_work(self) -> bool:
+        """Whether it is a notebook, or may hold one."""
+        return not self.clutter and bool(self.problem or is_notebook_name(self.parts[-1]))
 
 
 def unpack(source: Path, scratch: Path) -> list[Upload]:
     """Raises Refused for a bad archive. One inside it is a problem for its student alone."""
     unpacker = _Unpacker(source.name, scratch)
     if source.is_dir():
-        files = files_under(source, CLUTTER)
-        return [each for name, path in files for each in unpacker.file(_parts(name), path, depth=1)]
+        return list(unpacker.folder((), source))
     if not source.is_file():
         raise Refused(f"{source} does not exist.")
     if source.suffix.lower() != ".zip" and not zipfile.is_zipfile(source):
@@ -73,6 +77,16 @@ class _Unpacker:
         self.name, self.scratch = name, scratch
         self.files = self.size = 0
 
+    def folder(self, parts: tuple[str, ...], folder: Path) -> Iterator[Upload]:
+        for path in sorted(folder.iterdir()):
+            inner = parts + _parts(path.name)
+            if _is_clutter(inner):
+                yield Upload(inner, None, clutter=True)
+            elif path.is_dir() and not path.is_symlink():
+                yield from self.folder(inner, path)
+            elif path.is_file() or path.is_symlink():
+                yield from self.file(inner, path, depth=1)
+
     def file(self, parts: tuple[str, ...], path: Path, depth: int) -> list[Upload]:
         if path.is_symlink():
             return [Upload(parts, None, "is a link to another file")]
@@ -86,13 +100,16 @@ class _Unpacker:
             inside = list(self.archive(parts, path, ONE_STUDENT, depth + 1))
         except _BadArchive as error:
             return [Upload(parts, None, str(error))]
-        holds_work = any(is_notebook_name(each.parts[-1]) or each.problem for each in inside)
+        holds_work = any(each.is_work for each in inside)
         return inside if holds_work else [Upload(parts, path)]  # otherwise it is data, to be left as it is
 
     def archive(self, parts: tuple[str, ...], path: Path, limits: Limits, depth: int) -> Iterator[Upload]:
         with _open(path) as archive:
             for member in _members(archive, limits):
                 inner = parts + _parts(member.filename)
+                if _is_clutter(inner[len(parts) :]):
+                    yield Upload(inner, None, clutter=True)
+                    continue
                 if member.file_size > MAX_FILE:
                     yield _too_large(inner)
                     continue
@@ -128,20 +145,25 @@ def _open(path: Path) -> zipfile.ZipFile:
 
 
 def _members(archive: zipfile.ZipFile, limits: Limits) -> list[zipfile.ZipInfo]:
-    """The files worth having, once the archive's own listing is seen to be within the limits."""
+    """The files, once the archive's own listing is seen to be within the limits."""
     members = []
     for member in archive.infolist():
         parts = _parts(member.filename)
         if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", member.filename):
             raise _BadArchive(f"has a path that leaves its folder, {member.filename!r}")
         is_folder = not parts or member.filename.endswith(("/", "\\"))
-        if not is_folder and not any(part.startswith(".") or part in CLUTTER for part in parts):
+        if not is_folder:
             members.append(member)
-    if len(members) > limits.files:
+    wanted = [member for member in members if not _is_clutter(_parts(member.filename))]
+    if len(wanted) > limits.files:
         raise _BadArchive(f"holds more than {limits.files:,} files")
-    if sum(member.file_size for member in members) > limits.size:
+    if sum(member.file_size for member in wanted) > limits.size:
         raise _BadArchive(f"unpacks to more than {limits.size // MB:,} MB")
     return members
+
+
+def _is_clutter(parts: tuple[str, ...]) -> bool:
+    return any(part.startswith(".") or part in CLUTTER for part in parts)
 
 
 def _too_large(parts: tuple[str, ...]) -> Upload:

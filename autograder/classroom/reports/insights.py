@@ -124,6 +124,6 @@ def _faults(cells: Sequence[CellScore]) -> dict[str, tuple[str, str]]:
         failed = [each for each in cell.verdict.criteria if each.status == "failed"] if cell.verdict else []
         for outcome in failed:
             faults.setdefault(outcome.code or outcome.label, (outcome.label, outcome.likely or outcome.saw))
-        if cell.role == "test" and cell.points < cell.max_points and not cell.verdict:
+        if cell.role == "test" and cell.points < cell.max_points and not failed:
             faults[cell.cell] = "The test passes.", cell.problem
     return faults

@@ -28,13 +28,13 @@ def _row(result: Result) -> Sequence[Value]:
 
 
 def remarks(result: Result) -> list[str]:
-    """The notes, doubts first, and whatever else keeps the score from being final."""
-    texts = [note.text for note in sorted(result.notes, key=lambda note: note.kind != "doubt")]
+    """The notes, and whatever else keeps the score from being final. Doubts come last: they end in a command."""
+    texts = [note.text for note in result.notes if note.kind != "doubt"]
     if waiting := [cell.cell for cell in result.cells if cell.open]:
         texts.append(f"To mark by hand: {', '.join(waiting)}.")
     if result.lms_late:
         texts.append("The LMS marks it late.")
-    return texts
+    return texts + [note.text for note in result.notes if note.kind == "doubt"]
 
 
 def csv_bytes(table: Iterable[Sequence[Value]]) -> bytes:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.results import load_results
 from autograder.classroom.grading.pipeline import run_pipeline
 from autograder.classroom.grading.request import Request
@@ -80,7 +81,7 @@ def test_grading_needs_no_release_folder(root, grade):
 
 
 def mark_by_hand(root):
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         for cell, points in (("why", 1.5), ("style", 1)):
             mark = gradebook.find_grade(cell, "shapes", "hw1", "ana")
             mark.manual_score, mark.needs_manual_grade = points, False
@@ -108,7 +109,7 @@ def test_manual_marks_and_comments_outlast_a_regrade(root, grade):
 def test_lowering_formgraders_flag_settles_a_review(root, grade):
     hand_in(root, "ana", Work.solved(root).move("area", 99))
     assert grade().results[0].status == "review"
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         notebook = gradebook.find_submission_notebook("shapes", "hw1", "ana")
         assert notebook.flagged
         notebook.flagged = False
@@ -123,25 +124,35 @@ def test_deadlines_and_extensions_count_without_running_anything(root, grade):
     hand_in(root, "ana", Work.solved(root), timestamp="2030-01-01 13:00:00 UTC")
     hand_in(root, "bo", Work.solved(root), timestamp="some time")
     grade()
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.update_or_create_assignment("hw1", duedate="2030-01-01 12:00:00 UTC")
     summary = grade()
     assert [(r.status, r.score, r.late_penalty) for r in summary.results] == [
         ("graded", 0, FULL),
         ("review", FULL, 0),
     ]
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.find_submission("hw1", "ana").extension = timedelta(hours=2)
         gradebook.db.commit()
     later = grade()
     assert (summary.graded, later.graded, later.results[0].score) == (0, 0, FULL)
 
 
-def test_work_that_turns_unreadable_loses_its_old_score_and_page(root, grade):
+def test_damaged_work_put_over_graded_work_leaves_its_score_for_review(root, grade):
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    hand_in(root, "ana", b"{")
+    [result] = grade().results
+    assert (result.status, result.score) == ("review", FULL)
+    assert b"{" in [path.read_bytes() for path in (root / "history/files").iterdir()]
+
+
+def test_a_chosen_file_that_is_unreadable_loses_the_old_score_and_page(root, grade, tmp_path):
     hand_in(root, "ana", Work.solved(root))
     [page] = grade().results[0].feedback
-    hand_in(root, "ana", b"{")
-    assert (grade().results[0].score, page.exists(), sheet(root)["ana", "hw1"]["score"]) == (None, False, "")
+    (tmp_path / "shapes.ipynb").write_bytes(b"{")
+    [result] = grade(tmp_path / "shapes.ipynb", student="ana").results
+    assert (result.score, page.exists(), sheet(root)["ana", "hw1"]["score"]) == (None, False, "")
 
 
 class Killed(BaseException):

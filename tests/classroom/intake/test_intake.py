@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.intake import uploads
 from autograder.classroom.intake.lms_names import read_name
 from autograder.classroom.intake.uploads import Refused
@@ -48,8 +49,8 @@ def inner_zip(files):
     ],
 )
 def test_lms_names(name, lms_id, late, given):
-    origin, rest = read_name(name)
-    assert (origin.lms_id, origin.late, rest) == (lms_id, late, given)
+    read = read_name("moodle" if "assignsubmission" in name else "canvas", name)
+    assert (read.origin.lms_id, read.origin.late, read.given) == (lms_id, late, given)
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_the_latest_attempt_counts_in_whatever_order_it_comes(root, grade, tmp_p
     assert (result.name, result.score, result.submitted_at) == ("Ana Lee", FULL, None)
     again = grade(zipped(tmp_path / "old.zip", first))
     assert (scores(again), again.graded) == ({"ana": FULL}, 0)
-    assert "later attempt" in again.remarks[0]
+    assert "1 file, 0 counted, 1 superseded, 0 passed over" in again.taken[0]
     configure(root, "c.CourseGrade.timezone = 'Europe/Paris'")
     assert grade(tmp_path / "both.zip").results[0].submitted_at == datetime(2030, 1, 2, 3, tzinfo=UTC)
 
@@ -106,8 +107,8 @@ def test_the_latest_attempt_counts_in_whatever_order_it_comes(root, grade, tmp_p
 def test_a_displaced_file_is_kept(root, grade, tmp_path):
     hand_in(root, "311", Work(root), timestamp="2030-01-01 00:00:00 UTC")
     [result] = grade(zipped(tmp_path / "in.zip", {"lee_311_700_shapes.ipynb": Work.solved(root)})).results
-    assert (result.score, result.submitted_at) == (FULL, None)
-    assert bytes(Work(root)) in [path.read_bytes() for path in (root / "replaced/311/hw1").iterdir()]
+    assert (result.status, result.score, result.submitted_at) == ("review", FULL, None)
+    assert bytes(Work(root)) in [path.read_bytes() for path in (root / "history/files").iterdir()]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +141,7 @@ def test_an_unreadable_file_has_no_score_and_stops_nobody_else(root, grade, tmp_
     lee, kim = grade(zipped(tmp_path / "in.zip", files)).results
     assert (lee.status, lee.score, kim.score) == ("unreadable", None, FULL)
     assert reason in " ".join(note.text for note in lee.notes)
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         assert [each.student_id for each in gradebook.assignment_submissions("hw1")] == ["312"]
 
 
@@ -150,7 +151,7 @@ def test_a_file_mended_by_hand_outlasts_the_download(root, grade, tmp_path):
     mended = written(tmp_path, {"mended.ipynb": Work.solved(root)}) / "mended.ipynb"
     assert scores(grade(mended, student="311")) == {"311": FULL}
     [result] = grade(download).results
-    assert (result.status, result.score, result.origin.lms_id) == ("graded", FULL, "311")
+    assert (result.status, result.score, result.origin.lms_id) == ("repaired", FULL, "311")
 
 
 def test_a_mended_file_keeps_the_time_of_the_attempt(root, grade, tmp_path):
@@ -177,7 +178,7 @@ def test_last_weeks_notebook_does_not_replace_last_weeks_work(root, grade, tmp_p
     files = {f"kim_{n}_80{n}_a_write.ipynb": Work(root, "hw2/a_write") for n in (312, 313)}
     summary = grade(zipped(tmp_path / "2.zip", files | {"lee_311_900_shapes.ipynb": Work.solved(root)}))
     assert standing(summary)["311", "hw2"] == ("unreadable", None)
-    assert "shapes, of assignment hw1" in " ".join(note.text for note in summary.results[0].notes)
+    assert "shapes, of assignment hw1" in " ".join(note.text for r in summary.results for note in r.notes)
     assert scores(grade(assignment="hw1"))["311"] == 0
 
 
@@ -196,7 +197,7 @@ def test_moodle_students_are_the_same_all_term_and_namesakes_stay_apart(root, gr
 
 
 def test_the_roster_names_students_and_the_missing(root, grade, tmp_path):
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.add_student("alee", first_name="Ana", last_name="Lee", lms_user_id="311")
         gradebook.add_student("bkim")
     summary = grade(zipped(tmp_path / "in.zip", {"lee_311_700_shapes.ipynb": Work.solved(root)}))

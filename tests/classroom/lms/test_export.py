@@ -5,7 +5,10 @@ import zipfile
 import pytest
 
 from autograder.classroom.course import open_course
-from autograder.classroom.lms.export import CannotExport, export_sheet
+from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.grading.exporting import export_sheet
+from autograder.classroom.lms.export import CannotExport
+from autograder.errors import CourseError
 from tests.sample_class import Work, configure, hand_in, sheet, zipped
 
 CANVAS = """\
@@ -75,7 +78,7 @@ def test_canvas_round_trip(root, grade, tmp_path, save, export):
 
 def test_a_mark_given_since_grading_reaches_the_sheet_and_the_feedback(root, grade, tmp_path, save, export):
     grade(zipped(tmp_path / "c.zip", {"quillada_11_501_shapes.ipynb": Work.solved(root)}))
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         mark = gradebook.find_grade("style", "shapes", "hw1", "11")
         mark.manual_score, mark.needs_manual_grade = 1, False
         gradebook.db.commit()
@@ -96,7 +99,7 @@ def test_work_from_elsewhere_is_matched_by_login_and_never_by_name(root, grade, 
 
 
 def test_a_sheet_joins_nbgraders_own_roster(root, grade, tmp_path, save):
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.add_student("aq", first_name="Adaeze", last_name="Quill")
         gradebook.add_student("zed")
     download = zipped(tmp_path / "c.zip", {"quillada_11_501_shapes.ipynb": Work.solved(root)})
@@ -119,7 +122,7 @@ def test_moodle_round_trip_with_namesakes_and_times(root, grade, tmp_path, save,
         assert pages.namelist()[0].split("_")[1:4] == ["51", "assignsubmission", "file"]
 
     path = save(MOODLE.format(6, "", ""))
-    with pytest.raises(CannotExport, match="Is it this assignment's sheet"):
+    with pytest.raises(CourseError, match="Is it this assignment's sheet"):
         export("moodle", path)
     second = {"Ada Quill_62_assignsubmission_file/a_write.ipynb": Work(root, "hw2/a_write")}
     grade(zipped(tmp_path / "2.zip", second), roster=path)
@@ -136,7 +139,7 @@ def test_a_moodle_teams_grade_goes_to_its_members_and_stops_at_the_maximum(
     root, grade, tmp_path, save, export
 ):
     grade(zipped(tmp_path / "m.zip", {"Red_53_assignsubmission_file/shapes.ipynb": Work.solved(root)}))
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.find_grade("test_area", "shapes", "hw1", "53").extra_credit = 9
         gradebook.db.commit()
     done, text = export("moodle", save(MOODLE.format(5, "", "")))
@@ -156,7 +159,7 @@ def test_nothing_is_written_before_grading_or_over_the_sheet(root, tmp_path, sav
 def test_scores_from_before_a_change_are_not_exported(root, grade, save, export):
     hand_in(root, "aq", Work.solved(root))
     grade()
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.update_or_create_grade_cell("test_area", "shapes", "hw1", max_score=10)
     with pytest.raises(CannotExport, match="changed after it was graded"):
         export("canvas", save(CANVAS.format("", "")))

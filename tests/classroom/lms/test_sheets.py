@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.classroom.lms.sheets import grade_column, read_sheet
+from autograder.classroom.lms.columns import grade_column
+from autograder.classroom.lms.sheets import read_sheet
 from autograder.classroom.lms.table import BadSheet, plain_id, read_number, read_table
 
 CANVAS = [
@@ -109,7 +110,10 @@ def test_an_id_survives_being_taken_for_a_number(text):
     [
         (["Quiz (1)", "Lesson 2: First subgraph (2)", "Lesson 12: First subgraph (3)"], 1),
         (["First subgraph (1)", "First subgraph survey (2)"], 0),
-        (["Problem set (1)", "Current Score", "Unposted Final Points"], 0),
+        (["Problem set (1)", "Current Score", "Unposted Final Points"], None),
+        (["02 First subgraph (1)", "Current Score", "Unposted Final Points"], 0),
+        (["Midterm exam (1)"], None),
+        (["Quiz 2: First subgraph (1)"], None),
         (["Quiz (1)", "Essay (2)"], None),
         (["First subgraph (1)", "First subgraph (2)"], None),
         (["03 State mapping (1)"], None),

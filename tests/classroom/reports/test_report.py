@@ -5,6 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.results import CellScore, Result
 from autograder.classroom.reports.insights import insights
 from autograder.verdict import Outcome, Verdict
@@ -34,7 +35,7 @@ def test_the_report_and_the_points_of_a_class(root, grade):
     hand_in(root, "bo", Work.solved(root, area="def area(r)", total="def total(numbers):\n    return 0"))
     hand_in(root, "cy", Work(root, area="raise ValueError('<script>alert(1)</script>')"))
     hand_in(root, "di", b"{")
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.add_student("ed", first_name="=1+1", last_name="<img src=x>")
     grade()
     report = page(root)

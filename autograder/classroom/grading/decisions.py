@@ -1,0 +1,127 @@
+"""Storing an instructor's decision, and bringing the results into line with it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC
+
+from autograder.classroom.course import Course
+from autograder.classroom.deadlines import enter_deadlines
+from autograder.classroom.gradebook.assignments import load_assignments
+from autograder.classroom.gradebook.entering import enter_manual_mark
+from autograder.classroom.gradebook.results import UnknownAssignment, result_of
+from autograder.classroom.grading.publishing import write_results
+from autograder.classroom.intake import decisions, telling
+from autograder.classroom.intake.decisions import CannotDecide, counted, work_of
+from autograder.classroom.intake.facts import Decision
+from autograder.classroom.intake.history import History
+from autograder.classroom.intake.term import Key, Term
+from autograder.classroom.reports.spreadsheet import number, remarks
+
+NO_REASON = "none was given"
+
+
+@contextmanager
+def _open(course: Course, assignment: str | None = None) -> Iterator[History]:
+    with course.locked():
+        assignments = load_assignments(course)
+        if assignment is not None and assignment not in assignments:
+            raise UnknownAssignment(assignment, list(assignments))
+        enter_deadlines(course)
+        yield History(course, assignments)
+
+
+def choose(course: Course, student: str, assignment: str, attempt: str, why: str = "") -> None:
+    """The work has to be graded afterwards, as after `join` and `part`."""
+    with _open(course, assignment) as history:
+        key = work_of(term := history.derive(), student, assignment)
+        history.facts.decisions.append(decisions.choice(term, key, attempt, why or _questions(term, key)))
+        history.apply()
+
+
+def set_time(course: Course, student: str, assignment: str, time: str, why: str = "") -> None:
+    with _open(course, assignment) as history:
+        key = work_of(term := history.derive(), student, assignment)
+        zone, why = history.rules.zone or UTC, why or _questions(term, key)
+        history.facts.decisions.append(decisions.time_given(term, key, time, zone, why))
+        write_results(history, history.apply())
+
+
+def join(course: Course, one: str, other: str, why: str = "") -> list[str]:
+    """Returns the ids that the two have afterwards, like `part`."""
+    return _about_people(course, decisions.joining, one, other, why)
+
+
+def part(course: Course, one: str, other: str, why: str = "") -> list[str]:
+    return _about_people(course, decisions.parting, one, other, why)
+
+
+def _about_people(
+    course: Course, decide: Callable[[Term, str, str, str], Decision], one: str, other: str, why: str
+) -> list[str]:
+    with _open(course) as history:
+        history.facts.decisions.append(decision := decide(history.derive(), one, other, why or NO_REASON))
+        people = history.apply().people
+    return list(dict.fromkeys(people.student_of[each] for each in decision.values))
+
+
+def mark(course: Course, student: str, assignment: str, cell: str, points: float, why: str) -> None:
+    """It becomes a manual mark in the gradebook, which no grading changes."""
+    with _open(course, assignment) as history:
+        key = work_of(term := history.derive(), student, assignment)
+        cells = [each for each in result_of(course, *key).cells if each.max_points]
+        found = [each for each in cells if cell in (each.cell, f"{each.notebook}/{each.cell}")]
+        if len(found) != 1:
+            known = ", ".join(f"{each.notebook}/{each.cell}" for each in cells) or "none, as it has no score"
+            raise CannotDecide(f"No single cell of {student}'s {assignment} is {cell!r}; it has {known}.")
+        if not 0 <= points <= found[0].max_points:
+            raise CannotDecide(f"{cell} takes 0 to {number(found[0].max_points)} points.")
+        if not why.strip():
+            raise CannotDecide("A mark needs a reason: give one with --why.")
+        change = f"{number(found[0].points)} to {number(points)}"
+        history.facts.decisions.append(Decision("mark", why, counted(term, key), (cell, change)))
+        term = history.apply()
+        enter_manual_mark(course, *key, (found[0].notebook, found[0].cell), points)
+        write_results(history, term)
+
+
+def accept(course: Course, student: str, assignment: str, why: str = "") -> None:
+    """Settle a review as it stands. It opens again for other work, or for another doubt."""
+    with _open(course, assignment) as history:
+        key = work_of(term := history.derive(), student, assignment)
+        if not (doubts := result_of(course, *key).doubts):
+            raise CannotDecide(f"{student} has no open review in {assignment}.")
+        flag = history.facts.flags.get(assignment, {}).get(key[1])
+        seen = flag.attempts if flag else counted(term, key)
+        history.facts.decisions.append(Decision("accept", why or NO_REASON, seen, doubts))
+        write_results(history, history.apply(), lower=[key])
+
+
+def _questions(term: Term, key: Key) -> str:
+    return " ".join(f"It was asked: {each}" for each in term.counts[key].commands) or NO_REASON
+
+
+def history_of(course: Course, name: str) -> list[str]:
+    with _open(course) as history:
+        student = decisions.student_named(term := history.derive(), name)
+        lines = list(telling.person_lines(term, student))
+        for assignment in history.assignments:
+            if work := list(telling.work_lines(term, assignment, student)):
+                result = result_of(course, assignment, student)
+                score = (
+                    "" if result.score is None else f", {number(result.score)} of {number(result.max_score)}"
+                )
+                late = f", after {number(result.late_penalty)} off for being late" * bool(result.late_penalty)
+                lines += ["", f"{assignment}: {result.status}{score}{late}", *work]
+                lines += [f"  {each}" for each in remarks(result)]
+    return lines
+
+
+def files_of(course: Course, name: str | None) -> list[str]:
+    with _open(course) as history:
+        term = history.derive()
+    if not (found := [each for each in term.facts.downloads if name in (None, each.name)]):
+        known = ", ".join(dict.fromkeys(each.name for each in term.facts.downloads)) or "none"
+        raise CannotDecide(
+            f"No download{f' named {name}' if name else ''} was graded here; the class has {known}."
+        )
+    return [line for each in found for line in telling.file_lines(term, each)]

@@ -1,0 +1,109 @@
+"""Bringing the gradebook, the feedback and the sheets into line with the history and the records. Nothing runs."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from secrets import token_hex
+
+from autograder.classroom.course import Course
+from autograder.classroom.deadlines import enter_deadlines, late_penalty, read_deadlines, untimed_remarks
+from autograder.classroom.gradebook.assignments import load_assignments
+from autograder.classroom.gradebook.entering import Marked, enter_marks
+from autograder.classroom.gradebook.results import Result, each_result, open_doubts, without_details
+from autograder.classroom.grading.fingerprints import digest_of
+from autograder.classroom.intake.facts import Flag
+from autograder.classroom.intake.history import History
+from autograder.classroom.intake.term import Key, Term
+from autograder.classroom.records import RECORD_FILE, read_record, write_standings
+from autograder.classroom.reports.feedback import write_feedback
+from autograder.classroom.reports.report import write_report
+from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv
+from autograder.files import write_whole
+from autograder.marking.submission import TIMESTAMP_FILE
+
+SECRET_FILE = "submission_secret.txt"  # by which nbgrader's exchange finds a student's feedback
+
+
+def publish(course: Course) -> tuple[list[Result], list[str]]:
+    """Returns every result, and cautions. The caller holds the class's lock."""
+    enter_deadlines(course)
+    history = History(course, load_assignments(course))
+    return write_results(history, history.apply())
+
+
+def write_results(
+    history: History, term: Term, lower: Collection[Key] = ()
+) -> tuple[list[Result], list[str]]:
+    """`lower` are submissions whose flag goes down unless they have a doubt, whoever raised it."""
+    course, given = history.course, read_deadlines(history.course.settings).extensions
+    extensions = {
+        (name, term.people.resolve(student) or student): each for (name, student), each in given.items()
+    }
+    for name in history.assignments:
+        _enter(history, term, name, extensions, lower)
+    results = []
+    for result in each_result(course, details=True):
+        if (
+            not result.team
+            and (course.folder("autograded", result.assignment, result.student_id) / RECORD_FILE).exists()
+        ):
+            write_feedback(result)
+            _copy_for_nbgrader(course, result)
+        if not result.has_members:
+            results.append(replace(result, cells=tuple(map(without_details, result.cells))))
+    write_whole(course.root / GRADES_FILE, grades_csv(results))
+    cautions = [*_unknown_students(extensions, term), *untimed_remarks(course, results)]
+    write_report(course, results, cautions)
+    return results, cautions
+
+
+def _enter(
+    history: History, term: Term, name: str, extensions: Mapping[Key, timedelta], lower: Collection[Key]
+) -> None:
+    course, standings = history.course, term.standings(name)
+    flags, marked = history.facts.flags.setdefault(name, {}), []
+    before = dict(flags)
+    for student, standing in standings.items():
+        record = read_record(course.folder("autograded", name, student)) if standing.attempts else None
+        if record and digest_of(record):
+            doubts = open_doubts(record, standing) if record.readable else []
+            is_ours = flags.pop(student, None) or (name, student) in lower
+            flag = True if doubts else False if is_ours else None
+            if doubts:
+                flags[student] = Flag(standing.attempts, tuple(doubts))
+            standings[student] = replace(standing, flagged=bool(doubts))
+            marked.append(Marked(student, record, standing.time, extensions.get((name, student)), flag))
+    if marked:
+        enter_marks(course, name, marked, late_penalty(course))
+    if flags != before:
+        history.save()
+    write_standings(course.root, name, standings)
+
+
+def _copy_for_nbgrader(course: Course, result: Result) -> None:
+    """It tells by the timestamp what is graded, and `release_feedback` needs both files beside every page."""
+    where = result.assignment, result.student_id
+    submitted, graded = course.folder("submitted", *where), course.folder("autograded", *where)
+    pages = course.folder("feedback", *where)
+    time, secret = (_content(submitted / name) for name in (TIMESTAMP_FILE, SECRET_FILE))
+    if time:
+        write_whole(graded / TIMESTAMP_FILE, time)
+    else:
+        (graded / TIMESTAMP_FILE).unlink(missing_ok=True)
+    if result.feedback:
+        write_whole(pages / TIMESTAMP_FILE, time)
+        write_whole(pages / SECRET_FILE, secret or _content(pages / SECRET_FILE) or token_hex().encode())
+    (pages / RECORD_FILE).unlink(missing_ok=True)  # nbgrader's own feedback copies it
+
+
+def _content(path: Path) -> bytes:
+    return path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+
+
+def _unknown_students(extensions: Mapping[Key, timedelta], term: Term) -> Iterator[str]:
+    for name, student in extensions:
+        if student not in term.people.students:
+            yield f"The extension for {name} names {student!r}, but no student has that id: see grades.csv."
+        elif team := term.team_of.get((name, student)):
+            yield f"The extension for {name} names {student!r}, whose team handed in: give it to {team!r}."
