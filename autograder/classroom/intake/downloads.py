@@ -73,7 +73,7 @@ class Sorter:
         for each in files:
             self.by_owner[each.origin.lms_id].append(examine(each, self.masters, wanted or ""))
         self.spelled = {student.casefold(): student for student in facts.ids if student not in self.by_owner}
-        found = Counter(name for each in self.by_owner.values() for name in _assignments_in(each))
+        found = Counter(name for each in self.by_owner.values() for name in self._meant(each))
         if wanted and found and wanted not in found:
             raise Refused(f"{source} holds work for {', '.join(sorted(found))}, and none for {wanted}.")
         usual = [name for name, count in sorted(found.items()) if 2 * count > max(found.values())]
@@ -82,7 +82,7 @@ class Sorter:
     def attempts(self) -> Iterator[tuple[Attempt, list[Examined]]]:
         """Each with the files that it is made of."""
         for files in self.by_owner.values():
-            own = _assignments_in(files)
+            own = self._meant(files)
             box = self._box(files, own)
             times = {
                 each.owned.upload.parts[:-1]: typed_time(path.read_bytes())
@@ -110,7 +110,7 @@ class Sorter:
         for file in files:
             if file.master:
                 groups[file.owned.assignment or file.master.assignment].append(file)
-                if from_lms and box not in _assignments_in(files):  # they uploaded the wrong notebook
+                if from_lms and box not in self._meant(files):  # they uploaded the wrong notebook
                     groups[box] += [file] * (len(self.usual) == 1)
             elif file.copy:
                 groups[file.owned.assignment or self._named(file, box)].append(file)
@@ -158,7 +158,7 @@ class Sorter:
             attempt = replace(attempt, id=time, times=(GivenTime(time, source, typed=not owned.time),))
         if owned.origin.lms and box and attempt.assignment not in (box, *self.usual):
             return replace(attempt, came_with=box)
-        others = sorted(own - {attempt.assignment})
+        others = sorted(own.union(self.usual if owned.origin.lms else ()) - {attempt.assignment})
         is_clear = owned.assignment or self.usual == [attempt.assignment]
         return replace(attempt, may_have_come_with=others[-1]) if others and not is_clear else attempt
 
@@ -166,9 +166,20 @@ class Sorter:
         if owned.origin.lms:
             return lms_account(owned.origin, box)
         name = owned.origin.lms_id
-        return self.facts.account_of(
-            name if name in self.facts.ids else self.spelled.get(name.casefold(), name)
-        )
+        if owned.is_id:
+            return self.facts.account_of(name)
+        if f"id:{name}" in self.accounts:
+            return f"id:{name}"
+        student = self.spelled.get(name.casefold(), name)
+        account = self.facts.account_of(student)
+        is_anothers = account.startswith("id:") and account != f"id:{student}"  # as `o_dell` is o'dell's
+        return f"id:{name}" if is_anothers else account
+
+    def _meant(self, files: Sequence[Examined]) -> set[str]:
+        """The assignments that the files are for, also by the name of one that cannot be read."""
+        unread = [each.owned.parts[-1] for each in files if each.copy and each.copy.problem]
+        named = {each.assignment for each in self.masters if any(is_named_for(name, each) for name in unread)}
+        return _assignments_in(files) | named
 
 
 def _assignments_in(files: Sequence[Examined]) -> set[str]:

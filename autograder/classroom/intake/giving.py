@@ -102,7 +102,9 @@ class Giving:
             raise Refused(f"{source} holds no work by {student}.")
         if own not in self.facts.ids and as_student_id(own) != own:
             raise Refused(f"{student!r} cannot be a student's id: use letters, digits and . _ - @")
-        return [replace(each, origin=Origin(each.origin.file_name, lms_id=own)) for each in files], True
+        return [
+            replace(each, origin=Origin(each.origin.file_name, lms_id=own), is_id=True) for each in files
+        ], True
 
     def _as_decided(self, attempt: Attempt, before: Term) -> Attempt:
         """A bare file given in place of an unreadable one is that attempt, mended, so it keeps its time."""

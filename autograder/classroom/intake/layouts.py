@@ -28,6 +28,7 @@ class Owned:
     time: str = ""  # as in its name
     assignment: str = ""  # one that a folder is named for
     doubt: str = ""
+    is_id: bool = False  # the instructor named the owner, by their id in the class
 
 
 def find_owners(
