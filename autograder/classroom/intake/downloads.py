@@ -78,6 +78,9 @@ class Sorter:
             raise Refused(f"{source} holds work for {', '.join(sorted(found))}, and none for {wanted}.")
         usual = [name for name, count in sorted(found.items()) if 2 * count > max(found.values())]
         self.usual = [wanted] if wanted else usual or list(assignments) * (len(assignments) == 1)
+        is_mixed = any(len(self._meant(each)) > 1 for each in self.by_owner.values())
+        is_one_box = is_mixed and files[0].origin.lms == "moodle"  # a participant has only one assignment
+        self.box = max(self.usual, key=lambda name: (found[name], name)) if is_one_box else ""
 
     def attempts(self) -> Iterator[tuple[Attempt, list[Examined]]]:
         """Each with the files that it is made of."""
@@ -102,7 +105,7 @@ class Sorter:
         likely = [name for name in self.usual if name in own]
         likely = likely or (self.usual if len(self.usual) == 1 else sorted(own))
         known = [name for name in likely if lms_account(files[0].owned.origin, name) in self.accounts]
-        return (known or likely or [""])[-1]
+        return self.box or (known or likely or [""])[-1]
 
     def _by_assignment(self, files: Sequence[Examined], box: str) -> dict[str, list[Examined]]:
         groups = defaultdict(list)

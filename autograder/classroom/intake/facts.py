@@ -150,13 +150,14 @@ class Facts:
         content = [(each.name, each.digest) for each in (attempt.file, *attempt.beside)]
         attempt = replace(attempt, id=digest(ascii((name, content)).encode())[:10])
         if known := self.attempts.get(attempt.id):
+            is_aside = all(each.came_with or each.may_have_come_with for each in (known, attempt))
             attempt = replace(
                 attempt,
                 origin=replace(attempt.origin, late=known.origin.late and attempt.origin.late),
                 sources=tuple(dict.fromkeys(known.sources + attempt.sources)),
                 times=tuple(dict.fromkeys(known.times + attempt.times)),
-                came_with=known.came_with and attempt.came_with,
-                may_have_come_with=known.may_have_come_with and attempt.may_have_come_with,
+                came_with=max(known.came_with, attempt.came_with) * is_aside,
+                may_have_come_with=max(known.may_have_come_with, attempt.may_have_come_with) * is_aside,
             )
         self.attempts[attempt.id] = attempt
         return attempt

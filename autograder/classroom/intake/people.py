@@ -113,7 +113,11 @@ class _Register:
         listed = {
             each: plain_name(self._name(row)) for each, row in rows.items() if row in self.facts.listings
         }
-        others = [each for each in rows if listed.get(each) != names[each]]
+        others = [
+            each
+            for each in rows
+            if listed.get(each) != names[each] or (_assignment(each), names[each]) in groups
+        ]
         by_group = defaultdict(list)
         for account in others:
             by_group[_assignment(account), names[account]].append(account)

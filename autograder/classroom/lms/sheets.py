@@ -116,12 +116,9 @@ def _moodle(table: Table) -> Sheet | None:
         mail = tuple(text for text in row.texts if re.fullmatch(r"[^\s@]+@[^\s@]+", text))
         time = row[column_of(header, "last modified (submission)")].strip("-")
         late = bool(re.search(r"\blate\b", row[column_of(header, "status")], re.IGNORECASE))
-        groups = (
-            [row[column_of(header, "group")]]
-            if column_of(header, "identifier") is not None
-            else row.texts[2:]
-        )
-        groups = [text for text in groups if text and text not in (row[name], *mail)]
+        is_english = column_of(header, "identifier") is not None
+        others = [text for at, text in enumerate(row.texts) if at not in (own_id, name) and text not in mail]
+        groups = filter(None, [row[column_of(header, "group")]] if is_english else others)
         people.append(Person(row, plain_id(participant), first, last, mail[:1], time, late, tuple(groups)))
     return Sheet("moodle", table, header, tuple(people))
 
