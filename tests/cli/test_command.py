@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import subprocess
@@ -5,6 +6,7 @@ import sys
 
 import pytest
 
+from autograder import cli
 from autograder.bundle import bundled
 
 
@@ -57,3 +59,13 @@ def test_check_exits_with_zero_only_if_all_pass(tmp_path):
     done = course(tmp_path, "check")
     assert done.returncode == 1
     assert done.stdout.splitlines()[-1].startswith("Next: ") and done.stdout.endswith(f"{second}\n")
+
+
+@pytest.mark.parametrize("name", [None, "grades.csv"])
+def test_a_full_disk_gets_one_sentence(monkeypatch, name):
+    def full(**_):
+        raise OSError(errno.ENOSPC, "No space left on device", name)
+
+    monkeypatch.setattr(cli, "app", full)
+    with pytest.raises(SystemExit, match=r"^The disk is full.*again\.$"):
+        cli.main()

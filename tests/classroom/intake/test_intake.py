@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 from datetime import UTC, datetime
 
@@ -286,3 +287,71 @@ def test_the_one_notebook_of_another_assignment_in_a_download_needs_a_look(root,
         ]
         assert odd.status == "review"
         assert any("the others handed in hw1" in note.text for note in odd.notes)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"hw1_team-1.ipynb": "team-1", "hw1_team-2.ipynb": "team-2", "ana_hw1-1.ipynb": "ana"},
+        {
+            "am/ana/shapes.ipynb": "am-ana",
+            "am/bo/shapes.ipynb": "bo",
+            "pm/ana/x.ipynb": "pm-ana",
+            "pm/di/x.ipynb": "di",
+        },
+        {"am/ana.ipynb": "ana", "am/bo.ipynb": "bo", "pm/cy.ipynb": "cy"},
+        {"रीना/shapes.ipynb": "रीना", "रानी/shapes.ipynb": "रानी"},
+        {"ana_2031_10_15.ipynb": "ana_2031_10_15", "bo_2030_11_02.ipynb": "bo_2030_11_02"},
+        {"ana_101_555_x.ipynb": "ana_101_555_x", "bo_101_556_x.ipynb": "bo_101_556_x"},
+        {
+            "o'dell/shapes.ipynb": "o_dell",
+            "o?dell/shapes.ipynb": "o_dell-2",
+            "Ana/x.ipynb": "Ana",
+            "ana/x.ipynb": "ana-2",
+        },
+    ],
+    ids=lambda names: ascii(next(iter(names))),
+)
+def test_different_names_stay_different_students(root, grade, tmp_path, names):
+    files = {name: Work(root).add(f"# {at}") for at, name in enumerate(names)}
+    for _ in range(2):
+        assert set(scores(grade(zipped(tmp_path / "in.zip", files)))) == set(names.values())
+    for name, student in names.items():
+        assert (root / "submitted" / student / "hw1/shapes.ipynb").read_bytes() == bytes(files[name])
+
+
+def test_a_folder_that_may_be_a_section_is_asked_about(root, grade, tmp_path):
+    files = dict.fromkeys(("am/ana/shapes.ipynb", "am/bo/shapes.ipynb", "cy/shapes.ipynb"), Work.solved(root))
+    files["am/bo/shapes.ipynb"] = Work(root)
+    found = standing(grade(zipped(tmp_path / "in.zip", files)))
+    assert found == {("am", "hw1"): ("review", FULL), ("cy", "hw1"): ("graded", FULL)}
+
+
+def test_a_file_past_the_limit_is_refused_by_the_limits_name(root, grade, tmp_path, monkeypatch):
+    monkeypatch.setattr(uploads, "MAX_FILE", uploads.MB)
+    large = {"ana.ipynb": bytes(uploads.MB + 1)}
+    with pytest.raises(Refused, match="is larger than 1 MB"):
+        grade(written(tmp_path, large) / "ana.ipynb", student="ana")
+    ana, _ = grade(zipped(tmp_path / "in.zip", large | {"bo.ipynb": Work(root)})).results
+    assert (ana.status, ana.notes[0].text) == ("unreadable", "ana.ipynb is larger than 1 MB.")
+    assert "empty" not in str(ana.notes)
+
+
+def test_a_deleted_folder_stays_deleted_until_it_is_given_again(root, grade, tmp_path):
+    grade(download := zipped(tmp_path / "in.zip", dict.fromkeys(("ana.ipynb", "bo.ipynb"), Work(root))))
+    shutil.rmtree(root / "submitted/ana")
+    grade()
+    assert not (root / "submitted/ana").exists()
+    grade(download)
+    assert (root / "submitted/ana/hw1/shapes.ipynb").is_file()
+
+
+def test_what_the_exchange_needs_lies_beside_the_pages(root, grade):
+    hand_in(root, "ana", Work(root), timestamp="2030-01-01 12:00:00.123456 UTC", submission_secret="abc")
+    pages = grade().results[0].feedback[0].parent
+    assert {
+        path.name: path.read_text(encoding="utf-8") for path in pages.iterdir() if path.suffix != ".html"
+    } == {
+        "timestamp.txt": "2030-01-01 12:00:00.123456 UTC",
+        "submission_secret.txt": "abc",
+    }

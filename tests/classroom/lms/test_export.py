@@ -6,6 +6,7 @@ import pytest
 
 from autograder.classroom.course import open_course
 from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.grading import decisions
 from autograder.classroom.grading.exporting import export_sheet
 from autograder.classroom.lms.export import CannotExport
 from autograder.errors import CourseError
@@ -165,3 +166,51 @@ def test_scores_from_before_a_change_are_not_exported(root, grade, save, export)
         export("canvas", save(CANVAS.format("", "")))
     grade()
     assert export("canvas", save(CANVAS.format("", "")))[1] == CANVAS.format("8,5", "")
+
+
+def test_a_changed_grade_needs_a_fresh_worksheet(root, grade, tmp_path, save, export):
+    grade(zipped(tmp_path / "m.zip", {"Ada Quill_51_assignsubmission_file/shapes.ipynb": Work.solved(root)}))
+    path = save(MOODLE.format(5, "", ""))
+    assert not export("moodle", path)[0].cautions
+    assert "use a fresh one" in export("moodle", path)[0].cautions[-1]
+    decisions.mark(open_course(root), "51", "hw1", "why", 2, "Well argued")
+    with pytest.raises(CannotExport, match="Download a fresh worksheet"):
+        export("moodle", path)
+    assert export("moodle", save(MOODLE.format(5, 75, "")))[1] == MOODLE.format(5, 91.67, "")
+
+
+def test_a_teams_feedback_goes_back_under_the_groups_id(root, grade, tmp_path, save, export):
+    path = save(MOODLE.format(5, "", "").replace("Red", "Lab_1: Foxes"))
+    grade(
+        zipped(tmp_path / "m.zip", {"Lab 1 Foxes_53_assignsubmission_file/x.ipynb": Work.solved(root)}),
+        roster=path,
+    )
+    assert sorted((row["name"], row["score"]) for row in sheet(root).values()) == [
+        *[("Ada Quill", "9")] * 2,
+        ("Bo_ bMarsh", ""),
+    ]
+    with zipfile.ZipFile(export("moodle", path)[0].feedback) as pages:
+        assert pages.namelist() == ["Lab 1 Foxes_53_assignsubmission_file_shapes_feedback.html"]
+
+
+def test_an_excused_student_is_not_missing(root, grade, tmp_path, save):
+    grade(zipped(tmp_path / "c.zip", {"quillada_11_501_shapes.ipynb": Work(root)}), roster=save(CANVAS))
+    assert [sheet(root)[student, "hw1"]["status"] for student in ("13", "14")] == ["excused", "missing"]
+
+
+@pytest.mark.parametrize("between", ["/", " - "])
+def test_brightspace_round_trip(root, grade, tmp_path, save, export, between):
+    text = (
+        "OrgDefinedId,Username,Last Name,First Name,Exam Points Grade <Numeric MaxPoints:50>,"
+        "hw1 Points Grade <Numeric MaxPoints:24 Weight:5>,End-of-Line Indicator\n"
+        "#0012345,#aquill,Quill,Ada,40,{},#\n#0012346,#bmarsh,Marsh,Bo,41,{},#\n"
+    )
+    names = ["40211-7310 - Ada Quill - Mar 4, 2031 1015 AM", "40211-7310 - Ada Quill - Mar 4, 2031 905 PM"]
+    names += ["40212-7310 - bmarsh Bo Marsh - Mar 3, 2031 1159 PM"]
+    works = Work(root), Work.solved(root), Work(root)
+    files = {f"{name}{between}shapes.ipynb": work for name, work in zip(names, works, strict=True)}
+    grade(zipped(tmp_path / "b.zip", files | {"index.html": b"<html>"}))
+    done, filled = export("brightspace", save(text.format("", "")))
+    assert filled == text.format(18, 0)
+    with zipfile.ZipFile(done.feedback) as pages:
+        assert pages.namelist() == [f"{name}{between}shapes_feedback.html" for name in names[1:]]

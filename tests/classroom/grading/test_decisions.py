@@ -1,0 +1,166 @@
+"""An instructor's decisions, made as the notes say to make them."""
+
+import shlex
+from datetime import UTC, datetime
+
+import pytest
+from typer.testing import CliRunner
+
+from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.results import load_results
+from autograder.classroom.grading import start
+from autograder.classroom.grading.pipeline import run_pipeline
+from autograder.cli import app
+from autograder.errors import CourseError
+from tests.classroom.test_deadlines import DEADLINES
+from tests.sample_class import FULL, Work, configure, hand_in, sheet, zipped
+
+WRONG_AREA = "def area(r):\n    return 1"
+
+
+@pytest.fixture
+def course(root, runner, monkeypatch):
+    """Runs a command line in this process, on the warm runner."""
+    monkeypatch.chdir(root)
+    monkeypatch.setattr(
+        start, "grade_class", lambda one, request, show: run_pipeline(one, request, runner, show)
+    )
+
+    def course(line):
+        done = CliRunner().invoke(app, shlex.split(line.removeprefix("course ")), catch_exceptions=False)
+        assert done.exit_code == 0, done.output
+        return done.output
+
+    return course
+
+
+def command_for(root, student, assignment="hw1"):
+    row = sheet(root)[student, assignment]
+    assert row["status"] == "review"
+    return row["notes"].rpartition("Settle it with: ")[2]
+
+
+def standing(root, student, assignment="hw1"):
+    row = sheet(root)[student, assignment]
+    return row["status"], row["score"]
+
+
+def moodle(tmp_path, work, *people):
+    name = "a_write" if "save" in str(work.cells) else "shapes"
+    return zipped(
+        tmp_path / "in.zip", {f"{each}_assignsubmission_file/{name}.ipynb": work for each in people}
+    )
+
+
+def test_a_choice_settles_a_tie_and_outlives_regrading(root, grade, course, tmp_path):
+    partly = Work.solved(root, area=WRONG_AREA)
+    grade(first := zipped(tmp_path / "1.zip", {"ana/shapes.ipynb": Work.solved(root)}))
+    grade(second := zipped(tmp_path / "2.zip", {"ana/shapes.ipynb": partly}))
+    course(command_for(root, "ana"))
+    assert standing(root, "ana")[0] == "graded"
+    for download, score in (("1.zip", FULL), ("2.zip", FULL - 2)):
+        [attempt] = (
+            line.split()[0] for line in course("history ana").splitlines() if f"from {download}" in line
+        )
+        course(f"decide choose ana hw1 {attempt} --why 'She asked for {download}'")
+        grade(second, first, force=True)
+        assert standing(root, "ana") == ("graded", str(score))
+    assert "Why: She asked for 1.zip" in course("history ana")
+
+
+def test_a_file_given_with_student_counts_whatever_came_later(root, grade, tmp_path):
+    download = zipped(tmp_path / "in.zip", {"lee_311_702_shapes.ipynb": Work.solved(root)})
+    for name in ("lee_311_701_shapes.ipynb", "mine.ipynb"):
+        (tmp_path / name).write_bytes(bytes(Work.solved(root, area=WRONG_AREA).add(f"# {name}")))
+        grade(download)
+        assert grade(tmp_path / name, student="311").results[0].score == FULL - 2
+        assert name.encode() in (root / "submitted/311/hw1/shapes.ipynb").read_bytes()
+        assert [(each.score, each.doubts) for each in grade(download).results] == [(FULL - 2, ())]
+
+
+def test_late_without_a_time_is_asked_and_a_time_settles_it(root, grade, course, tmp_path):
+    configure(root, DEADLINES)
+    grade(download := zipped(tmp_path / "c.zip", {"lee_LATE_311_700_shapes.ipynb": Work.solved(root)}))
+    command = command_for(root, "311")
+    for text, complaint in (("03/07/2030 09:00", "two ways"), ("soon", "not one moment")):
+        with pytest.raises(CourseError, match=complaint):
+            course(command.replace("YYYY-MM-DD HH:MM", text))
+    assert "graded, 8.1 of 12" in course(command.replace("YYYY-MM-DD HH:MM", "2030-07-02 09:00"))
+    [result] = grade(download, force=True).results
+    assert (result.score, result.submitted_at) == (8.1, datetime(2030, 7, 2, 13, tzinfo=UTC))
+    configure(root, "c.CourseGrade.timezone = 'Asia/Tokyo'")
+    assert grade().results[0].submitted_at == datetime(2030, 7, 2, 0, tzinfo=UTC)
+
+
+def test_a_mark_and_a_settled_review_outlive_regrading(root, grade, course):
+    hand_in(root, "ana lee", Work.solved(root).move("area", 99))
+    grade()
+    course(command_for(root, "ana lee") + " --why 'It is hers'")
+    course("decide mark 'ana lee' hw1 test_area 0.5 --why 'Hard-coded'")
+    grade(force=True)
+    assert standing(root, "ana lee") == ("repaired", "7.5")
+    told = course("history 'ana lee'")
+    assert "mark test_area | 2 to 0.5. Why: Hard-coded" in told and "Why: It is hers" in told
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("history nobody", "no student 'nobody'"),
+        ("decide accept ana hw1", "no open review"),
+        ("decide accept ana hw2", "handed in nothing"),
+        ("decide accept ana hw9", "no assignment 'hw9'"),
+        ("decide choose ana hw1 abc", "no attempt 'abc'"),
+        ("decide mark ana hw1 test_area 3 --why x", "0 to 2 points"),
+        ("decide mark ana hw1 test_area nan --why x", "0 to 2 points"),
+        ("decide mark ana hw1 nope 1 --why x", "shapes/test_area"),
+        ("decide join ana ana", "one student already"),
+        ("files other.zip", "No download named other.zip"),
+    ],
+)
+def test_a_mistake_changes_nothing(root, grade, course, line, complaint):
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    before = (root / "history/facts.json").read_bytes()
+    with pytest.raises(CourseError, match=complaint):
+        course(line)
+    assert (root / "history/facts.json").read_bytes() == before
+
+
+def test_joining_and_parting_move_the_work_with_its_marks(root, grade, course, tmp_path):
+    grade(moodle(tmp_path, Work.solved(root), "Wei Wang_1", "Wei Wang_2"))
+    grade(moodle(tmp_path, Work(root, "hw2/a_write"), "Wei Wang_11"))
+    course("decide mark 11 hw2 test_save 1 --why 'Nearly'")
+    with pytest.raises(CourseError, match="two people"):
+        course("decide join 1 2")
+    assert command_for(root, "11", "hw2") == "course decide join 11 1"
+    assert "with the id 2" in course("decide join 11 2")
+    assert {key: row["score"] for key, row in sheet(root).items() if key[1] == "hw2"} == {
+        ("1", "hw2"): "",
+        ("2", "hw2"): "1",
+    }
+    assert not [each for each in load_results(open_course(root)) if each.doubts]
+    course("decide part 2 moodle:hw2:11")
+    assert (standing(root, "2", "hw2"), standing(root, "11", "hw2")[1]) == (("missing", ""), "1")
+    assert not (root / "feedback/2/hw2").exists()
+
+
+def test_a_namesake_who_turns_up_undoes_a_join_by_name(root, grade, tmp_path):
+    grade(moodle(tmp_path, Work.solved(root), "Wei Wang_1"))
+    grade(moodle(tmp_path, Work(root, "hw2/a_write"), "Wei Wang_11"))
+    assert set(sheet(root)) == {("1", "hw1"), ("1", "hw2")}
+    grade(moodle(tmp_path, Work.solved(root), "Wei Wang_2"))
+    assert (standing(root, "1", "hw2")[0], standing(root, "11", "hw2")) == ("missing", ("review", "0"))
+
+
+def test_every_file_of_a_download_is_accounted_for(root, course, tmp_path):
+    files = {
+        f"HW_ana_attempt_2030-01-0{day}-03-00-00_shapes.ipynb": Work.solved(root).add(f"{day}")
+        for day in "12"
+    }
+    zipped(root / "in.zip", files | {"__MACOSX/._x": b"", "notes.txt": b"", "whose.ipynb": Work(root)})
+    printed = course("grade in.zip")
+    assert "in.zip, read as Blackboard: 5 files, 1 counted, 1 superseded, 3 passed over." in printed
+    assert "whose.ipynb was left out" in printed
+    fates = [line.split()[0] for line in course("files in.zip").splitlines()[1:]]
+    assert fates == ["superseded", "counted", "passed", "passed", "passed"]
