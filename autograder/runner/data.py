@@ -51,7 +51,6 @@ class Settings:
     confine: bool = True
     private: tuple[Path, ...] = ()  # unreadable even if inside a library folder: the class, the submissions
     warm_up: str | None = None  # "package.module.function", called once before any notebook is seen
-    guard: str | None = None
     notebook_seconds: float | None = None  # by the clock; a cell gets at most half of what is left
     as_user: int | None = None  # confine by this user's file permissions in place of Landlock; for root
     environment: Mapping[str, str] = field(default_factory=dict)  # the caller's own is not passed on

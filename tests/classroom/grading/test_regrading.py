@@ -77,7 +77,8 @@ def test_grading_needs_no_release_folder(root, grade):
     shutil.rmtree(root / "release")
     [result] = grade().results
     assert (result.score, result.status) == (FULL - 3, "graded")
-    assert "aq" not in result.feedback[0].read_text(encoding="utf-8")
+    page = result.feedback[0].read_text(encoding="utf-8")
+    assert "ValueError: aq" in page and "xyzzy" not in page
 
 
 def mark_by_hand(root):
