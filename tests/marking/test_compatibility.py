@@ -9,6 +9,7 @@ from nbgrader.apps.api import NbGraderAPI
 from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.database import open_gradebook
 from tests.runner.support import linux_only
 from tests.sample_class import Work, answer, configure, copy_class, graded, hand_in, release
 
@@ -25,7 +26,7 @@ def fill(root):
     (root / "late.py").write_text(PLUGIN, encoding="utf-8")
     configure(root, "c.AssignLatePenalties.plugin_class = 'late.PerHour'")
     configure(root, "c.CourseGrade.warm_up = ''")
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         gradebook.update_or_create_assignment("hw1", duedate="2030-01-01 12:00:00 UTC")
     visible_only = "def shout(text):\n    return 'A!'"
     half = "def total(numbers):\n    return 0"
@@ -43,7 +44,7 @@ def fill(root):
 
 def gradebook_of(root):
     rows = {}
-    with open_course(root).gradebook() as gradebook:
+    with open_gradebook(open_course(root)) as gradebook:
         for submission in (each for student in gradebook.students for each in student.submissions):
             for notebook in submission.notebooks:
                 key = (submission.student_id, notebook.name)
