@@ -59,7 +59,7 @@ def test_excluded_students_and_the_instructors_hooks_are_respected(ours):
     hook = lambda **about: called.append(about["assignment"])  # noqa: E731
     settings = {"CourseDirectory": {"student_id_exclude": "bo"}}
     convert(Autograde, ours, settings, pre_convert_hook=hook, post_convert_hook=hook)
-    assert scores(ours) == {"ana": FULL} and called == ["hw1", "hw1"]
+    assert scores(ours) == {"ana": FULL, "bo": None} and called == ["hw1", "hw1"]
 
 
 @pytest.mark.parametrize(

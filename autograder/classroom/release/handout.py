@@ -108,9 +108,6 @@ def write_installer(folder: Path, assignments: Iterable[Path]) -> None:
     write_whole(folder / README, _readme())
 
 
-equip = write_installer
-
-
 def write_handout_zip(path: Path, installer: Path) -> None:
     """It has no assignment folder, so unpacking it over an older handout replaces no answer."""
     files = sorted(filter(Path.is_file, installer.iterdir()))
