@@ -15,7 +15,6 @@ from autograder.marking.scoring import not_handed_in
 from autograder.marking.submission import Submission
 from autograder.runner import Job, Runner, fill_folder
 
-OwnNotebook = NotebookRun
 BATCH = 16  # submissions for each core whose notebooks take their turns together
 
 

@@ -8,8 +8,9 @@ from autograder.files import files_under
 from autograder.history import Attempt, add_to_history, attempt_of, records_for
 from autograder.ipynb.roles import exercise_id, tests_with_answers
 from autograder.marking.marks import Mark, MarkedNotebook
+from autograder.marking.notebook_run import NotebookRun
 from autograder.marking.repair.notebook import repair
-from autograder.marking.running import OwnNotebook, mark_own_notebooks
+from autograder.marking.running import mark_own_notebooks
 from autograder.runner import Runner
 from autograder.verdict import Status
 from autograder.workspace.originals import Copy, Unusable, find_copies
@@ -77,14 +78,14 @@ def check_notebooks(path: Path, runner: Runner) -> list[Progress]:
     return sorted(standing, key=lambda progress: progress.path)
 
 
-def _to_run(copy: Copy) -> OwnNotebook:
+def _to_run(copy: Copy) -> NotebookRun:
     """As in grading, the files that a class hands out stand in for the student's copies of them."""
     notebook = repair(copy.original.master, copy.cells)
     folder = copy.path.resolve().parent
     if not copy.original.files:
-        return OwnNotebook(notebook, folder=folder)
+        return NotebookRun(notebook, folder=folder)
     own = dict(files_under(folder, (".*", "__pycache__", "*.ipynb", "*.whl")))
-    return OwnNotebook(notebook, files={**own, **copy.original.files})
+    return NotebookRun(notebook, files={**own, **copy.original.files}, given=copy.original.files)
 
 
 def _progress(copy: Copy, marked: MarkedNotebook) -> Progress:
