@@ -1,13 +1,10 @@
-"""A class folder: its nbgrader_config.py, its folders and its gradebook.
+"""A class folder: its nbgrader_config.py, its folders and its lock.
 
-Importing nbgrader takes seconds, so it is put off until a folder or the gradebook is asked for.
+Importing nbgrader takes seconds, so it is put off until a folder is asked for.
 """
 
-import os
 import re
 import sys
-import sysconfig
-import warnings
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -25,7 +22,6 @@ from autograder.classroom.old_config import migrate_config
 from autograder.errors import CourseError
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
     from nbgrader.coursedir import CourseDirectory
 
 CONFIG_FILE = "nbgrader_config.py"
@@ -95,23 +91,6 @@ class Course:
         if odd := [name for name in students if re.search("[\ud800-\udfff]", name)]:
             raise NotAClass(f"The {step} folder {odd[0]!a} has a name that is not text here: rename it.")
         return students
-
-    @contextmanager
-    def gradebook(self) -> Iterator["Gradebook"]:
-        from nbgrader.api import Gradebook
-        from sqlalchemy.exc import DatabaseError, SAWarning
-
-        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
-        if scripts not in path.split(os.pathsep):  # nbgrader runs `alembic` to make a new gradebook
-            os.environ["PATH"] = scripts + os.pathsep + path
-        url = self.directory.db_url
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", SAWarning)  # about nbgrader's own tables
-            try:
-                with Gradebook(url, self.directory.course_id) as gradebook:
-                    yield gradebook
-            except DatabaseError as error:
-                raise NotAClass(f"The gradebook {url} cannot be used: {error.orig}.") from error
 
     @contextmanager
     def locked(self, wait: bool = True) -> Iterator[None]:
