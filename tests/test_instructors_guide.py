@@ -90,7 +90,8 @@ def test_the_upload_has_the_grades_and_says_what_is_open(term):
     column = "02 First subgraph (7310)"
     upload = term.table("upload.csv", "ID")
     assert [upload[student][column] for student in ("4022", "4025", "4027")] == ["10", "", "EX"]
-    assert "NOT FINAL, a review is open (1): 4029" in term.printed["export canvas"]
+    assert "4029" in term.printed["grade downloads/submissions.zip"].partition("Needs a look")[2]
+    assert "a review is open" not in term.printed["export canvas"]
     assert "whose time is unknown" in term.printed["export canvas"]
     with zipfile.ZipFile(term.folder / "upload-feedback.zip") as pages:
         assert len(pages.namelist()) == 9

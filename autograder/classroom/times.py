@@ -69,6 +69,12 @@ def days_late(moment: datetime, due: datetime, zone: tzinfo) -> int:
     return max(1, -((then - now) // DAY))
 
 
+def typed_time(content: bytes) -> str:
+    """The line of a timestamp.txt. Windows' shells write UTF-16."""
+    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return content[:200].decode(encoding, errors="replace").strip().strip("\"'")
+
+
 def stamp(moment: datetime) -> str:
     """As nbgrader writes a timestamp.txt."""
     return f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC"

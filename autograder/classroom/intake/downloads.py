@@ -10,6 +10,7 @@ from autograder.classroom.intake.facts import Attempt, Facts, File, GivenTime, l
 from autograder.classroom.intake.layouts import Owned
 from autograder.classroom.intake.lms_names import RECEIPT
 from autograder.classroom.intake.uploads import Refused, Upload
+from autograder.classroom.times import typed_time
 from autograder.files import digest
 from autograder.ipynb.master import Master
 from autograder.ipynb.reading import Unreadable, read_cells
@@ -41,12 +42,6 @@ def examine(owned: Owned, masters: Sequence[Master], expected: str = "") -> Exam
         except Unreadable as error:
             copy = Copy(name, problem=str(error)) if is_notebook_name(name) else None
     return Examined(owned, digest(content), copy)
-
-
-def typed_time(content: bytes) -> str:
-    """The line of a timestamp.txt. Windows' shells write UTF-16."""
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return content[:200].decode(encoding, errors="replace").strip().strip("\"'")
 
 
 def safe_name(name: str) -> str:

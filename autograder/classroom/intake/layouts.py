@@ -42,20 +42,31 @@ def find_owners(
     work = [each for each in uploads if each.is_work] or uploads
     for lms in lms_names.LAYOUTS:
         files = {each: _from_lms(lms, each, source) for each in uploads}
-        named = [files[each].origin for each in work if files[each].origin.lms]
-        is_loose = lms == "canvas"
-        if (2 * len(named) > len(work) and lms_names.are_canvas_names(named)) if is_loose else named:
+        named = [files[each] for each in work if files[each].origin.lms]
+        if _is_canvas(named, len(work)) if lms == "canvas" else 2 * len(named) >= len(work):
             owned = list(files.values())
             return lms.title(), _with_logins(owned, logins) if lms == "blackboard" else owned
     return _Names(assignments).owners(source, uploads, several)
 
 
+def _is_canvas(named: Sequence[Owned], total: int) -> bool:
+    """Its downloads are flat: a file to a folder means that the folders name the students."""
+    placed = {
+        (each.upload.parts[: -each.origin.file_name.count("/") - 1], each.origin.lms_id) for each in named
+    }
+    folders = {folder for folder, _ in placed}
+    is_flat = len(folders) == 1 or len(placed) > len(folders)
+    return 2 * len(named) > total and is_flat and lms_names.are_canvas_names([each.origin for each in named])
+
+
 def _from_lms(lms: Lms, upload: Upload, source: Path) -> Owned:
     """One student's folder or zip may be given by itself, under the name that the LMS gave it."""
-    is_theirs = upload.parts != (source.name,) and (lms != "canvas" or source.suffix == ".zip")
-    for parts in (upload.parts, (source.name, *upload.parts))[: 1 + is_theirs]:
+    outer = lms_names.read_name(lms, source.name)
+    is_theirs = outer and upload.parts != (source.name,) and not 0 < outer.origin.attachment < 2100  # a year
+    for parts in (upload.parts, (source.name, *upload.parts))[: 1 + bool(is_theirs)]:
         for at, part in enumerate(parts):
-            if named := lms_names.read_name(lms, part):
+            is_folder = at + 1 < len(parts) and not part.lower().endswith(".zip")
+            if not (lms == "canvas" and is_folder) and (named := lms_names.read_name(lms, part)):
                 origin = replace(named.origin, file_name="/".join(parts[at:]))
                 own = tuple(filter(None, (named.given, *parts[at + 1 :]))) or (part,)
                 return Owned(upload, origin, own, named.time)

@@ -8,7 +8,7 @@ from nbgrader.utils import parse_utc
 
 from autograder.classroom.course import Course
 from autograder.classroom.intake.counting import Count
-from autograder.classroom.intake.downloads import examine, typed_time
+from autograder.classroom.intake.downloads import examine
 from autograder.classroom.intake.facts import (
     SUBMITTED,
     Attempt,
@@ -22,7 +22,7 @@ from autograder.classroom.intake.facts import (
 from autograder.classroom.intake.layouts import Owned
 from autograder.classroom.intake.uploads import Upload
 from autograder.classroom.records import Origin
-from autograder.classroom.times import stamp
+from autograder.classroom.times import stamp, typed_time
 from autograder.files import digest, files_under, write_whole
 from autograder.ipynb.reading import well_formed
 from autograder.marking.assignment import Assignment

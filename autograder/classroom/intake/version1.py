@@ -6,11 +6,10 @@ from datetime import UTC, datetime, tzinfo
 from pydantic import TypeAdapter, ValidationError
 
 from autograder.classroom.course import Course
-from autograder.classroom.intake.downloads import typed_time
 from autograder.classroom.intake.facts import Attempt, Decision, Facts, Flag, GivenTime, lms_account
 from autograder.classroom.intake.submitted import add_folder, attempts_in, blank_attempt, files_in
 from autograder.classroom.records import Origin, read_record
-from autograder.classroom.times import readings
+from autograder.classroom.times import readings, typed_time
 from autograder.marking.assignment import Assignment
 from autograder.marking.copies import is_notebook_name
 from autograder.marking.marks import Note

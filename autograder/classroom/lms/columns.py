@@ -9,7 +9,9 @@ from autograder.classroom.lms.table import BadSheet, Row, read_number
 
 _CANVAS_TOTAL = re.compile(r"(current|final|override) (score|points|grade|status)", re.IGNORECASE)
 _CANVAS_ID = re.compile(r"\s*\((\d+)\)$")
-_BRIGHTSPACE = re.compile(r"(?P<title>.+?) Points Grade(?: <Numeric(?:.*?MaxPoints:(?P<most>[\d.,]+))?.*)?")
+_BRIGHTSPACE = re.compile(
+    r"(?P<title>.+?) Points Grade(?: <Numeric(?:.*?Max ?Points: ?(?P<most>[\d.,]+))?.*)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)

@@ -82,12 +82,13 @@ def _brightspace(table: Table) -> Sheet | None:
     for at, header in enumerate(table.rows[:TOP]):
         keys = [column_of(header, "username"), column_of(header, "orgdefinedid", "org defined id")]
         is_own = column_of(header, "end-of-line indicator") or any(
-            "Points Grade" in text for text in header.texts
+            "points grade" in text.lower() for text in header.texts
         )
         if keys == [None, None] or not is_own:
             continue
-        people = []
-        for row in table.rows[at + 1 :]:
+        people, rows = [], table.rows[at + 1 :]
+        marked = [row for row in rows if any("#" in text for text in row.texts)]  # unlike a row of totals
+        for row in marked if 2 * len(marked) > len(rows) else rows:
             ids = tuple(filter(None, (row[key].removeprefix("#") for key in keys)))
             if ids and row.texts != header.texts:
                 mail = filter(None, [row[column_of(header, "email")]])
@@ -108,7 +109,10 @@ def _moodle(table: Table) -> Sheet | None:
     if not ids or maximum_column(header, list(ids)) is None:
         return None
     name = column_of(header, "full name")
-    if name is None and 2 * len({row[own_id + 1] for row in ids}) > len(ids):  # a status would repeat
+    is_english = column_of(header, "identifier") is not None
+    if (
+        name is None and not is_english and 2 * len({row[own_id + 1] for row in ids}) > len(ids)
+    ):  # a status would repeat
         name = own_id + 1
     people = []
     for row, participant in ids.items():
@@ -116,7 +120,6 @@ def _moodle(table: Table) -> Sheet | None:
         mail = tuple(text for text in row.texts if re.fullmatch(r"[^\s@]+@[^\s@]+", text))
         time = row[column_of(header, "last modified (submission)")].strip("-")
         late = bool(re.search(r"\blate\b", row[column_of(header, "status")], re.IGNORECASE))
-        is_english = column_of(header, "identifier") is not None
         others = [text for at, text in enumerate(row.texts) if at not in (own_id, name) and text not in mail]
         groups = filter(None, [row[column_of(header, "group")]] if is_english else others)
         people.append(Person(row, plain_id(participant), first, last, mail[:1], time, late, tuple(groups)))

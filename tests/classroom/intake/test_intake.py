@@ -302,6 +302,8 @@ def test_the_one_notebook_of_another_assignment_in_a_download_needs_a_look(root,
         {"am/ana.ipynb": "ana", "am/bo.ipynb": "bo", "pm/cy.ipynb": "cy"},
         {"रीना/shapes.ipynb": "रीना", "रानी/shapes.ipynb": "रानी"},
         {"ana_2031_10_15.ipynb": "ana_2031_10_15", "bo_2030_11_02.ipynb": "bo_2030_11_02"},
+        {"cs_101_2031_fall/ana/shapes.ipynb": "ana", "cs_101_2031_fall/bo/shapes.ipynb": "bo"},
+        {"ana/cs_101_555_x.ipynb": "ana", "bo/cs_101_555_x.ipynb": "bo"},
         {"ana_101_555_x.ipynb": "ana_101_555_x", "bo_101_556_x.ipynb": "bo_101_556_x"},
         {
             "o'dell/shapes.ipynb": "o_dell",

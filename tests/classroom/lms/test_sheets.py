@@ -67,6 +67,12 @@ def test_a_sheet_reads_alike_however_it_was_saved_and_keeps_its_bytes(sheet_of, 
     assert sheet.table.filled(index, {sheet.people[0].row: grade}) == saved(expected, **way)
 
 
+def test_a_brightspace_sheet_with_other_capitals_and_a_row_of_totals(sheet_of):
+    sheet = sheet_of(b"USERNAME,HW1 POINTS GRADE <NUMERIC MAXPOINTS:7.5>,X\n#aq,,#\n#bm,1,#\nTotal,1,")
+    assert [person.lms_id for person in sheet.people] == ["aq", "bm"]
+    assert grade_column(sheet, "hw1", []).maximum == 7.5
+
+
 @pytest.mark.parametrize(("name", "encoding"), [("Иванова, Ия", "cp1251"), ("表, 十郎", "cp932")])
 def test_an_encoding_that_is_not_western_comes_back_unharmed(sheet_of, name, encoding):
     rows = [*CANVAS[:3], [name, *CANVAS[3][1:]]]
