@@ -80,7 +80,7 @@ def term(tmp_path_factory):
 
 def test_the_sample_class_shows_every_status_and_something_to_teach(term):
     summary = term.printed["grade downloads/submissions.zip"]
-    assert "7 graded, 1 repaired, 1 review, 1 unreadable, 1 missing, 1 excused" in summary
+    assert "5 graded, 1 repaired, 3 review, 1 unreadable, 1 missing, 1 excused" in summary
     report = (term.folder / "report.html").read_text(encoding="utf-8")
     assert "<b>flattened</b>" in report
     assert "Word for word as in the solutions <small>1</small>" in report
@@ -91,7 +91,7 @@ def test_the_upload_has_the_grades_and_says_what_is_open(term):
     upload = term.table("upload.csv", "ID")
     assert [upload[student][column] for student in ("4022", "4025", "4027")] == ["10", "", "EX"]
     assert "4029" in term.printed["grade downloads/submissions.zip"].partition("Needs a look")[2]
-    assert "a review is open" not in term.printed["export canvas"]
+    assert "a review is open (1): 4028" in term.printed["export canvas"]
     assert "whose time is unknown" in term.printed["export canvas"]
     with zipfile.ZipFile(term.folder / "upload-feedback.zip") as pages:
         assert len(pages.namelist()) == 9
