@@ -143,15 +143,15 @@ class DemoAirline:
 # *Medium · 5 points*
 #
 # Write `make_travel_chat(airline, saver)`, which returns a compiled graph on `messages` that can pause and resume
-# with `saver`. If the **latest** message contains `flight`, it runs only the node `booking`. Otherwise it runs
-# only `chat`, which is written for you. `booking` is a subgraph of four steps:
+# with `saver`. If the **latest** message contains `flight`, even inside a word, it runs only the node `booking`.
+# Otherwise it runs only `chat`, which is written for you. `booking` is a subgraph of four steps:
 #
 # | Step | What it does |
 # |---|---|
 # | `search` | calls `airline.search(text)` with the latest message's text, and gets one or more flights |
 # | `compare` | picks the flight with the lowest `price` |
-# | `reserve` | pauses with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book(code)`, which returns a reference |
-# | `confirm` | appends an AI message: one that contains the reference or, after any other answer, one that says in your own words that nothing was booked |
+# | `reserve` | pauses with that flight's dict as the question. Only if the answer is exactly `"yes"`, it calls `airline.book(code)`, which returns a reference |
+# | `confirm` | appends one AI message: one that contains the reference or, after any other answer, one that says in your own words that nothing was booked |
 #
 # To try it, build `make_travel_chat(DemoAirline(), InMemorySaver())`, invoke it with
 # `{"messages": ["Find me a flight to Brest"]}` and `thread`, and resume.
@@ -260,11 +260,11 @@ desk_with(call_carefully, InMemorySaver()).invoke(request, thread)
 #
 # 1. call `airline.notify(code)` and then `airline.hold(code)`, which returns a seat, **once each** per checkout;
 # 2. pause inside a subgraph, with that seat as the question;
-# 3. on `"yes"`, call `airline.pay(seat)` once and end with the `status` `"paid"`, or `"failed"` if `pay` raises
+# 3. on exactly `"yes"`, call `airline.pay(seat)` once and end with the `status` `"paid"`, or `"failed"` if `pay` raises
 #    `ConnectionError`. On any other answer, pay nothing and end with `"declined"`.
 #
-# The answer may reach another server, which builds the graph anew with the same saver. Add nodes and keys as
-# you need.
+# The answer may reach another server, which builds the graph anew with the same saver. One thread may see
+# several checkouts, one after another. Add nodes and keys as you need.
 
 
 # %% answer="book-once"
@@ -381,8 +381,8 @@ edited_desk.invoke(Command(resume="yes"), thread)["note"]
 # finished.
 #
 # - `peek(graph, config)` returns the state values of the child whose node called `interrupt`, and runs nothing.
-# - `amend(graph, config, changes)` writes the dict `changes` to that child's state, resumes with `"yes"`, and
-#   returns the graph's result. No finished step runs again.
+# - `amend(graph, config, changes)` writes the dict `changes`, and nothing else, to that child's state, resumes with
+#   `"yes"`, and returns the graph's result. No finished step runs again.
 #
 # For a pause two levels down, invoke `desk_with(desk_with(note_writer), InMemorySaver())` with `request` and
 # `thread`.
@@ -564,7 +564,7 @@ print("None:      ", trace(crashed_desk(), None, thread).paths)
 # it. `path` is a string that names a SQLite file, which may not exist yet and which holds many jobs. Use
 # `SqliteSaver`, and return the graph's result.
 #
-# - A new job starts from `input`.
+# - A new job starts from `input`, which may be empty.
 # - A job that crashed carries on where it stopped, even inside a child.
 # - A job that has finished runs no step, and returns the same result again, also if `builder` has an
 #   `output_schema`.

@@ -218,9 +218,10 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # | `research` | the subgraph `librarian` |
 # | `maths` | the subgraph `mathematician` |
 #
-# The run goes where `next` says, and ends on `"done"`. A specialist adds its messages to the conversation and
+# The run goes where `next` says, and ends on `"done"`. A specialist adds all its messages to the conversation and
 # reports back to `supervisor`, since a question may need both. A model might never say `"done"`, so the run also
-# ends once specialists have had **four turns** between them. The result holds `messages` and `next`.
+# ends once specialists have had **four turns** between them, however many messages a turn adds or the input held.
+# The result holds `messages` and `next`.
 #
 # Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT))`.
 
@@ -448,8 +449,8 @@ print("structured_response:", cut_short.get("structured_response"))
 # In the newsroom an editor picks the specialist: the input is `{"messages": [...], "desk": "maths"}`. Finish
 # `newsroom` with a third desk: `"fact_check"` leads to a node of that name.
 #
-# - It is a `create_agent` whose only tool is `search_web`, whose `response_format` is `Ruling`, and which calls
-#   the model **three times at most**.
+# - It is a `create_agent` whose only tool is `search_web`, whose `response_format` is `Ruling`, and which is
+#   stopped if it has not ruled in **three calls of the model**.
 # - After it, and after no other desk, a node `stamp` writes `label`: `"true"` or `"false"` as the ruling's
 #   `supported` says, or `"unchecked"` if the agent was stopped before it ruled.
 # - The result holds `label`, and the agent's `Ruling` as `structured_response`.

@@ -765,6 +765,7 @@ for message in compactor.invoke({"messages": CHAT})["messages"]:
 #   order. The model that replies is sent all of those but the reply.
 # - A short chat only gains the reply.
 # - Some chats open with a `SystemMessage` of house rules. Today it always stays in first place, and it still must.
+#   A system message further on is a message like any other.
 
 
 # %% answer="undead-messages"

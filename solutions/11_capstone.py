@@ -187,9 +187,9 @@ check("planner", planner, points=5)
 # | Capability | Points | Specification |
 # |---|---|---|
 # | Planning | 1 | The `planner` that is passed in runs once, on the question. It gives at least one sub-question. |
-# | Parallel research | 2 | The subgraph `research` runs once for each sub-question, all in the same step. Each run passes its sub-question, unchanged, to `search_library`. |
-# | Analysis | 2 | After each round of research, even one that found nothing, the subgraph `analysis` runs once. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice is sent once. |
-# | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, they are the next round of research. There are **three rounds at most**, counting the first. |
+# | Parallel research | 2 | The subgraph `research` runs once for each sub-question in the list, a repeated one too, all in the same step. Each run passes its sub-question, unchanged, to `search_library`. |
+# | Analysis | 2 | After each round of research, even one that found nothing, the subgraph `analysis` runs once. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice, under the same id, is sent once. |
+# | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, the next round of research searches for every one of them. There are **three rounds at most**, counting the first. |
 # | Approval | 2 | When research is over, the agent pauses once with `interrupt`, showing the latest `summary`. Resumed with `True` it writes the answer, and repeats no earlier work. Resumed with `False` it ends with no answer and no more model calls. |
 # | Cited answer | 3 | One plain model call is sent the question and every document's id and text. Its reply cites with markers, each one id in square brackets: `[tides-4]`. Remove every marker whose id no search returned, and the rest of the reply is `answer`. `citations` lists the ids that remain, once each, in order of first mention. |
 # | Nothing found | 1 | If research is over and no search found anything, it ends with no pause and no answer. |

@@ -1,14 +1,13 @@
 """A chat that branches into a booking, which waits for approval."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
-from autograder.exercises.lesson08_persistence.threads import build, questions, require_question, resume
+from autograder.checks import Cause, Exercise, Run, Scene, mixes_of, show
+from autograder.exercises.lesson08_persistence.airline import REFUSAL_IGNORED, REFUSALS, Airline
 
 book_a_flight = Exercise(
     "book-a-flight",
@@ -25,191 +24,164 @@ book_a_flight = Exercise(
     "answer is compared with `'yes'`, because `'no'` is a true value too. `reference` is private, so one "
     "booking leaves nothing behind for the next.",
 )
-FLIGHTS = {
-    "I need a flight to Tromsø": [("AA7", 310), ("NX4", 95), ("ZE1", 120)],
-    "Any flights on to Nuuk?": [("GL2", 640), ("GL5", 700), ("GL9", 580)],
-}
-FIRST, SECOND = FLIGHTS
-REFERENCE = "QX83-KESTREL"
+Factory = Callable[..., Any]
+REQUEST = "I need a flight to Tromsø"
+PRICES = [310, 95, 120]
+ROUTE = "the router should test `'flight' in state['messages'][-1].text`, and nothing else"
 
 
-@dataclass
-class Airline:
-    searched: list[Any] = field(default_factory=list)
-    booked: list[Any] = field(default_factory=list)
-
-    def search(self, text: Any) -> list[dict[str, Any]]:
-        self.searched.append(text)
-        return [{"code": code, "price": price} for code, price in FLIGHTS.get(str(text), FLIGHTS[FIRST])]
-
-    def book(self, code: Any) -> str:
-        self.booked.append(code)
-        return REFERENCE
+class Trip(NamedTuple):
+    request: str
+    prices: list[float]
+    earlier: str  # the answer to an earlier offer on the thread, if there was one
 
 
-class Turn(NamedTuple):
-    run: Run
-    searched: list[Any]
-    booked: list[Any]
+TRIPS = mixes_of(
+    Trip,
+    request=["flight", " Any Flights or in-flight meals? ", "Two flights, please", REQUEST],
+    prices=[[640], [99.5, 99.25], [700, 0, 580], [900, 1000, 880, 870, 860, 850, 840]],
+    earlier=["", "no", "", "yes"],
+)
 
 
-@dataclass
 class Chat:
-    graph: Graph
-    airline: Airline
-    scene: Scene = field(default_factory=Scene)
+    """One thread of the learner's graph. `airline.calls` are those of the latest run."""
 
-    def say(self, text: str) -> Turn:
-        return self._turn(self.scene.run(self.graph, {"messages": [HumanMessage(text)]}))
+    def __init__(self, make: Factory, earlier: str = "") -> None:
+        self.airline, self.scene = Airline(), Scene()
+        self.graph = self.scene.build(make, self.airline, saver=InMemorySaver())
+        if earlier:
+            self.offer(REQUEST, PRICES)
+            self.answer(earlier)
 
-    def answer(self, text: str) -> Turn:
-        return self._turn(resume(self.scene, self.graph, text))
+    def say(self, text: str) -> Run:
+        self.airline.calls = []
+        self.last = self.scene.run(self.graph, {"messages": [HumanMessage(text)]}, durability="exit")
+        return self.last
 
-    def _turn(self, run: Run) -> Turn:
-        turn = Turn(run, self.airline.searched, self.airline.booked)
-        self.airline.searched, self.airline.booked = [], []
-        return turn
+    def offer(self, text: str, prices: Sequence[float]) -> Run:
+        """Ask for a flight, and expect a pause on the cheapest."""
+        flights = [{"code": f"NX{n}", "price": price, "stops": n % 2} for n, price in enumerate(prices, 1)]
+        self.airline.flights, self.cheapest = flights, flights[prices.index(min(prices))]
+        self.scene.about = f"flights that cost {show(list(prices))}"
+        run = self.say(text)
+        if not self.airline.calls:
+            _expect_route(run, "booking")
+        early = Cause("before-approval", "`airline.book` must come after `interrupt`")
+        run.expect_that("the bookings before the answer", self.airline.asked("book"), [], early)
+        other = Cause(
+            "wrong-searches", "`search` should pass on the latest message's text, once and unchanged"
+        )
+        run.expect_that("the searches", self.airline.asked("search"), [text], other)
+        stale = Cause(
+            "carried-over",
+            "an earlier booking's flights are still in the state; each search should replace them",
+            when=lambda miss: miss.seen["price"] in set(PRICES) - set(prices),
+        )
+        likely = (
+            "give `interrupt` the whole dict of the flight with the lowest `price`, of all that were found"
+        )
+        return run.expect_pause(self.cheapest, stale, likely)
+
+    def answer(self, text: str) -> Run:
+        self.airline.calls, self.before = [], self.last.messages
+        self.last = self.scene.resume(self.graph, text, durability="exit")
+        return self.last
+
+    def reply(self) -> str:
+        """The one AI message that the answer added to the conversation."""
+        run, count = self.last, len(self.before)
+        added = run.messages[count:]
+        run.require(
+            not run.pauses and run.messages[:count] == self.before and [m.type for m in added] == ["ai"],
+            Cause(
+                "reply-as-human",
+                "a bare string becomes a human message; append an `AIMessage`",
+                when=any(m.type == "human" for m in added),
+            ),
+            Cause("no-reply", "after any answer, `confirm` should append one `AIMessage` and end"),
+            expected="the turn to end with one more message, from the AI",
+            saw="it paused again" if run.pauses else f"the conversation is {show(run.messages)}",
+        )
+        return str(added[0].text)
 
 
-@book_a_flight.scenario
-def chat(make_travel_chat: Callable[..., Any]) -> Chat:
-    airline = Airline()
-    return Chat(build("make_travel_chat", make_travel_chat, airline, saver=InMemorySaver()), airline)
-
-
-@book_a_flight.scenario
-def asked(chat: Chat) -> Turn:
-    return chat.say(FIRST)
+def _expect_route(run: Run, node: str) -> None:
+    run.expect_steps(
+        node, why=[Cause("wrong-route", ROUTE, when=bool({"chat", "booking"} - {node} & {*run.steps}))]
+    )
 
 
 @book_a_flight.criterion(gate=True)
-def pauses_for_approval(asked: Turn) -> None:
+def pauses_for_approval(make_travel_chat: Factory) -> None:
     """A request for a flight pauses inside `booking`, on the cheapest one, with nothing booked."""
-    _require_route(asked.run, "booking")
-    asked.run.child("booking")
-    _require_offer(asked, FIRST)
-    asked.run.require_steps("search", "compare", "reserve", inside=("booking",))
+    run = Chat(make_travel_chat).offer(REQUEST, PRICES)
+    _expect_route(run, "booking")
+    run.expect_steps("search", "compare", "reserve", inside=("booking",))
 
 
 @book_a_flight.scenario
-def approved(chat: Chat, asked: Turn) -> Turn:
-    return chat.answer("yes")
+def approved(make_travel_chat: Factory) -> Chat:
+    return Chat(make_travel_chat, earlier="yes")
 
 
-@book_a_flight.criterion()
-def books_on_yes(approved: Turn) -> None:
-    """After `"yes"` it books that flight once, and confirms with the reference."""
-    run = approved.run
-    if approved.searched:
-        raise NotYet(
-            "child-restarted",
-            run=run,
-            expected="the child to carry on at `reserve`",
-            saw="it searched again",
-            likely="a child with `checkpointer=False` starts over; compile it with no argument",
-        )
-    if approved.booked != ["NX4"]:
-        raise NotYet(
-            "wrong-booking",
-            run=run,
-            expected="one call, `airline.book('NX4')`",
-            saw=f"the bookings were `{brief(approved.booked)}`",
-            likely="when `interrupt` returns `'yes'`, `reserve` should book the chosen flight's `code`",
-        )
-    run.require_steps("reserve", "confirm", inside=("booking",))
-    if REFERENCE not in (reply := _reply(run)):
-        raise NotYet(
-            "no-reference",
-            run=run,
-            expected=f"`{REFERENCE}` in the last message",
-            saw=f"`{brief(reply)}`",
-            likely="`reserve` must write what `airline.book` returns to the state, for `confirm` to read",
-        )
+@book_a_flight.criterion(given=TRIPS)
+def books_on_yes(make_travel_chat: Factory, approved: Chat, trip: Trip) -> None:
+    """After `"yes"` it books the cheapest flight once, and confirms with the reference."""
+    chat = Chat(make_travel_chat, trip.earlier)
+    chat.offer(trip.request, trip.prices)
+    run, airline = chat.answer("yes"), chat.airline
+    unsaved = Cause(
+        "child-restarted", "a child with `checkpointer=False` starts over; compile it with no argument"
+    )
+    run.expect_that("the searches after the answer", airline.asked("search"), [], unsaved)
+    other = Cause(
+        "approval-ignored", "when `interrupt` returns `'yes'`, book the chosen flight's `code`, once"
+    )
+    run.expect_that("the bookings", airline.asked("book"), [chat.cheapest["code"]], other)
+    approved.last.expect_steps("reserve", "confirm", inside=("booking",))
+    approved.last.expect_steps("booking")
+    run.require(
+        airline.issued[-1] in (reply := chat.reply()),
+        Cause(
+            "no-reference", "`reserve` must write what this `airline.book` returns, for `confirm` to quote"
+        ),
+        expected=f"`{airline.issued[-1]}` in the last message",
+        saw=show(reply),
+    )
 
 
-@book_a_flight.criterion(points=2)
-def respects_a_refusal(chat: Chat, approved: Turn) -> None:
-    """Later on that thread, any other answer books nothing and confirms nothing."""
-    for answer in ("no", "not yesterday's"):
-        _require_offer(chat.say(SECOND), SECOND)
-        refused = chat.answer(answer)
-        if refused.booked:
-            raise NotYet(
-                "booked-after-refusal",
-                run=refused.run,
-                expected="no booking",
-                saw=f"it booked `{brief(refused.booked[0])}`",
-                likely="test that the answer equals `'yes'`; every string but the empty one counts as true",
-            )
-        if REFERENCE in (reply := _reply(refused.run)):
-            raise NotYet(
-                "stale-reference",
-                run=refused.run,
-                expected="a message that nothing was booked",
-                saw=f"`{brief(reply)}`, with the earlier booking's reference",
-                likely="the reference outlived its booking; keep it private to the child, or clear it on refusal",
-            )
-        if reply == _reply(approved.run).replace(REFERENCE, "None"):
-            raise NotYet(
-                "refusal-confirmed",
-                run=refused.run,
-                expected="a message that nothing was booked",
-                saw=f"`{brief(reply)}`",
-                likely="`confirm` words both outcomes alike; test whether there is a reference",
-            )
+@book_a_flight.criterion(points=2, given=[*([answer] for answer in REFUSALS), ["yes", "no"]])
+def respects_a_refusal(make_travel_chat: Factory, approved: Chat, answers: list[str]) -> None:
+    """Any other answer books nothing and confirms nothing, also after an earlier booking."""
+    chat = Chat(make_travel_chat, *answers[:-1])
+    chat.offer(REQUEST, PRICES)
+    run = chat.answer(answers[-1]).expect_that(
+        "the bookings", chat.airline.asked("book"), [], REFUSAL_IGNORED
+    )
+    reply, confirmation = chat.reply(), approved.last.messages[-1].text
+    stale = any(reference in reply for reference in chat.airline.issued)
+    alike = [confirmation.replace(old, new) for old in approved.airline.issued for new in ("None", "")]
+    run.require(
+        reply.strip() and not stale and reply not in alike,
+        Cause(
+            "carried-over",
+            "the reference outlived its booking; keep it private to the child, or clear it on refusal",
+            when=stale,
+        ),
+        Cause("refusal-confirmed", "`confirm` has no words for a refusal; test whether there is a reference"),
+        expected="a message that nothing was booked",
+        saw=show(reply),
+    )
 
 
-@book_a_flight.criterion()
-def chats_otherwise(chat: Chat, approved: Turn) -> None:
+@book_a_flight.criterion(given=["What should I pack?", "Can I fly, or book a light plane?"])
+def chats_otherwise(make_travel_chat: Factory, text: str) -> None:
     """A later message that is not about a flight goes to `chat`."""
-    run = chat.say("What should I pack?").run
-    _require_route(run, "chat")
-    _reply(run)
-
-
-def _require_route(run: Run, node: str) -> None:
-    ran = [step.name for step in run.trace.root.steps]
-    if node not in ran and {"chat", "booking"} & set(ran):
-        raise NotYet(
-            "wrong-route",
-            run=run,
-            expected=f"only `{node}` to run",
-            saw=f"`{ran[0]}` ran",
-            likely="the router should look for `flight` in the latest message, `state['messages'][-1].text`",
-        )
-    run.require_steps(node)
-
-
-def _require_offer(turn: Turn, text: str) -> None:
-    if turn.booked:
-        raise NotYet(
-            "booked-unasked",
-            run=turn.run,
-            expected="no booking before the answer",
-            saw=f"it booked `{brief(turn.booked[0])}`",
-            likely="`airline.book` must come after `interrupt`",
-        )
-    if turn.searched != [text]:
-        raise NotYet(
-            "wrong-search",
-            run=turn.run,
-            expected=f"one search, for `{text!r}`",
-            saw=f"the searches were `{brief(turn.searched, 120)}`",
-            likely="the router and `search` should both read the text of the latest message",
-        )
-    code, price = min(FLIGHTS[text], key=lambda flight: flight[1])
-    likely = "give `interrupt` the whole dict of the flight with the lowest `price`"
-    require_question(turn.run, {"code": code, "price": price}, likely)
-
-
-def _reply(run: Run) -> str:
-    last = run.value("messages", list)[-1:]
-    if questions(run) or not last or not isinstance(last[0], AIMessage):
-        raise NotYet(
-            "no-reply",
-            run=run,
-            expected="the turn to end with an AI message",
-            saw="it paused again" if questions(run) else f"the conversation ends with `{brief(last)}`",
-            likely="every path should append an `AIMessage` and end; a bare string becomes a human message",
-        )
-    return str(last[0].text)
+    run = Chat(make_travel_chat, earlier="yes").say(text)
+    _expect_route(run, "chat")
+    reply = run.model("chat").reply
+    ending = [message.text for message in run.messages[-1:] if isinstance(message, AIMessage)]
+    run.expect_that(
+        "the last AI message", ending, [reply], Cause("no-reply", "`chat` should append the model's reply")
+    )

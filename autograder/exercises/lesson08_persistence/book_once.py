@@ -1,13 +1,13 @@
 """Side effects that happen once, although a resume runs steps again."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, arrows, brief
-from autograder.exercises.lesson08_persistence.threads import build, questions, require_question, resume
+from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene
+from autograder.exercises.lesson08_persistence.airline import REFUSAL_IGNORED, REFUSALS, Airline
 
 book_once = Exercise(
     "book-once",
@@ -25,152 +25,147 @@ book_once = Exercise(
     "A flag in a Python variable would be missing on another server. `except ConnectionError` handles the "
     "failure that was meant, and lets the pause rise.",
 )
-FLIGHT = "NX4"
 STARTER_STEPS = ["checkout", "checkout/hold_and_pay"]
+STATUS = "`'yes'` gives `'paid'`, any other answer `'declined'`, and only a `ConnectionError` `'failed'`"
+STALE = "the state outlasts a checkout on its thread, so the next one finds the old seat or flag; each starts anew"
+
+UNCAUGHT = Cause(
+    "raised", "catch the `ConnectionError` from `pay`, and end as `'failed'`", when=ConnectionError
+)
 
 
-@dataclass
-class Airline:
-    calls: list[tuple[str, Any]] = field(default_factory=list)
-    seats: int = 0
-    down: bool = False
-
-    def notify(self, code: Any) -> None:
-        self.calls.append(("notify", code))
-
-    def hold(self, code: Any) -> str:
-        self.calls.append(("hold", code))
-        self.seats += 1
-        return f"seat-{self.seats}"
-
-    def pay(self, seat: Any) -> None:
-        self.calls.append(("pay", seat))
-        if self.down:
-            raise ConnectionError("the bank does not answer")
-
-
-class Servers(NamedTuple):
-    """Two builds of the graph, with one saver and one airline."""
-
-    first: Graph
-    second: Graph
-    airline: Airline
+class Order(NamedTuple):
+    answer: str = "yes"
+    flight: str = "NX4"
+    down: bool = False  # `pay` raises
+    overtaken: bool = False  # somebody else begins a checkout while this one waits
 
 
 class Checkout(NamedTuple):
     run: Run
     seat: str
-    calls: list[tuple[str, Any]]  # since the resume
+    airline: Airline  # with the calls since the resume
+    paused: Run
+
+
+# Each input is the orders of one thread. The last is judged.
+PAID = [
+    [Order(flight="gl-9")],
+    [Order()],
+    [Order(overtaken=True)],
+    [Order(), Order()],
+    [Order("no"), Order(flight="gl-9")],
+]
+DECLINED = [*([Order(answer)] for answer in REFUSALS), [Order(), Order("no")]]
+FAILED = [[Order(down=True)], [Order(), Order(down=True)]]
 
 
 @book_once.scenario
-def servers(make_checkout: Callable[..., Any]) -> Servers:
-    airline, saver = Airline(), InMemorySaver()
-    first, second = (build("make_checkout", make_checkout, airline, saver=saver) for _ in range(2))
-    return Servers(first, second, airline)
+def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout:
+    """One build of the graph asks, and another gets the answer."""
+    airline, saver, scene = Airline(), InMemorySaver(), Scene()
+    first, second = (scene.build(make_checkout, airline, saver=saver) for _ in range(2))
+    for order in orders:
+        scene.about = "a `pay` that raises `ConnectionError`" if order.down else ""
+        airline.calls, airline.down = [], order.down
+        paused = scene.run(first, {"flight": order.flight}, durability="exit")
+        seat = _expect_offer(paused, airline, order)
+        if order.overtaken:
+            other = scene.build(make_checkout, airline, saver=InMemorySaver())
+            replace(scene).run(other, {"flight": order.flight}, durability="exit")
+            scene.about = "somebody else's checkout begun during the pause"
+        airline.calls = []
+        run = scene.resume(second, order.answer, may_fail=True, durability="exit")
+        run.finished(UNCAUGHT)
+    return Checkout(run, seat, airline, paused)
 
 
-def _check_out(servers: Servers, answer: str, *, down: bool = False) -> Checkout:
-    airline, scene = servers.airline, Scene(about="a `pay` that raises `ConnectionError`" if down else "")
-    airline.calls, airline.down = [], down
-    seat = f"seat-{airline.seats + 1}"
-    _require_pause(scene.run(servers.first, {"flight": FLIGHT}), airline.calls, seat)
-    airline.calls = []
-    return Checkout(resume(scene, servers.second, answer), seat, airline.calls)
-
-
-def _require_pause(run: Run, calls: list[tuple[str, Any]], seat: str) -> None:
-    if (
-        not questions(run)
-        and run.trace.paths == STARTER_STEPS
-        and run.trace.root.state.get("status") == "failed"
-    ):
+def _expect_offer(run: Run, airline: Airline, order: Order) -> str:
+    """It notified, held a seat and paused with it. Gives the seat."""
+    if not run.pauses and run.trace.paths == STARTER_STEPS and run.result.get("status") == "failed":
         raise NotAttempted("the checkout never pauses, and its `status` is `'failed'`")
-    if calls != (expected := [("notify", FLIGHT), ("hold", FLIGHT)]):
-        raise NotYet(
-            "wrong-calls",
-            run=run,
-            expected=f"{_shown(expected)} before the pause",
-            saw=_shown(calls),
-            likely="every checkout, also a second one for the same flight, notifies and then holds, and pays "
-            "only after the answer",
-        )
-    require_question(run, seat, "give `interrupt` the seat that `airline.hold` returned")
-    if not any(step.interrupts and len(step.path) > 1 for step in run.trace.steps):
-        raise NotYet(
-            "flattened",
-            run=run,
-            expected="the pause to come from inside a subgraph",
-            saw="a node of the parent paused",
-            likely="the child was folded into the parent; keep it, and split its node",
-        )
-
-
-def _shown(calls: list[tuple[str, Any]]) -> str:
-    return arrows(f"{name}({brief(argument)})" for name, argument in calls) if calls else "no call"
-
-
-@book_once.scenario
-def paid(servers: Servers) -> Checkout:
-    return _check_out(servers, "yes")
+    run.expect_that(
+        "the calls before the pause",
+        airline.calls,
+        [("notify", order.flight), ("hold", order.flight)],
+        Cause(
+            "carried-over",
+            f"{STALE}. A Python variable outlasts it too",
+            when=lambda miss: miss.lacking and len(airline.issued) > len(airline.asked("hold")),
+        ),
+        Cause(
+            "wrong-calls", "every checkout notifies and then holds, once each, and pays only after the answer"
+        ),
+    )
+    stale = Cause("carried-over", STALE, when=lambda miss: miss.seen in airline.issued)
+    run.expect_pause(airline.issued[-1], stale, "give `interrupt` the seat that `airline.hold` returned")
+    return airline.issued[-1]
 
 
 @book_once.criterion(gate=True)
-def pauses_then_pays(paid: Checkout) -> None:
+def pauses_then_pays(make_checkout: Callable[..., Any]) -> None:
     """It pauses inside a subgraph, and after `"yes"` ends as `"paid"`."""
-    _require_status(paid, "paid")
-
-
-@book_once.criterion()
-def notifies_once(paid: Checkout) -> None:
-    """The resume does not notify again."""
-    likely = "a wrapper runs again from its first line on resume; give `notify` an earlier step of its own"
-    _require_no(paid, "notify", "notified-twice", likely)
-
-
-@book_once.criterion()
-def holds_once(paid: Checkout) -> None:
-    """The resume holds no second seat, and pays once for the first."""
-    likely = (
-        "what comes before `interrupt` in a node runs again, and so does all of a `checkpointer=False` child"
+    run, _, _, paused = checkout(make_checkout, [Order()])
+    paused.require(
+        any(step.interrupts and len(step.path) > 1 for step in paused.trace.steps),
+        Cause("flattened", "the child was folded into the parent; keep it, and split its node"),
+        expected="the pause to come from inside a subgraph",
+        saw="a node of the parent paused",
     )
-    _require_no(paid, "hold", "held-twice", f"{likely}; `hold` needs a step that finishes and is saved")
-    if (payments := [call for call in paid.calls if call[0] == "pay"]) != [("pay", paid.seat)]:
-        raise NotYet(
-            "wrong-payment",
-            run=paid.run,
-            expected=_shown([("pay", paid.seat)]),
-            saw=_shown(payments),
-            likely="keep the seat in the state, and pay for that one after the answer",
-        )
+    run.expect("status", "paid", STATUS)
 
 
-@book_once.criterion()
-def declines(servers: Servers) -> None:
+@book_once.criterion(given=PAID)
+def notifies_once(checkout: Checkout) -> None:
+    """Each checkout notifies once, and the resume does not notify again."""
+    likely = "a wrapper runs again from its first line on resume; give `notify` an earlier step of its own"
+    again = Cause("repeated-on-resume", likely)
+    checkout.run.expect_that(
+        "the calls of `notify` after the pause", checkout.airline.asked("notify"), [], again
+    )
+
+
+@book_once.criterion(given=PAID)
+def holds_once(checkout: Checkout) -> None:
+    """The resume holds no second seat, and pays once for the first."""
+    again = Cause(
+        "repeated-on-resume",
+        "what comes before `interrupt` in a node runs again, and so does all of a `checkpointer=False` child; "
+        "`hold` needs a step that finishes and is saved",
+    )
+    checkout.run.expect_that("the calls of `hold` after the pause", checkout.airline.asked("hold"), [], again)
+    _expect_payment(checkout).expect("status", "paid", STATUS)
+
+
+@book_once.criterion(given=DECLINED)
+def declines(checkout: Checkout) -> None:
     """Any other answer pays nothing, and ends as `"declined"`."""
-    declined = _check_out(servers, "not today")
-    _require_no(declined, "pay", "paid-after-refusal", "pay only if the answer equals `'yes'`")
-    _require_status(declined, "declined")
+    checkout.run.expect_that("the payments", checkout.airline.asked("pay"), [], REFUSAL_IGNORED)
+    checkout.run.expect("status", "declined", STATUS)
 
 
-@book_once.criterion()
-def reports_a_failure(servers: Servers) -> None:
-    """A `ConnectionError` from `pay` still ends as `"failed"`."""
-    _require_status(_check_out(servers, "yes", down=True), "failed")
+@book_once.criterion(given=FAILED)
+def reports_a_failure(checkout: Checkout) -> None:
+    """A `ConnectionError` from `pay` still ends as `"failed"`, with no second try."""
+    if len(checkout.airline.asked("pay")) > 1:
+        _expect_payment(checkout)
+    checkout.run.expect("status", "failed", STATUS)
 
 
-def _require_no(checkout: Checkout, name: str, code: str, likely: str) -> None:
-    if any(called == name for called, _ in checkout.calls):
-        saw = f"the resume called {_shown(checkout.calls)}"
-        raise NotYet(code, run=checkout.run, expected=f"no `{name}` after the pause", saw=saw, likely=likely)
-
-
-def _require_status(checkout: Checkout, expected: str) -> None:
-    if (status := checkout.run.value("status", str)) != expected:
-        raise NotYet(
-            "wrong-status",
-            run=checkout.run,
-            expected=f"the `status` `{expected!r}`",
-            saw=f"`{brief(status)}`",
-            likely="`'yes'` gives `'paid'`, any other answer `'declined'`, and only a `ConnectionError` `'failed'`",
-        )
+def _expect_payment(checkout: Checkout) -> Run:
+    run, seat, airline, _ = checkout
+    at = airline.issued.index(seat)
+    return run.expect_that(
+        "the payments",
+        airline.asked("pay"),
+        [seat],
+        Cause("carried-over", STALE, when=lambda miss: miss.seen[0] in airline.issued[:at]),
+        Cause(
+            "outside-saver",
+            "the seat is in a Python variable, which checkouts share; keep it in the state",
+            when=lambda miss: miss.seen[0] in airline.issued[at + 1 :],
+        ),
+        Cause(
+            "wrong-payment", "keep the seat in the state, and pay for that one after the answer, just once"
+        ),
+    )

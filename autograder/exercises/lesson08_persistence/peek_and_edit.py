@@ -1,15 +1,14 @@
 """Read and edit the state of a paused child, however deep it is."""
 
+import operator
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson08_persistence.threads import questions
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, arrows, mixes_of, show
 
 peek_and_edit = Exercise(
     "peek-and-edit",
@@ -26,184 +25,190 @@ peek_and_edit = Exercise(
     "asked. That node's own task has no `state`, which ends the descent. The child's config names its "
     "namespace, so the update leaves the checkpoints above it alone, and the resume finds the same child again.",
 )
-PEEKED = {"city": "Tromsø", "hotel": "Hotel Tromsø", "nights": 2}
-CHANGES = {"hotel": "The Igloo", "nights": 5}
-BOOKED = "The Igloo for 5 nights: yes"
+Function = Callable[..., Any]
+PEEKED: dict[str, Any] = {"city": "Tromsø", "hotel": "Hotel Tromsø", "nights": 2, "extras": ["sauna"]}
+NO_SNAPSHOT = Cause(
+    "no-snapshot",
+    "a task's `state` is a snapshot only with `subgraphs=True`, and only if its node is a subgraph; "
+    "follow the task that has both `interrupts` and a `state`",
+    when=lambda miss: isinstance(miss.seen, AttributeError) and isinstance(miss.seen.obj, dict | None),
+)
 
 
-class Weather(TypedDict):
-    forecast: str
+class Booking(TypedDict):
+    booked: dict[str, Any]  # the paused child's state as `approve` found it, with the answer
 
 
-class Trip(TypedDict):
+class Trip(Booking):
     city: str
-    booked: str
-
-
-class Plan(Trip, Weather):
-    pass
 
 
 class Stay(Trip):
     hotel: str
     nights: int
+    extras: Annotated[list[str], operator.add]
+    guest: str  # no step writes it
 
 
-class Paused(NamedTuple):
-    graph: Graph
-    saver: InMemorySaver
-    scene: Scene
+class Weather(TypedDict):
+    forecasts: Annotated[dict[str, str], operator.or_]  # all that a neighbour returns
 
 
-def _choose(state: Stay) -> dict[str, Any]:
-    return {"hotel": f"Hotel {state['city']}", "nights": 2}
+class Leg(Trip, Weather):
+    pass
 
 
-def _approve(state: Stay) -> dict[str, Any]:
-    answer = interrupt("Book it?")
-    return {"booked": f"{state['hotel']} for {state['nights']} nights: {answer}"}
+class Plan(Leg):
+    budget: int  # the child lacks it
 
 
-def _idle(state: Trip) -> None:
-    return None
+class Pause(NamedTuple):
+    changes: dict[str, Any]
+    path: list[str]  # from the outermost node to the paused child's
+    beside: list[
+        str
+    ]  # at each level, these finish meanwhile: `wave` is a plain node, and the others subgraphs
 
 
-def _stay() -> Graph:
-    builder = StateGraph(Stay).add_sequence([("choose", _choose), ("approve", _approve)])
-    return builder.add_edge(START, "choose").compile()
+CHANGES: list[dict[str, Any]] = [
+    {"hotel": "The Igloo"},
+    {"nights": 0, "guest": "Ada"},
+    {"hotel": "", "extras": ["skis"]},
+]
+SHALLOW = mixes_of(Pause, changes=CHANGES, path=[["stay"]], beside=[[]])
+DEEP = [
+    Pause(CHANGES[0], ["stay"], ["advise", "warn"]),
+    Pause(CHANGES[1], ["trip", "stay"], ["advise", "wave"]),
+    Pause(CHANGES[2], ["trip", "leg", "leg", "leg", "stay"], []),
+]
 
 
-def _adviser() -> Graph:
-    """A neighbour that has a snapshot of its own, and no pause."""
-    builder = StateGraph(Plan, output_schema=Weather).add_node("look_out", lambda state: {"forecast": "snow"})
-    return builder.add_edge(START, "look_out").compile()
+class Thread:
+    """A graph that is paused. `ran` lists the steps that run from then on."""
+
+    def __init__(self, pause: Pause) -> None:
+        self.ran: list[str] = []
+        steps = [("choose", self._choose), ("approve", self._approve)]
+        graph: Graph = StateGraph(Stay).add_sequence(steps).add_edge(START, "choose").compile()
+        self.saver = InMemorySaver()
+        beside = {name: self._neighbour(name) for name in pause.beside}
+        for level, name in reversed(list(enumerate(pause.path))):
+            builder = StateGraph(Leg if level else Plan)
+            for each, node in sorted({name: graph, **beside}.items()):
+                builder.add_node(each, node).add_edge(START, each)
+            graph = builder.compile(checkpointer=None if level else self.saver)
+        about = f"a graph that is paused in `{'/'.join(pause.path)}/approve`"
+        about += f", beside the finished {show(pause.beside)} at each level" if beside else ""
+        self.graph, self.scene = graph, Scene(about=about)
+        self.scene.run(graph, {"city": PEEKED["city"], "budget": 900})
+        self.ran.clear()
+
+    def _choose(self, state: Stay) -> dict[str, Any]:
+        self.ran.append("choose")
+        return {"hotel": f"Hotel {state['city']}", "nights": 2, "extras": ["sauna"]}
+
+    def _approve(self, state: Stay) -> Booking:
+        self.ran.append("approve")
+        return {"booked": {**state, "answer": interrupt("Book it?")}}
+
+    def _neighbour(self, name: str) -> Any:
+        def work(state: Any) -> None:
+            self.ran.append(name)
+
+        if name == "wave":
+            return work
+        return StateGraph(Leg, output_schema=Weather).add_node(work).add_edge(START, "work").compile()
+
+    def call(self, function: Function, *more: Any, ran: str) -> Run:
+        run = self.scene.call(function, self.graph, self.scene.config, *more, ran=ran, may_fail=True)
+        return run.finished(NO_SNAPSHOT)
 
 
-def _around(state: Any = Trip, saver: InMemorySaver | None = None, **side_by_side: Any) -> Graph:
-    builder = StateGraph(state)
-    for name, node in side_by_side.items():
-        builder.add_node(name, node).add_edge(START, name)
-    return builder.compile(checkpointer=saver)
+def _expect_peek(peek: Function, pause: Pause) -> None:
+    thread = Thread(pause)
+    run = thread.call(peek, ran="`peek(graph, config)`").attempted("peek")
+    invoked = Cause("peek-ran", "`get_state` reads a thread without running it")
+    run.require(not thread.ran, invoked, expected="nothing to run", saw=f"{arrows(thread.ran)} ran")
+    run.expect_output(
+        PEEKED,
+        Cause("not-values", "return the snapshot's `.values`", when=not isinstance(run.output, dict)),
+        Cause(
+            "wrong-value",
+            "return the paused child's values as they are, with no key added or left out",
+            when="hotel" in run.result,
+        ),
+        Cause(
+            "wrong-level",
+            "these are not the paused child's values; go down through the task that has `interrupts`, "
+            "for as long as it has a `state`",
+        ),
+    )
 
 
-def _paused(about: str, **nodes: Any) -> Paused:
-    saver, scene = InMemorySaver(), Scene(about=about)
-    graph = _around(Plan, saver, **nodes)
-    scene.run(graph, {"city": PEEKED["city"]})
-    return Paused(graph, saver, scene)
-
-
-@peek_and_edit.scenario
-def shallow() -> Paused:
-    return _paused("a graph that is paused in `stay/approve`", stay=_stay())
-
-
-@peek_and_edit.scenario
-def deep() -> Paused:
-    about = "a graph that is paused in `trip/leg/stay/approve`, beside the finished subgraph `advise` and node `wave`"
-    return _paused(about, advise=_adviser(), trip=_around(leg=_around(stay=_stay())), wave=_idle)
+def _expect_amend(amend: Function, pause: Pause) -> None:
+    thread = Thread(pause)
+    saved = len(list(thread.saver.list(None)))
+    run = thread.call(amend, dict(pause.changes), ran=f"`amend(graph, config, {pause.changes})`")
+    if run.output is None and not thread.ran and len(list(thread.saver.list(None))) == saved:
+        raise NotAttempted("`amend` does nothing yet")
+    again = [name for name in thread.ran if name != "approve"]
+    restarted = Cause(
+        "child-restarted",
+        "the update or the resume has the wrong config, or an input began a new turn. Update through "
+        "the innermost snapshot's `.config`, but give `Command(resume='yes')` the thread's own `config`",
+    )
+    run.require(
+        not again, restarted, expected="only `approve` to run", saw=f"{arrows(sorted(set(again)))} ran again"
+    )
+    state = thread.graph.get_state(thread.scene.config)
+    unanswered = Cause(
+        "not-resumed",
+        "after the update, invoke the graph with `Command(resume='yes')` and the thread's `config`; "
+        "an interrupt id from before the update no longer fits",
+    )
+    run.require(not state.next, unanswered, expected="the run to finish", saw="the thread is still paused")
+    extras = PEEKED["extras"] + pause.changes.get("extras", [])
+    run.expect_that(
+        "what `approve` finds in its state, and its answer,",
+        state.values.get("booked"),
+        PEEKED | pause.changes | {"extras": extras, "answer": "yes"},
+        Cause(
+            "doubled",
+            "an update goes through the reducers, so values that are written back are added "
+            "again; write only `changes`",
+            when=lambda miss: len(miss.seen["extras"]) > len(extras),
+        ),
+        Cause(
+            "not-resumed", "resume with the string `'yes'`", when=lambda miss: miss.seen["answer"] != "yes"
+        ),
+        Cause(
+            "edit-lost",
+            "give all of `changes`, as it is, to `update_state` with the child's config and no "
+            "`as_node`; then resume on the thread's own `config`",
+        ),
+    )
+    run.expect_output(state.values, Cause("not-the-result", "return what `graph.invoke` returns"))
 
 
 @peek_and_edit.criterion(gate=True)
-def peeks(peek: Callable[..., Any], shallow: Paused) -> None:
+def peeks(peek: Function) -> None:
     """`peek` gives the values of a paused child."""
-    _require_peek(peek, shallow)
+    _expect_peek(peek, SHALLOW[0])
 
 
-@peek_and_edit.criterion()
-def amends(amend: Callable[..., Any], shallow: Paused) -> None:
+@peek_and_edit.criterion(given=SHALLOW)
+def amends(amend: Function, pause: Pause) -> None:
     """`amend` edits that child and resumes it, with no step repeated."""
-    _require_amend(amend, shallow)
+    _expect_amend(amend, pause)
 
 
-@peek_and_edit.criterion()
-def peeks_deep(peek: Callable[..., Any], deep: Paused) -> None:
-    """`peek` finds a child further down, beside finished nodes."""
-    _require_peek(peek, deep)
+@peek_and_edit.criterion(given=DEEP)
+def peeks_deep(peek: Function, pause: Pause) -> None:
+    """`peek` finds a child further down, or beside finished nodes."""
+    _expect_peek(peek, pause)
 
 
-@peek_and_edit.criterion()
-def amends_deep(amend: Callable[..., Any], deep: Paused) -> None:
+@peek_and_edit.criterion(given=DEEP)
+def amends_deep(amend: Function, pause: Pause) -> None:
     """So does `amend`."""
-    _require_amend(amend, deep)
-
-
-def _call(function: Callable[..., Any], paused: Paused, *more: Any, ran: str) -> Run:
-    run = paused.scene.call(function, paused.graph, paused.scene.config, *more, ran=ran, may_fail=True)
-    if isinstance(run.error, AttributeError) and any(
-        kind in str(run.error) for kind in ("'NoneType'", "'dict'")
-    ):
-        raise NotYet(
-            "no-snapshot",
-            run=run,
-            expected="the snapshot of the paused child",
-            saw=f"`AttributeError: {run.error}`",
-            likely="a task's `state` is a snapshot only with `subgraphs=True`, and only if its node is a subgraph; "
-            "follow the task that has both `interrupts` and a `state`",
-        )
-    if run.error:
-        raise diagnose(run, run.error)
-    return run
-
-
-def _require_peek(peek: Callable[..., Any], paused: Paused) -> None:
-    run = _call(peek, paused, ran="`peek(graph, config)`")
-    if run.output is None and not run.traces:
-        raise NotAttempted("`peek` returns nothing yet")
-    if run.traces:
-        raise NotYet(
-            "peek-ran",
-            run=run,
-            expected="nothing to run",
-            saw="it invoked the graph",
-            likely="`get_state` reads a thread without running it",
-        )
-    if run.output != PEEKED:
-        is_dict = isinstance(run.output, dict)
-        raise NotYet(
-            "wrong-level" if is_dict else "not-values",
-            run=run,
-            expected=f"`{PEEKED}`",
-            saw=f"`{brief(run.output, 120)}`" if is_dict else f"a `{type(run.output).__name__}`",
-            likely="these are not the paused child's values; go down through the task that has `interrupts`, "
-            "for as long as it has a `state`"
-            if is_dict
-            else "return the snapshot's `.values`",
-        )
-
-
-def _require_amend(amend: Callable[..., Any], paused: Paused) -> None:
-    before = len(list(paused.saver.list(None)))
-    run = _call(amend, paused, dict(CHANGES), ran=f"`amend(graph, config, {CHANGES})`")
-    if run.output is None and not run.traces and len(list(paused.saver.list(None))) == before:
-        raise NotAttempted("`amend` does nothing yet")
-    if any(step.name == "choose" for trace in run.traces for step in trace.steps):
-        raise NotYet(
-            "child-restarted",
-            run=run,
-            expected="the child to carry on at `approve`",
-            saw="its finished step `choose` ran again",
-            likely="the update or the resume has the wrong config, or an input began a new turn. Update through "
-            "the innermost snapshot's `.config`, but give `Command(resume='yes')` the thread's own `config`",
-        )
-    if not run.traces or questions(run):
-        raise NotYet(
-            "not-resumed",
-            run=run,
-            expected="the run to finish",
-            saw="the thread is still paused",
-            likely="after the update, invoke the graph with `Command(resume='yes')` and the thread's `config`; "
-            "an interrupt id from before the update no longer fits",
-        )
-    if not isinstance(run.output, dict) or run.output.get("booked") != BOOKED:
-        edited = run.trace.root.state.get("booked") == BOOKED
-        raise NotYet(
-            "result-not-returned" if edited else "edit-lost",
-            run=run,
-            expected=f"a result whose `booked` is `{BOOKED!r}`",
-            saw=f"`{brief(run.output, 160)}`",
-            likely="return what `graph.invoke` returns"
-            if edited
-            else "give `changes` to `update_state` with the child's config and no `as_node`; then resume with "
-            "`'yes'` on the thread's own `config`",
-        )
+    _expect_amend(amend, pause)

@@ -1,12 +1,12 @@
 """A child that remembers, for each thread."""
 
+from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
-from autograder.exercises.lesson08_persistence.threads import build
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, names, show
 from autograder.model import Document
 
 remember = Exercise(
@@ -23,100 +23,115 @@ remember = Exercise(
     "the parent's saver. That state is filed under the thread, which keeps readers apart as a Python list would "
     "not. `seen` never crosses the boundary, so its reducer cannot double anything.",
 )
-SHELVES = {"glaciers": ["Blue ice", "Crevasses"], "icebergs": ["Crevasses", "Blue ice", "Calving", "Drift"]}
+Factory = Callable[..., Any]
+SHELVES = {
+    "glaciers": ["Blue ice", "Crevasses"],
+    "icebergs": ["Crevasses", "Blue ice", "Calving", "Drift"],
+    "Sea Ice ": ["Pack ice", "Pack", "Pack", "pack", "Brine", "Floes", "Leads"],
+    "lava": [],
+}
+LIBRARY = {  # a title has another id on each shelf
+    topic: [Document(f"{topic}-{n}", title, "A fact.") for n, title in enumerate(titles)]
+    for topic, titles in SHELVES.items()
+}
 NOTHING = "Nothing new."
+VISITS = [  # each turn is a thread and a topic
+    [("Ada", "lava")],
+    [("Ada", "glaciers"), ("Bo", "glaciers"), ("Ada", "icebergs"), ("Bo", "icebergs")],
+    [("Ada", "glaciers"), ("Ada", "lava"), *[("Ada", "Sea Ice ")] * 7, ("Ada", "glaciers")],
+]
+FORGETS = (
+    "a child starts afresh unless it is compiled with `checkpointer=True`; and it must write what it chose"
+)
 
 
-class Librarian(NamedTuple):
-    graph: Graph
-    saver: InMemorySaver
+class Reader:
+    """One thread, and what it has rightly been suggested."""
 
+    def __init__(self) -> None:
+        self.scene = Scene(search=LIBRARY)
+        self.seen: list[str] = []
 
-class Reader(NamedTuple):
-    scene: Scene
-    run: Run
-
-
-def _library(query: str) -> list[Document]:
-    return [Document(title.lower(), title, "A fact.") for title in SHELVES.get(query, [])]
-
-
-def _ask(graph: Graph, scene: Scene, topic: str, when: str) -> Run:
-    return scene.run(
-        graph, {"topic": topic}, ran=f"`{{'topic': {topic!r}}}` {when}; it finds `{SHELVES[topic]}`"
-    )
-
-
-def _require(run: Run, expected: str, code: str, likely: str) -> None:
-    if (suggestion := run.value("suggestion", str)) != expected:
-        raise NotYet(code, run=run, expected=f"`{expected!r}`", saw=f"`{brief(suggestion)}`", likely=likely)
+    def ask(self, graph: Graph, topic: str, *why: Cause, where: str = "") -> Run:
+        self.scene.about = f"a library that finds {show(SHELVES[topic])}"
+        past = f"a thread that has been suggested {show(self.seen)}" if self.seen else "a new thread"
+        run = self.scene.run(
+            graph, {"topic": topic}, ran=f"{show({'topic': topic})} on {past}{where}", durability="exit"
+        )
+        title = next((title for title in SHELVES[topic] if title not in self.seen), NOTHING)
+        run.expect(
+            "suggestion",
+            title,
+            Cause(
+                "wrong-searches", "search for the `topic` as it is", when=bool(set(run.searches) - {topic})
+            ),
+            *why,
+            Cause("forgets", FORGETS, when=lambda miss: [miss.seen] == self.seen),
+            Cause(
+                "repeats",
+                "keep the titles themselves, not ids, in one list for all topics and all turns, and "
+                "never cut or clear it",
+                when=lambda miss: miss.seen in self.seen,
+            ),
+            f"write the first `.title` that equals none suggested so far, or else `{NOTHING!r}`. Remember just that "
+            "one, in the child's state: a Python variable outlives its thread",
+        )
+        self.seen += [title] * (title != NOTHING)
+        return run
 
 
 @remember.scenario
-def librarian(make_librarian: Callable[..., Any]) -> Librarian:
-    saver = InMemorySaver()
-    return Librarian(build("make_librarian", make_librarian, saver=saver), saver)
-
-
-@remember.scenario
-def reader(librarian: Librarian) -> Reader:
-    scene = Scene(search=_library)
-    return Reader(scene, _ask(librarian.graph, scene, "glaciers", "on a new thread"))
+def librarian(make_librarian: Factory) -> Graph:
+    return Scene().build(make_librarian, saver=InMemorySaver())
 
 
 @remember.criterion(gate=True)
-def suggests_privately(reader: Reader) -> None:
+def suggests_privately(librarian: Graph) -> None:
     """The subgraph `recommend` suggests the first title, and the parent has no further keys."""
-    reader.run.child("recommend")
-    if extra := sorted(set(reader.run.trace.root.interface.keys) - {"topic", "suggestion"}):
-        raise NotYet(
-            "memory-in-parent",
-            run=reader.run,
-            expected="only `topic` and `suggestion` in the parent's state",
-            saw=f"it also has {names(extra)}",
-            likely="keep the memory in a key that only the child has",
-        )
-    likely = (
-        "write the `.title` of the first result; a memory outside the saver may also have outlived its thread"
+    run = Reader().ask(librarian, "glaciers")
+    run.child("recommend")
+    extra = sorted(set(run.trace.root.interface.keys) - {"topic", "suggestion"})
+    run.require(
+        not extra,
+        Cause("keys-leak", "keep the memory in a key that only the child has"),
+        expected="only `topic` and `suggestion` in the parent's state",
+        saw=f"it also has {names(extra)}",
     )
-    _require(reader.run, "Blue ice", "wrong-suggestion", likely)
 
 
 @remember.criterion(gate=True)
-def remembers(librarian: Librarian, reader: Reader) -> None:
-    """Later turns never repeat a title, under any topic."""
-    second = _ask(librarian.graph, reader.scene, "glaciers", "for the second time on one thread")
-    likely = "a child starts afresh unless it is compiled with `checkpointer=True`; and it must write what it chose"
-    _require(second, "Crevasses", "forgets", likely)
-    third = _ask(librarian.graph, reader.scene, "glaciers", "for the third time on one thread")
-    likely = f"add each title to the earlier ones, and write `{NOTHING!r}` when all have been suggested"
-    _require(third, NOTHING, "repeats", likely)
-    fourth = _ask(librarian.graph, reader.scene, "icebergs", "after `Blue ice` and `Crevasses` on one thread")
-    _require(
-        fourth, "Calving", "repeats", "keep the titles themselves, in one list for all topics and all turns"
-    )
+def remembers(make_librarian: Factory) -> None:
+    """Later turns do not repeat a title."""
+    graph, reader = librarian(make_librarian), Reader()
+    for _ in range(3):
+        reader.ask(graph, "icebergs")
 
 
-@remember.criterion()
-def keeps_threads_apart(librarian: Librarian) -> None:
-    """Another thread starts with an empty memory."""
-    run = _ask(librarian.graph, Scene(search=_library), "icebergs", "on a second thread")
-    likely = (
-        "the memory is a Python variable, or the child has a fixed `thread_id`; keep it in the child's state"
-    )
-    _require(run, "Crevasses", "shared-memory", likely)
-
-
-@remember.criterion()
-def lives_in_the_saver(make_librarian: Callable[..., Any], librarian: Librarian, reader: Reader) -> None:
-    """The memory follows the saver, not the graph."""
-    likely = "the memory is kept outside `saver`; keep it in the state of a child with `checkpointer=True`"
-    for saver, which, title in (
-        (librarian.saver, "the same", "Drift"),
-        (InMemorySaver(), "an empty", "Crevasses"),
-    ):
-        rebuilt = build("make_librarian", make_librarian, saver=saver)
-        run = _ask(
-            rebuilt, reader.scene, "icebergs", f"on the first thread, in a new graph with {which} saver"
+@remember.criterion(given=VISITS)
+def keeps_threads_apart(make_librarian: Factory, turns: list[tuple[str, str]]) -> None:
+    """Over many turns and topics, each thread goes by its own memory."""
+    graph, readers = librarian(make_librarian), defaultdict[str, Reader](Reader)
+    for name, topic in turns:
+        shared = Cause(
+            "threads-mixed",
+            "the memory is a Python variable, or the child has a fixed `thread_id`; keep it in the child's state",
+            when=bool(readers) and name not in readers,
         )
-        _require(run, title, "memory-outside-saver", likely)
+        readers[name].ask(graph, topic, shared, where=", beside another thread" * (len(readers) > 1))
+
+
+@remember.criterion()
+def lives_in_the_saver(make_librarian: Factory) -> None:
+    """The memory follows the saver, not the graph."""
+    outside = Cause(
+        "outside-saver",
+        "the memory is kept outside `saver`; keep it in the state of a child with `checkpointer=True`",
+    )
+    reader, saver = Reader(), InMemorySaver()
+    for _ in range(2):
+        graph = reader.scene.build(make_librarian, saver=saver)
+        reader.ask(graph, "icebergs", outside, where=", in a new graph with the same saver")
+    reader.seen = []
+    reader.ask(
+        librarian(make_librarian), "icebergs", outside, where=" in an empty saver, under an id used before"
+    )

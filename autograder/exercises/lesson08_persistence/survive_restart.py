@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypedDict
 from langgraph.errors import EmptyInputError
 from langgraph.graph import START, StateGraph
 
-from autograder.checks import Exercise, NotAttempted, NotYet, Run, Scene, arrows, brief
-from autograder.checks.failures import diagnose
+from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene, arrows, show
 
 survive_restart = Exercise(
     "survive-restart",
@@ -28,18 +27,34 @@ survive_restart = Exercise(
     "An input would start a new turn, so it is passed only to a thread with no checkpoint. `None` runs whatever "
     "is left, which for a finished job is nothing. The `with` block closes the file on an exception too.",
 )
+STEPS = ["fetch", "parse", "index", "store"]  # the middle two are a child's
+CRASHES = {"fetch": ConnectionError, "parse": ValueError, "index": RuntimeError, "store": OSError}
+CANNOT_RUN = (
+    Cause(
+        "never-started",
+        "`None` carries on, but this thread has no checkpoint: give it `input`, even an empty one",
+        when=EmptyInputError,
+    ),
+    Cause(
+        "bad-connection",
+        "use the graph inside `with SqliteSaver.from_conn_string(path)`, which opens the file for all threads",
+        when=sqlite3.ProgrammingError,
+    ),
+)
 
 
-class Job(TypedDict):
+class Text(TypedDict):
     text: str
 
 
-class Work(Job):
+class Work(Text):
     last_step: str  # not part of the result
 
 
-class PowerCut(Exception):
-    """The crash that the check stages."""
+class Job(NamedTuple):
+    id: str
+    input: dict[str, str]  # if it is empty, so is the state, until the last step
+    crashes: list[str]  # the step that raises in each attempt but the last
 
 
 class Attempt(NamedTuple):
@@ -49,45 +64,51 @@ class Attempt(NamedTuple):
 
 
 class History(NamedTuple):
-    crashed: Attempt
-    other: Attempt
+    crashed: list[Attempt]
+    other: Attempt  # a second job in the file
     resumed: Attempt
-    repeated: Attempt
+    repeated: Attempt  # the second job again
 
 
-def _builder(steps: list[str], savers: list[Any], crash: bool) -> Any:
-    """`fetch`, then a child of `parse` and `index`. It notes the steps that run and the savers it is given."""
+FIRST = Job("job-1", {"text": "ice"}, ["index"])
+JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "parse", "store"])]
+
+
+def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
+    """It notes the steps that run and the savers that it is given."""
 
     def step(name: str) -> tuple[str, Any]:
-        def work(state: Job) -> Work:
+        def work(state: Text) -> Work | None:
             steps.append(name)
-            if crash and name == "index":
-                raise PowerCut("the power went off")
-            return {"text": f"{state['text']}, {name}", "last_step": name}
+            if name == crash:
+                raise CRASHES[name]("the power went off")
+            writes = job.input or name == STEPS[-1]
+            return {"text": f"{state.get('text', '')} {name}", "last_step": name} if writes else None
 
         return name, work
 
-    class Noting(StateGraph[Work, None, Job, Job]):
+    class Noting(StateGraph[Work, None, Work, Text]):
         def compile(self, checkpointer: Any = None, **options: Any) -> Any:
             savers.append(checkpointer)
             return super().compile(checkpointer, **options)
 
-    child = StateGraph(Work).add_sequence([step("parse"), step("index")]).add_edge(START, "parse").compile()
-    parent = Noting(Work, input_schema=Job, output_schema=Job)
-    return parent.add_sequence([step("fetch"), ("process", child)]).add_edge(START, "fetch")
+    fetch, parse, index, store = map(step, STEPS)
+    child = StateGraph(Work).add_sequence([parse, index]).add_edge(START, "parse").compile()
+    parent = Noting(Work, output_schema=Text)
+    return parent.add_sequence([fetch, ("process", child), store]).add_edge(START, "fetch")
 
 
-def _attempt(run_job: Callable[..., Any], path: Path, job: str, about: str, crash: bool = False) -> Attempt:
+def _attempt(run_job: Callable[..., Any], path: Path, job: Job, about: str, crash: str = "") -> Attempt:
     steps: list[str] = []
     savers: list[Any] = []
-    arguments = _builder(steps, savers, crash), str(path), f"job-{job}", {"text": job}
-    run = Scene().call(run_job, *arguments, ran=f"`run_job` on {about}", may_fail=True)
+    arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
+    ran = f"`run_job` for `{job.id!r}` on {show(job.input)}, {about}"
+    scene = Scene(about="a graph of `fetch`, a child of `parse` and `index`, and `store`")
+    run = scene.call(run_job, *arguments, ran=ran, may_fail=True)
     left_open = [saver for saver in savers if _close(getattr(saver, "conn", None))]
     if run.output is None and not run.error and not savers:
         raise NotAttempted("`run_job` does nothing yet")
-    if run.error and not isinstance(run.error, PowerCut):
-        raise _explain(run, run.error)
-    return Attempt(run, steps, bool(left_open))
+    return Attempt(run if crash in steps else run.finished(*CANNOT_RUN), steps, bool(left_open))
 
 
 def _close(connection: Any) -> bool:
@@ -100,97 +121,86 @@ def _close(connection: Any) -> bool:
     return False
 
 
-def _explain(run: Run, error: Exception) -> NotYet:
-    if isinstance(error, EmptyInputError):
-        code, likely = (
-            "never-started",
-            "`None` carries on, but this thread has no checkpoint: give it `input`",
-        )
-    elif isinstance(error, sqlite3.ProgrammingError):
-        code = "bad-connection"
-        likely = "use the graph inside `with SqliteSaver.from_conn_string(path)`, which opens the file for all threads"
-    else:
-        return diagnose(run, error)
-    saw = f"it raised `{type(error).__name__}`"
-    return NotYet(code, run=run, expected="the job to run", saw=saw, likely=likely)
-
-
 @survive_restart.scenario
-def history(run_job: Callable[..., Any]) -> History:
-    """After the crash the file moves, so that only what is in it can be of help."""
+def history(run_job: Callable[..., Any], job: Job) -> History:
+    """The file moves between the calls, so that only what is in it can be of help."""
+    other = job._replace(id=job.id.upper())
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        before, after = (Path(folder, name, "jobs.sqlite") for name in ("before", "after"))
-        before.parent.mkdir()
-        about = "a new job: `fetch`, then a child of `parse` and `index`, where `index` raises"
-        crashed = _attempt(run_job, before, "ice", about, crash=True)
-        shutil.copytree(before.parent, after.parent)
-        return History(
-            crashed,
-            _attempt(run_job, after, "lava", "a second, new job in the same file"),
-            _attempt(run_job, after, "ice", "the job that crashed in `index`, with a new builder"),
-            _attempt(run_job, after, "lava", "a job that has already finished"),
-        )
+        first, second, third = (Path(folder, name, "jobs.sqlite") for name in "abc")
+        first.parent.mkdir()
+        crashed = [_attempt(run_job, first, job, f"where `{at}` raises", at) for at in job.crashes]
+        shutil.copytree(first.parent, second.parent)
+        begun = _attempt(run_job, second, other, f"a new job in a file that holds `{job.id!r}`")
+        resumed = _attempt(run_job, second, job, f"after it crashed in {arrows(job.crashes)}")
+        shutil.copytree(second.parent, third.parent)
+        return History(crashed, begun, resumed, _attempt(run_job, third, other, "which has already finished"))
+
+
+def _expect(attempt: Attempt, job: Job, steps: list[str], *why: Cause) -> None:
+    attempt.run.expect_that("the steps that run", attempt.steps, steps, *why).expect_output(
+        {"text": " ".join([job.input["text"], *STEPS] if job.input else ["", STEPS[-1]])},
+        Cause(
+            "state-for-result",
+            "a snapshot's `values` hold keys that the `output_schema` keeps in; see what invoking a finished "
+            "thread with `None` gives",
+            when="last_step" in attempt.run.result,
+        ),
+        Cause("not-the-result", "return what `graph.invoke` returns for this job's thread"),
+    )
+
+
+MIXED = Cause(
+    "threads-mixed",
+    "each job needs its own thread: use `job_id`, as it is, for the `thread_id`, and give a new thread `input`",
+)
 
 
 @survive_restart.criterion(gate=True)
-def starts_new_jobs(history: History) -> None:
+def starts_new_jobs(run_job: Callable[..., Any]) -> None:
     """A new job runs from its input, whatever else is in the file."""
-    likely = "each job needs its own thread: use `job_id` as the `thread_id`, and give a new thread `input`"
-    _require(history.other, "lava", ["fetch", "parse", "index"], "jobs-mixed", likely)
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        path, other = Path(folder, "jobs.sqlite"), Job("lava", {"text": "lava"}, [])
+        _attempt(run_job, path, FIRST, "where `index` raises", "index")
+        _expect(_attempt(run_job, path, other, "a second, new job in the file"), other, STEPS, MIXED)
 
 
-@survive_restart.criterion(points=2)
-def carries_on(history: History) -> None:
-    """A crashed job carries on inside the child."""
-    likely = "an input starts a new turn, so invoke with `None`; and the saver must be the file at `path`"
-    _require(history.resumed, "ice", ["index"], "steps-repeated", likely)
+@survive_restart.criterion(points=2, given=JOBS)
+def carries_on(history: History, job: Job) -> None:
+    """A crashed job carries on where it stopped, also inside the child."""
+    _expect(history.other, job, STEPS, MIXED)
+    blank = "A thread can have checkpoints and no `values` yet; ask whether it has a checkpoint at all"
+    likely = (
+        "an input starts a new turn, so invoke with `None` wherever it crashed; and the saver "
+        "must be the file at `path`"
+    )
+    left = STEPS[STEPS.index(job.crashes[-1]) :]
+    _expect(history.resumed, job, left, Cause("job-restarted", likely + ("" if job.input else f". {blank}")))
 
 
-@survive_restart.criterion()
-def leaves_finished_jobs(history: History) -> None:
+@survive_restart.criterion(given=JOBS)
+def leaves_finished_jobs(history: History, job: Job) -> None:
     """A finished job returns its result, and runs nothing."""
     likely = (
         "`next` is empty for a finished thread as well as a new one; ask whether it has a checkpoint at all"
     )
-    _require(history.repeated, "lava", [], "finished-job-rerun", likely)
+    _expect(history.repeated, job, [], Cause("taken-for-new", likely))
 
 
-@survive_restart.criterion()
-def cleans_up(history: History) -> None:
+@survive_restart.criterion(given=JOBS)
+def cleans_up(history: History, job: Job) -> None:
     """An exception reaches the caller, and the connection is always closed."""
-    if not history.crashed.run.error:
-        raise NotYet(
-            "error-swallowed",
-            run=history.crashed.run,
-            expected="the exception to reach the caller",
-            saw=f"it returned `{brief(history.crashed.run.output)}`",
-            likely="an `except` hides the crash, so the scheduler would never try again",
+    for at, (run, steps, _) in zip(job.crashes, history.crashed, strict=True):
+        hidden = Cause(
+            "error-swallowed", "an `except` hides the crash, so the scheduler would never try again"
         )
-    if leaky := [attempt for attempt in history if attempt.left_open]:
-        raise NotYet(
-            "left-open",
-            run=leaky[0].run,
-            expected="a closed connection",
-            saw="it was still open after the call",
-            likely="`with SqliteSaver.from_conn_string(path)` closes it on every way out; "
-            "`with sqlite3.connect(...)` does not",
-        )
-
-
-def _require(attempt: Attempt, job: str, steps: list[str], code: str, likely: str) -> None:
-    run = attempt.run
-    if attempt.steps != steps:
-        expected, saw = f"{arrows(steps)} to run", f"{arrows(attempt.steps)} ran"
-        raise NotYet(code, run=run, expected=expected, saw=saw, likely=likely)
-    if run.output != (result := {"text": f"{job}, fetch, parse, index"}):
-        whole_state = isinstance(run.output, dict) and "last_step" in run.output
-        raise NotYet(
-            "state-for-result" if whole_state else "wrong-result",
-            run=run,
-            expected=f"`{result}`",
-            saw=f"`{brief(run.output, 120)}`",
-            likely="a snapshot's `values` hold keys that the `output_schema` keeps in; see what invoking a finished "
-            "thread with `None` gives"
-            if whole_state
-            else "return what `graph.invoke` returns for this job's thread",
+        run.expect_error(hidden, kind=CRASHES[at])
+        retried = Cause("error-swallowed", "an `except` tries again; that is for the scheduler to do")
+        run.expect_that(f"the number of tries of `{at}`", steps.count(at), 1, retried)
+    leak = Cause(
+        "left-open",
+        "`with SqliteSaver.from_conn_string(path)` closes it on every way out; `with sqlite3.connect(...)` does not",
+    )
+    for run, _, left_open in (*history.crashed, *history[1:]):
+        run.require(
+            not left_open, leak, expected="a closed connection", saw="it was still open after the call"
         )

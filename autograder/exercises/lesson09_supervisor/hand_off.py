@@ -1,24 +1,24 @@
 """A child that hands the conversation to its parent's other child."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 
 from autograder.checks import (
+    Cause,
     Exercise,
     Graph,
+    InTurn,
+    Miss,
     NotAttempted,
-    NotYet,
     Run,
     Scene,
     arrows,
-    brief,
     marked_documents,
+    show,
 )
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.exercises.lesson09_supervisor.tool_use import conversation, require_kept
-from autograder.model import InvalidHistoryError, Reply, Request, call_tool
+from autograder.exercises.lesson09_supervisor.chats import chat, texts
+from autograder.model import InvalidHistoryError, call_tool
 
 hand_off = Exercise(
     "hand-off",
@@ -35,142 +35,152 @@ hand_off = Exercise(
     "its reply, as does a search that the model asked for in the same turn.",
 )
 QUESTION = "How tall are three giraffes?"
-SEARCH = call_tool("search_web", query="giraffe height")
-TRANSFER = call_tool("transfer_to_maths")
+TRANSFER = "transfer_to_maths"
 FINAL = "Scripted answer."
+ONLY_THE_UPDATE = "the parent gets only the command's `update`"
 
 
-def _visit(office: Graph, turns: Sequence[Reply], about: str) -> Run:
-    replies = iter(turns)
+class Visit(NamedTuple):
+    turns: list[list[str]]  # the receptionist's calls in each: the transfer, or a search for these words
+    returning: bool = False  # the conversation holds an earlier question, and a transfer for it
 
-    def script(request: Request) -> Reply:
-        return next(replies, FINAL) if TRANSFER.name in request.tools else FINAL
-
-    scene = Scene(script, about=f"a receptionist that {about}")
-    return scene.run(office, {"messages": [HumanMessage(QUESTION)]}, may_fail=True)
-
-
-@hand_off.scenario
-def stays(office: Graph) -> Run:
-    second = call_tool("search_web", query="giraffe neck")
-    return _visit(office, [[SEARCH, second]], "makes two searches in one turn, and answers")
-
-
-@hand_off.scenario
-def leaves(office: Graph) -> Run:
-    return _visit(office, [SEARCH, TRANSFER], "searches, and then asks for a transfer")
+    @property
+    def messages(self) -> list[BaseMessage]:
+        if not self.returning:
+            return chat(QUESTION)
+        asked, answered, question = chat(QUESTION, earlier=1)
+        call = AIMessage("", tool_calls=[{"name": TRANSFER, "args": {}, "id": "old"}])
+        return [
+            asked,
+            call,
+            ToolMessage("Transferred.", tool_call_id="old", name=TRANSFER),
+            answered,
+            question,
+        ]
 
 
-@hand_off.scenario
-def leaves_at_once(office: Graph) -> Run:
-    last = call_tool("search_web", query="giraffe legs")
-    return _visit(
-        office, [[SEARCH, TRANSFER, last]], "asks for a search, a transfer and a search in one turn"
-    )
+STAYS = Visit([["height", "neck"]])
+LEAVES = [
+    Visit([["height"], [TRANSFER]]),
+    Visit([["height"], ["neck"], ["legs"], ["tail"], [TRANSFER]], True),
+]
+MIXED = [
+    Visit([[TRANSFER]]),
+    Visit([["height", TRANSFER, "legs"]]),
+    Visit([[TRANSFER, "neck", "neck", TRANSFER]]),
+    Visit([["neck", "legs", TRANSFER]]),
+    Visit([["height"], ["height"]], returning=True),
+]
 
 
-def _require_finished(run: Run) -> None:
-    if run.error is None:
-        return
-    failed = [step for step in run.trace.steps if step.error is run.error and isinstance(step.input, dict)]
-    if not isinstance(run.error, InvalidHistoryError) or not failed:
-        raise diagnose(run, run.error)
-    messages = failed[-1].input.get("messages", [])
+def _refused_history(miss: Miss) -> list[BaseMessage]:
+    failed = [
+        step for step in miss.run.trace.steps if step.error is miss.seen and isinstance(step.input, dict)
+    ]
+    return list(failed[-1].input["messages"])
+
+
+def _has_orphan(miss: Miss) -> bool:
+    messages = _refused_history(miss)
     asked = {
         call["id"] for message in messages if isinstance(message, AIMessage) for call in message.tool_calls
     }
-    orphan = any(
-        isinstance(message, ToolMessage) and message.tool_call_id not in asked for message in messages
+    return any(isinstance(message, ToolMessage) and message.tool_call_id not in asked for message in messages)
+
+
+BAD_HISTORY = (
+    Cause(
+        "orphan-reply",
+        "the message that made the call stayed in the child; put it in the `update` too",
+        when=lambda miss: isinstance(miss.seen, InvalidHistoryError) and _has_orphan(miss),
+    ),
+    Cause(
+        "invalid-history",
+        "every call of the turn needs one tool message right after it, the transfer and "
+        "repeats included, and each must be passed on",
+        when=InvalidHistoryError,
+    ),
+)
+
+
+@hand_off.scenario
+def visited(office: Graph, visit: Visit) -> Run:
+    turns = [
+        [call_tool(c) if c == TRANSFER else call_tool("search_web", query=c) for c in turn]
+        for turn in visit.turns
+    ]
+    about = f"a receptionist that searches or transfers, turn by turn: {show(visit.turns)}"
+    scene = Scene(lambda request: FINAL, replies={"receptionist": InTurn(*turns, FINAL)}, about=about)
+    ran = "your graph on a question" + " that follows an earlier one and its transfer" * visit.returning
+    return scene.run(office, {"messages": visit.messages}, may_fail=True, ran=ran)
+
+
+def _expect_route(run: Run, visit: Visit) -> None:
+    handed = run.finished(*BAD_HISTORY).child("reception").status == "handed-off"
+    leaves = TRANSFER in visit.turns[-1]
+    wanted = ["reception", "maths"] if leaves else ["reception"]
+    run.require(
+        handed == leaves and run.steps == wanted,
+        Cause(
+            "always-hands-off",
+            f"hand over only if a call in the last message is named `{TRANSFER}`, and add no edge to `maths`",
+            when=not leaves,
+        ),
+        Cause("wrong-goto", "`goto` must be the parent's node `'maths'`, once", when=handed),
+        Cause(
+            "no-hand-off",
+            "the `Command` lacks `graph=Command.PARENT`, or the transfer is not looked for in every call",
+        ),
+        expected="`reception` to hand over to `maths`" if leaves else "the receptionist to answer by itself",
+        saw=f"the parent ran {arrows(run.steps)}, and the child {'handed over' if handed else 'ended as usual'}",
     )
-    raise NotYet(
-        "orphan-reply" if orphan else "unanswered-call",
-        run=run,
-        expected="a history in which each tool call is followed by its reply",
-        saw=f"the model refused the history in `{failed[-1].path[0]}`: "
-        + ("a tool message answers no call" if orphan else "a tool call has no reply"),
-        likely="the message that made the call stayed in the child; put it in the `update` too"
-        if orphan
-        else "every call of the turn needs a tool message, the transfer included, and each must be passed on",
-    )
 
 
-def _require_handed_over(run: Run) -> None:
-    _require_finished(run)
-    steps = [step.name for step in run.trace.root.steps]
-    handed = run.child("reception").status == "handed-off"
-    if not handed or steps != ["reception", "maths"]:
-        raise NotYet(
-            "wrong-goto" if handed else "no-hand-off",
-            run=run,
-            expected="`reception` to hand over to `maths`",
-            saw=f"the parent ran {arrows(steps)}" + ("" if handed else ", and the child ended as usual"),
-            likely="`goto` must be the parent's node `'maths'`"
-            if handed
-            else "the `Command` lacks `graph=Command.PARENT`, or the transfer is not looked for in every call",
+def _expect_whole_history(run: Run, visit: Visit) -> None:
+    replies = {m.tool_call_id: str(m.text) for m in run.messages if isinstance(m, ToolMessage)}
+    facts = []
+    for use in (use for call in run.calls for use in call.reply.tool_calls):
+        facts.append(fact := marked_documents(use["args"]["query"])[0].text if use["args"] else "")
+        run.require(
+            use["id"] in replies and fact in replies[use["id"]],
+            Cause("message-lost", "a search is answered without being run", when=use["id"] in replies),
+            Cause("message-lost", f"{ONLY_THE_UPDATE}; put all of the child's messages in it"),
+            expected="every tool call and its result in the parent's `messages`",
+            saw=f"that of `{use['name']}` on {show(use['args'])} is missing",
         )
-
-
-def _require_whole_history(run: Run) -> None:
-    likely = "the parent gets only the command's `update`; put all of the child's messages in it"
-    kept = {message.tool_call_id for message in conversation(run) if isinstance(message, ToolMessage)}
-    uses = [use for call in run.calls for use in call.reply.tool_calls]
-    if lost := [use["name"] for use in uses if use["id"] not in kept]:
-        raise NotYet(
-            "message-lost",
-            run=run,
-            expected="every tool call and its reply in the parent's `messages`",
-            saw=f"a call of `{lost[0]}` is missing",
-            likely=likely,
-        )
-    facts = [marked_documents(use["args"]["query"])[0].text for use in uses if "query" in use["args"]]
-    require_kept(run, [QUESTION, *facts, FINAL], "a search is answered without being run")
-    if run.trace.visits("maths"):
+    run.expect_kept([*texts(visit.messages), FINAL])
+    if run.visits("maths"):
         likely = "a `Send` gives `maths` its payload and nothing else; put every message in that too"
-        require_sent(run, calls_in(run, "maths")[:1], "the whole conversation", [QUESTION, *facts], likely)
+        run.model("maths")[0].expect_sent("the whole conversation", [*texts(visit.messages), *facts], likely)
 
 
 @hand_off.criterion(gate=True)
-def answers_in_place(stays: Run) -> None:
+def answers_in_place(office: Graph) -> None:
     """Without a transfer, the tools are answered and the receptionist carries on."""
-    visits = stays.trace.visits("reception", "tools")
-    if visits and visits[0].status == "done" and visits[0].returned is None:
+    run = visited(office, STAYS)
+    if any(step.status == "done" and step.returned is None for step in run.visits("reception", "tools")[:1]):
         raise NotAttempted("`use_tools` returns nothing")
-    _require_finished(stays)
-    if stays.child("reception").status == "handed-off" or stays.trace.visits("maths"):
-        raise NotYet(
-            "always-hands-off",
-            run=stays,
-            expected="the receptionist to answer by itself",
-            saw="the conversation left `reception`",
-            likely="hand over only if a call is named `transfer_to_maths`, and add no edge to `maths`",
-        )
-    stays.require_steps("open_ticket", "receptionist", "tools", "receptionist", inside=("reception",))
-    _require_whole_history(stays)
+    _expect_route(run, STAYS)
+    run.expect_steps("open_ticket", "receptionist", "tools", "receptionist", inside=("reception",))
+    _expect_whole_history(run, STAYS)
 
 
-@hand_off.criterion(points=2)
-def hands_over(leaves: Run) -> None:
+@hand_off.criterion(points=2, given=LEAVES)
+def hands_over(visited: Run, visit: Visit) -> None:
     """A transfer reaches `maths` with the whole conversation."""
-    _require_handed_over(leaves)
-    _require_whole_history(leaves)
+    _expect_route(visited, visit)
+    _expect_whole_history(visited, visit)
 
 
-@hand_off.criterion()
-def keeps_the_ticket(leaves: Run) -> None:
+@hand_off.criterion(given=LEAVES)
+def keeps_the_ticket(visited: Run, visit: Visit) -> None:
     """The ticket survives the hand-off."""
-    _require_handed_over(leaves)
-    if (ticket := leaves.output.get("ticket")) != f"Asked: {QUESTION}":
-        raise NotYet(
-            "write-lost",
-            run=leaves,
-            expected=f"`ticket` to be `Asked: {QUESTION}`",
-            saw="the result has none" if ticket is None else f"`{brief(ticket)}`",
-            likely="the parent gets only the command's `update`; put `state['ticket']` in it",
-        )
+    _expect_route(visited, visit)
+    lost = Cause("write-lost", f"{ONLY_THE_UPDATE}; put `state['ticket']` in it, as it is")
+    visited.expect_that("`ticket`", visited.result.get("ticket"), f"Asked: {QUESTION}", lost)
 
 
-@hand_off.criterion()
-def answers_the_whole_turn(leaves_at_once: Run) -> None:
-    """Searches in the same turn as the transfer are answered too."""
-    _require_handed_over(leaves_at_once)
-    _require_whole_history(leaves_at_once)
+@hand_off.criterion(given=MIXED)
+def answers_the_whole_turn(visited: Run, visit: Visit) -> None:
+    """Whatever a turn's calls are, each is answered, and only a transfer among them hands over."""
+    hands_over(visited, visit)

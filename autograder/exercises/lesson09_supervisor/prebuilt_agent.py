@@ -1,11 +1,9 @@
 """`create_agent` as one specialist among three."""
 
-from langchain_core.messages import HumanMessage
+from typing import NamedTuple
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.exercises.lesson09_supervisor.tool_use import require_offered
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, counted, show
+from autograder.exercises.lesson09_supervisor.chats import chat, texts
 from autograder.model import Reply, Request, call_tool
 
 prebuilt_agent = Exercise(
@@ -22,109 +20,112 @@ prebuilt_agent = Exercise(
     "a stopped search into a verdict.",
 )
 CLAIM = "Owls can turn their heads right round."
-SOURCES = ["owls-7"]
+TOOLS = {"research": "search_web", "maths": "calculator"}
+CAP = 3
 
 
-def _submit(newsroom: Graph, desk: str, supported: bool | None, about: str = "") -> Run:
-    """With `supported` as None, the model never stops searching."""
+class Check(NamedTuple):
+    searches: list[int]  # how many the model makes in each turn before it rules
+    supported: bool
+    source_ids: list[str]
+    earlier: int = 0  # exchanges before the claim
+
+
+UPHELD = Check([1], True, ["owls-7"])
+RULINGS = [
+    UPHELD,
+    Check([], True, []),
+    Check([], False, []),
+    Check([1], False, ["owls-7", "owls-2"], earlier=3),
+]
+SLOW = [Check([1] * 9, True, []), Check([1, 1], True, ["owls-2"]), Check([2, 3], True, ["owls-7"], earlier=1)]
+
+
+@prebuilt_agent.scenario
+def checked(newsroom: Graph, check: Check) -> Run:
+    turns = iter(check.searches)
+    ruling = {"supported": check.supported, "source_ids": check.source_ids}
 
     def script(request: Request) -> Reply:
-        if desk == "fact_check" and (supported is None or not request.tool_results):
-            return call_tool("search_web", query=f"owl neck {request.turns}")
-        return {"supported": supported, "source_ids": SOURCES} if request.schema else "Scripted answer."
+        if searches := next(turns, 0):
+            return [call_tool("search_web", query=f"owl neck {request.turns}-{n}") for n in range(searches)]
+        return ruling if request.schema else "Scripted answer."
 
-    given = {"messages": [HumanMessage(CLAIM)], "desk": desk}
+    searching = (
+        f"{counted(sum(check.searches), 'search', 'searches')} in {counted(len(check.searches), 'turn')}"
+    )
+    about = f"a model that makes {searching}, and then rules {show(ruling)}"
+    given = {"messages": chat(CLAIM, check.earlier), "desk": "fact_check"}
     return Scene(script, about=about, limit=40).run(newsroom, given, may_fail=True)
+
+
+def _expect_label(run: Run, check: Check) -> None:
+    if len(check.searches) >= CAP:
+        label, likely = "unchecked", "a stopped agent has no ruling, which is not the same as ruling false"
+    else:
+        label, likely = (
+            str(check.supported).lower(),
+            "`stamp` must go by the ruling's `.supported` alone, whenever there is a ruling",
+        )
+    run.finished().expect("label", label, likely)
 
 
 @prebuilt_agent.scenario
 def upheld(newsroom: Graph) -> Run:
-    return _submit(newsroom, "fact_check", True, "a model that searches once and upholds the claim")
-
-
-@prebuilt_agent.scenario
-def refuted(newsroom: Graph) -> Run:
-    return _submit(newsroom, "fact_check", False, "a model that searches once and rejects the claim")
-
-
-@prebuilt_agent.scenario
-def endless(newsroom: Graph) -> Run:
-    return _submit(newsroom, "fact_check", None, "a model that never stops searching")
-
-
-def _require_label(run: Run, expected: str, likely: str) -> None:
-    if run.error:
-        raise diagnose(run, run.error)
-    run.require_steps("fact_check", "stamp")
-    if (label := run.value("label", str)) != expected:
-        raise NotYet("wrong-label", run=run, expected=f"`{expected!r}`", saw=f"`{label!r}`", likely=likely)
+    return checked(newsroom, UPHELD)
 
 
 @prebuilt_agent.criterion(gate=True)
-def has_three_desks(newsroom: Graph, upheld: Run) -> None:
-    """`fact_check` is an agent that searches and rules, and the other desks work as before."""
-    if isinstance(upheld.error, KeyError) and not upheld.trace.steps:
-        raise NotYet(
-            "no-route",
-            run=upheld,
-            expected="the desk `fact_check` to lead to that node",
-            saw="the router could not go there",
-            likely="`'fact_check'` is missing from the router's list of destinations",
+def searches_and_rules(upheld: Run) -> None:
+    """`fact_check` is an agent that searches and rules."""
+    if not upheld.calls:
+        unlisted = "`'fact_check'` is missing from the router's list of destinations"
+        upheld.finished(
+            Cause("wrong-route", unlisted, when=isinstance(upheld.error, KeyError) and not upheld.steps)
         )
-    if upheld.error and not upheld.calls:
-        raise diagnose(upheld, upheld.error)
     upheld.child("fact_check")
-    calls = calls_in(upheld, "fact_check")
-    require_offered(upheld, calls[:1], ["search_web"], "`fact_check`", "the agent was given other tools")
-    require_sent(upheld, calls[:1], "the claim", [CLAIM], "the agent is not given the parent's `messages`")
-    if "supported" not in (calls[-1].request.schema or {}).get("properties", {}):
-        raise NotYet(
-            "not-structured",
-            run=upheld,
-            expected="the model to be asked for a `Ruling`",
-            saw="it was not",
-            likely="`create_agent` needs `response_format=Ruling`",
-        )
-    for desk in ("research", "maths"):
-        if (run := _submit(newsroom, desk, None)).error:
-            raise diagnose(run, run.error)
-        run.require_steps(desk)
+    agent = upheld.model("fact_check")
+    agent[0].expect_offered(["search_web"], "the agent was given other tools")
+    agent[0].expect_sent("the claim", [CLAIM], "the agent is not given the parent's `messages`")
+    agent[-1].asking_for("Ruling", "supported", "`create_agent` needs `response_format=Ruling`")
 
 
 @prebuilt_agent.criterion(gate=True)
 def keeps_the_ruling(upheld: Run) -> None:
     """The agent's `Ruling` reaches the parent as `structured_response`."""
-    state = upheld.trace.root.state if upheld.error else upheld.output or {}
-    ruling = state.get("structured_response")
-    if getattr(ruling, "source_ids", None) != SOURCES:
-        raise NotYet(
+    ruling = (upheld.trace.root.state if upheld.error else upheld.result).get("structured_response")
+    upheld.require(
+        getattr(ruling, "source_ids", None) == UPHELD.source_ids,
+        Cause(
             "key-dropped",
-            run=upheld,
-            expected="the agent's `Ruling` in the parent's `structured_response`",
-            saw="the parent has none" if ruling is None else f"`{brief(ruling)}`",
-            likely="the parent's state does not declare `structured_response`, or a wrapper does not pass it on",
-        )
-
-
-@prebuilt_agent.criterion()
-def stamps(upheld: Run, refuted: Run) -> None:
-    """`stamp` labels the claim as the ruling says."""
-    likely = "`stamp` must read the ruling's `.supported`"
-    _require_label(upheld, "true", likely)
-    _require_label(refuted, "false", likely)
-
-
-@prebuilt_agent.criterion()
-def gives_up(endless: Run) -> None:
-    """An agent that never rules stops after three model calls, and the claim is `unchecked`."""
-    if (calls := len(endless.calls)) != 3:
-        raise NotYet(
-            "wrong-cap",
-            run=endless,
-            expected="3 calls of the model",
-            saw=f"there were {calls}" + (", and the run failed" if endless.error else ""),
-            likely="the agent needs `ModelCallLimitMiddleware(run_limit=3)` in its `middleware`",
-        )
-    _require_label(
-        endless, "unchecked", "a stopped agent has no ruling, which is not the same as ruling false"
+            "the parent's state does not declare `structured_response`, or a wrapper does not pass it on as it is",
+        ),
+        expected="the agent's `Ruling` in the parent's `structured_response`",
+        saw="the parent has none" if ruling is None else show(ruling),
     )
+
+
+@prebuilt_agent.scenario
+def other_desks(newsroom: Graph) -> None:
+    for desk, tool in TOOLS.items():
+        run = Scene(lambda request: "Scripted answer.").run(newsroom, {"messages": chat(CLAIM), "desk": desk})
+        run.expect_steps(
+            desk, why=["each desk leads to its own node, and only `fact_check` leads on to `stamp`"]
+        )
+        run.model(desk).expect_offered([tool], "that node runs another specialist")
+
+
+@prebuilt_agent.criterion(given=RULINGS)
+def stamps(upheld: Run, other_desks: None, checked: Run, check: Check) -> None:
+    """`stamp` labels the claim as the ruling says, and the other desks work as before."""
+    upheld.finished().expect_steps("fact_check", "stamp")
+    _expect_label(checked, check)
+    checked.expect_kept(texts(chat(CLAIM, check.earlier)))
+
+
+@prebuilt_agent.criterion(given=SLOW)
+def gives_up(checked: Run, check: Check) -> None:
+    """The agent has three model calls. If it has not ruled by then, the claim is `unchecked`."""
+    cap = Cause("wrong-cap", "the agent needs `ModelCallLimitMiddleware(run_limit=3)` in its `middleware`")
+    checked.expect_that("the number of model calls", len(checked.calls), CAP, cap)
+    _expect_label(checked, check)

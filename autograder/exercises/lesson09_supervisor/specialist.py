@@ -1,15 +1,14 @@
 """A factory of tool loops."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from langchain_core.messages import HumanMessage
+from langchain_core.messages import AIMessage, SystemMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.exercises.lesson09_supervisor.tool_use import conversation, require_kept, require_offered
-from autograder.model import Reply, call_tool
+from autograder.checks import Cause, Exercise, Graph, InTurn, Run, Scene, counted, show
+from autograder.exercises.lesson09_supervisor.chats import chat, texts
+from autograder.model import call_tool
 
 specialist = Exercise(
     "specialist",
@@ -28,6 +27,15 @@ QUESTION = "What is the weather on Skye and on Mull?"
 INSTRUCTIONS = "You report from the islands."
 FINAL = "Scripted forecast."
 SHARED = "the tools live in a global or a default argument that every call of the factory changes"
+TOO_MANY = Cause("tools-shared", "the `ToolNode` has more tools than this specialist was given")
+
+
+class Talk(NamedTuple):
+    turns: list[list[str]]  # the tools that the model calls in each
+    earlier: int = 0  # exchanges before the question; the conversation then opens with a system message
+
+
+TALKS = [Talk([]), Talk([["rain", "rain"]], 6), Talk([["snow"], ["wind"]]), Talk([["wind"]] * 10)]
 
 
 def _tool(name: str) -> BaseTool:
@@ -35,14 +43,8 @@ def _tool(name: str) -> BaseTool:
         name=name,
         description=f"The {name} at a place.",
         args_schema={"type": "object", "properties": {"place": {"type": "string"}}},
-        func=lambda place: f"{name} reading for {place}",
+        func=lambda place: f"{name} reading for {place}.",
     )
-
-
-def _converse(graph: Graph, turns: Sequence[Reply], who: str, about: str) -> Run:
-    replies = iter(turns)
-    scene = Scene(lambda request: next(replies, FINAL), about=about)
-    return scene.run(graph, {"messages": [HumanMessage(QUESTION)]}, ran=who)
 
 
 @specialist.scenario
@@ -50,100 +52,104 @@ def forecaster(make_specialist: Callable[..., Any]) -> Graph:
     """The middle one of three, so that tools left over from either neighbour show."""
     orders = [(["snow"], "You watch hills."), (["wind", "rain"], INSTRUCTIONS), (["fog"], "You watch ships.")]
     ran = "`make_specialist(tools, instructions)`"
-    made = [Scene().call(make_specialist, list(map(_tool, tools)), text, ran=ran) for tools, text in orders]
-    graph = made[1].output
-    if graph is None:
-        raise NotAttempted("`make_specialist` returns nothing")
-    if not hasattr(graph, "get_subgraphs"):
-        raise NotYet(
-            "not-compiled",
-            ran=ran,
-            expected="a compiled graph",
-            saw=f"a `{type(graph).__name__}`",
-            likely="the factory must return `builder.compile()`",
-        )
-    compiled: Graph = graph
-    return compiled
-
-
-@specialist.scenario
-def forecast(forecaster: Graph) -> Run:
-    turns: list[Reply] = [
-        [call_tool("wind", place="Skye"), call_tool("rain", place="Skye")],
-        call_tool("wind", place="Mull"),
+    return [Scene().build(make_specialist, list(map(_tool, tools)), text, ran=ran) for tools, text in orders][
+        1
     ]
-    who = "the second of three specialists from your factory, given the tools `wind` and `rain`"
-    return _converse(forecaster, turns, who, "a model that calls tools in two turns")
+
+
+def _forecast(forecaster: Graph, talk: Talk) -> Run:
+    """An objection unless the loop runs to the model's last word, and the model sees all of it."""
+    turns, readings = [], []
+    for n, tools in enumerate(talk.turns, 1):
+        calls = [
+            {"name": tool, "args": {"place": f"isle {n}-{m}"}, "id": f"{n}-{m}"}
+            for m, tool in enumerate(tools)
+        ]
+        turns.append(AIMessage("Let me look." * (n % 2 == 0), tool_calls=calls))
+        readings += [f"{tool} reading for isle {n}-{m}." for m, tool in enumerate(tools) if tool != "snow"]
+    messages = [SystemMessage("Be polite.")] * bool(talk.earlier) + chat(QUESTION, talk.earlier)
+    scene = Scene(InTurn(*turns, FINAL), about=f"a model that calls, turn by turn, {show(talk.turns)}")
+    ran = "the second of three specialists from your factory, given `wind` and `rain`"
+    ran += f", on {counted(len(messages), 'message')}"
+    run = scene.run(forecaster, {"messages": messages}, ran=ran)
+    agent = run.model("agent").expect_offered(["wind", "rain"], SHARED)
+    run.expect_that(
+        "the number of the model's turns",
+        len(agent),
+        len(turns) + 1,
+        Cause(
+            "no-loop",
+            "no edge leads from `tools` back to `agent`",
+            when=lambda miss: miss.run.steps == ["agent", "tools"],
+            saw="the run ended after `tools`",
+        ),
+        Cause(
+            "wrong-route",
+            "go to `tools` whenever the reply has a tool call, with or without text and with no cap; else end",
+        ),
+    )
+    run.expect_kept(
+        [*texts(messages), *readings, FINAL], "the `ToolNode` has other tools, or a reply is not appended"
+    )
+    run.require(
+        "snow reading" not in str(texts(run.messages)),
+        TOO_MANY,
+        expected="it to refuse `snow`",
+        saw="it ran that tool",
+    )
+    agent[-1].expect_sent(
+        "the whole conversation", [*texts(messages), *readings], "send all of `state['messages']`"
+    )
+    return run
 
 
 @specialist.criterion(gate=True)
-def loops(forecast: Run) -> None:
+def loops(forecaster: Graph) -> None:
     """`agent` and `tools` take turns until the model calls no tool."""
-    require_offered(forecast, calls_in(forecast, "agent"), ["wind", "rain"], "the specialist", SHARED)
-    if len(forecast.calls) == 1 and forecast.trace.visits("tools"):
-        raise NotYet(
-            "no-loop",
-            run=forecast,
-            expected="the model to read what its tools returned",
-            saw="the run ended after `tools`",
-            likely="no edge leads from `tools` back to `agent`",
-        )
-    forecast.require_steps("agent", "tools", "agent", "tools", "agent")
-    readings = ["wind reading for Skye", "rain reading for Skye", "wind reading for Mull"]
-    require_kept(forecast, [*readings, FINAL], "the `ToolNode` has other tools, or a reply is not appended")
-    likely = "send all of `state['messages']`"
-    require_sent(forecast, forecast.calls[-1:], "the whole conversation", [QUESTION, *readings], likely)
+    _forecast(forecaster, Talk([["wind", "rain"], ["wind"]])).expect_steps(
+        "agent", "tools", "agent", "tools", "agent"
+    )
 
 
-@specialist.criterion()
-def keeps_its_instructions(forecast: Run) -> None:
-    """The instructions go to the model on every turn, and stay out of `messages`."""
-    for call in forecast.calls:
-        likely = "put `SystemMessage(instructions)` before the conversation in each call"
-        require_sent(forecast, [call], "its instructions", [INSTRUCTIONS], likely)
-    if any(INSTRUCTIONS in message.text for message in conversation(forecast)):
-        raise NotYet(
+@specialist.criterion(given=TALKS)
+def keeps_its_instructions(forecaster: Graph, talk: Talk) -> None:
+    """In any conversation, the instructions go to the model on every turn, and stay out of `messages`."""
+    run = _forecast(forecaster, talk)
+    for turn in range(len(agent := run.model("agent"))):
+        likely = "put `SystemMessage(instructions)` before the conversation in each call, whatever that holds"
+        agent[turn].expect_sent("its instructions", [INSTRUCTIONS], likely)
+    run.require(
+        not any(INSTRUCTIONS in text for text in texts(run.messages)),
+        Cause(
             "instructions-leak",
-            run=forecast,
-            expected="no instructions in `messages`",
-            saw=f"one message says `{INSTRUCTIONS}`",
-            likely="`agent` returns the system message, or adds it to the state's own list; return only the reply",
-        )
+            "`agent` returns the system message, or adds it to the state's own list; return only the reply",
+        ),
+        expected="no instructions in `messages`",
+        saw=f"one message says `{INSTRUCTIONS}`",
+    )
 
 
-def _require_own_tool(graph: Graph, who: str, own: str, other: str, result: str) -> None:
-    uses = {
-        "calculator": call_tool("calculator", expression="37 * 41"),
-        "count_words": call_tool("count_words", text="wind and rain on Skye"),
-    }
-    run = _converse(graph, [[uses[own], uses[other]]], who, "a model that calls both tools")
-    require_offered(run, calls_in(run, "agent"), [own], who, f"it was built with other tools, or {SHARED}")
-    replies = {message.name: message for message in conversation(run) if message.type == "tool"}
-    if own not in replies or replies[own].text != result:
-        raise NotYet(
-            "tool-not-run",
-            run=run,
-            expected=f"`{own}` to answer `{result}`",
-            saw=f"`{brief(replies[own].text)}`" if own in replies else "no tool message from it",
-            likely="the `ToolNode` does not have the tool that the model was offered",
-        )
-    if other in replies and getattr(replies[other], "status", "") != "error":
-        raise NotYet(
-            "tools-shared",
-            run=run,
-            expected=f"{who} to refuse a call of `{other}`",
-            saw="it ran that tool",
-            likely="the `ToolNode` has more tools than this specialist was given",
-        )
+def _expect_own_tool(graph: Graph, who: str, own: str, result: str) -> None:
+    uses = [
+        call_tool("calculator", expression="37 * 41"),
+        call_tool("count_words", text="wind and rain on Skye"),
+    ]
+    scene = Scene(InTurn(uses, FINAL), about="a model that calls both tools")
+    run = scene.run(graph, {"messages": chat(QUESTION)}, ran=who)
+    run.model("agent").expect_offered([own], f"{who} was built with other tools, or {SHARED}")
+    replies = {m.name: m.text for m in run.messages if isinstance(m, ToolMessage) and m.status != "error"}
+    lacking = Cause("wrong-tools", "the `ToolNode` does not have the tool that the model was offered")
+    run.expect_that(f"the reply of `{own}`", replies.get(own), result, lacking)
+    run.expect_that("the tools that ran", list(replies), [own], TOO_MANY)
 
 
 @specialist.criterion()
 def calculates(calculating: Graph) -> None:
     """`calculating` has the calculator, and no other tool."""
-    _require_own_tool(calculating, "`calculating`", "calculator", "count_words", "1517")
+    _expect_own_tool(calculating, "`calculating`", "calculator", "1517")
 
 
 @specialist.criterion()
 def counts(counting: Graph) -> None:
     """`counting` has the word counter, and no other tool."""
-    _require_own_tool(counting, "`counting`", "count_words", "calculator", "5")
+    _expect_own_tool(counting, "`counting`", "count_words", "5")

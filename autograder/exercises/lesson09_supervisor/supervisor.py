@@ -1,14 +1,13 @@
 """A supervisor that decides in a node and routes on the state."""
 
-from collections.abc import Iterable
-from itertools import count, cycle
+from itertools import count
+from typing import NamedTuple
 
-from langchain_core.messages import HumanMessage
+from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Exercise, Graph, ModelCall, NotYet, Run, Scene, arrows, brief
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.exercises.lesson09_supervisor.tool_use import require_kept, require_offered
-from autograder.model import Reply, Request
+from autograder.checks import Cause, Exercise, Graph, InTurn, ModelCall, Run, Scene, arrows, counted, lists_of
+from autograder.exercises.lesson09_supervisor.chats import chat, texts
+from autograder.model import Reply, Request, call_tool
 
 supervisor = Exercise(
     "supervisor",
@@ -26,140 +25,172 @@ supervisor = Exercise(
 )
 QUESTION = "Who first proved that 2 + 2 is 4, and how long ago?"
 TOOLS = {"research": "search_web", "maths": "calculator"}
+CAP = 4
 
 
-def _consult(team: Graph, choices: Iterable[str], about: str) -> Run:
-    decisions, numbers = iter(choices), count(1)
+class Meeting(NamedTuple):
+    choices: list[str]  # the model keeps to the last
+    earlier: int = 0  # exchanges before the question
+    tools: bool = False  # whether a specialist uses its tool before it reports
+
+    @property
+    def turns(self) -> list[str]:
+        return [choice for choice in self.choices + self.choices[-1:] * CAP if choice != "done"][:CAP]
+
+
+BOTH = Meeting(["research", "maths", "done"])
+SHORT = [Meeting([*choices, "done"]) for choices in lists_of(TOOLS, most=3)]
+LONG = [
+    Meeting(["maths"]),
+    Meeting(["maths", "maths", "research", "maths"]),
+    Meeting(["research", "maths", "research", "research", "done"], earlier=5),
+    Meeting(["research", "maths"], tools=True),
+]
+
+
+@supervisor.scenario
+def met(team: Graph, meeting: Meeting) -> Run:
+    decide, numbers = InTurn(*({"next": choice} for choice in meeting.choices)), count(1)
 
     def script(request: Request) -> Reply:
-        return {"next": next(decisions, "done")} if request.schema else f"Scripted report {next(numbers)}."
+        if request.schema:
+            return dict(decide(request))
+        if meeting.tools and request.tools and request.last.type != "tool":
+            query, total = (
+                call_tool("search_web", query="proofs"),
+                call_tool("calculator", expression="2 + 2"),
+            )
+            return query if query.name in request.tools else total
+        return f"Scripted report {next(numbers)}: done."
 
-    return Scene(script, about=about).run(team, {"messages": [HumanMessage(QUESTION)]})
-
-
-@supervisor.scenario
-def both(team: Graph) -> Run:
-    return _consult(team, ["research", "maths"], "a model that chooses `research`, `maths`, then `done`")
-
-
-@supervisor.scenario
-def neither(team: Graph) -> Run:
-    return _consult(team, [], "a model that chooses `done` at once")
-
-
-@supervisor.scenario
-def undecided(team: Graph) -> Run:
-    return _consult(team, cycle(["maths", "maths", "research"]), "a model that never chooses `done`")
+    about = f"a model that chooses {arrows(meeting.choices)}" + " for ever" * ("done" not in meeting.choices)
+    about += ", and specialists that use their tools" * meeting.tools
+    ran = "your graph on a question" + f" that follows {meeting.earlier} answered ones" * bool(
+        meeting.earlier
+    )
+    given = {"messages": chat(QUESTION, meeting.earlier)}
+    endless = (
+        "nothing ends the loop through `supervisor`: count the turns in a key of the state, "
+        "and test it in the router"
+    )
+    run = Scene(script, about=about).run(team, given, may_fail=True, ran=ran)
+    return run.finished(Cause("runaway", endless, when=GraphRecursionError))
 
 
 def _decisions(run: Run) -> list[ModelCall]:
     return [call for call in run.calls if call.request.schema]
 
 
+def _is_specialists(call: ModelCall) -> bool:
+    return bool(call.path) and call.path[0] in TOOLS
+
+
 def _turns(run: Run) -> list[str]:
-    return [step.name for step in run.trace.root.steps if step.name in TOOLS]
+    """Each ends with a report."""
+    return [call.path[0] for call in run.calls if _is_specialists(call) and not call.reply.tool_calls]
 
 
-def _require_turns(run: Run, *expected: str) -> None:
-    if (turns := _turns(run)) != list(expected):
-        stopped = bool(turns) and len(_decisions(run)) == len(turns) and turns == list(expected[: len(turns)])
-        raise NotYet(
-            "no-report-back" if stopped else "wrong-route",
-            run=run,
-            expected=f"the specialists' turns to be: {arrows(expected)}",
-            saw=arrows(turns),
-            likely=f"no edge leads from `{turns[-1]}` back to `supervisor`"
-            if stopped
-            else "the router goes by something other than `next`, or a plain edge leaves `supervisor`",
-        )
+def _expect_turns(run: Run, meeting: Meeting, *why: Cause) -> None:
+    turns, decisions = _turns(run), len(_decisions(run))
+    unreported = decisions == len(turns) < CAP and not (meeting.earlier or meeting.tools)
+    no_way_back = Cause(
+        "no-loop",
+        lambda miss: f"no edge leads from `{turns[-1]}` back to `supervisor`, or a cap comes too early",
+        when=unreported,
+    )
+    astray = Cause(
+        "wrong-route", "the router goes by something other than `next`, or a plain edge leaves `supervisor`"
+    )
+    run.expect_that("the specialists' turns", turns, meeting.turns, no_way_back, *why, astray)
+    if len(turns) < CAP:
+        onwards = Cause("does-not-stop", "`done` must lead to `END`")
+        run.expect_that("the number of decisions", decisions, len(meeting.choices), no_way_back, onwards)
 
 
 @supervisor.criterion(gate=True)
-def decides_in_a_node(both: Run) -> None:
+def decides_in_a_node(team: Graph) -> None:
     """`supervisor` asks the model for a `Decision` once per visit, and writes it to `next`."""
-    if not (decisions := _decisions(both)):
-        raise NotYet(
-            "not-structured",
-            run=both,
-            expected="the model to be asked for a `Decision`",
-            saw="it never was",
-            likely="the route comes from keywords or from free text; call `decider`",
-        )
-    calls_in(both, "supervisor")
-    visits = both.trace.visits("supervisor")
-    if len(decisions) != len(visits):
-        raise NotYet(
+    run = met(team, BOTH)
+    run.require(
+        decisions := _decisions(run),
+        Cause("not-structured", "the route comes from keywords or from free text; call `decider`"),
+        expected="the model to be asked for a `Decision`",
+        saw="it never was",
+    ).model("supervisor")
+    visits = run.visits("supervisor")
+    run.require(
+        len(decisions) == len(visits),
+        Cause(
             "decided-in-edge",
-            run=both,
-            expected="one decision for each visit to `supervisor`",
-            saw=f"{len(decisions)} decision(s) in {len(visits)} visit(s)",
-            likely="a router calls the model too; it should only read `state['next']`",
-        )
+            "a router calls the model too, or the node calls it twice; a router only reads `state['next']`",
+        ),
+        expected="one decision for each visit to `supervisor`",
+        saw=f"{counted(len(decisions), 'decision')} in {counted(len(visits), 'visit')}",
+    )
     for visit, decision in zip(visits, decisions, strict=True):
-        choice = decision.reply.additional_kwargs.get("parsed", {}).get("next")
-        if "next" not in visit.wrote:
-            raise NotYet(
-                "key-dropped" if "next" in visit.ignored else "decided-in-edge",
-                run=both,
-                expected="`supervisor` to write `next`",
-                saw="the decision is not in the state",
-                likely="the state has no key `next`"
-                if "next" in visit.ignored
-                else "the model is called in the router, or the node does not return its choice",
-            )
-        if choice and visit.wrote["next"] != choice:
-            raise NotYet(
-                "not-the-decision",
-                run=both,
-                expected=f"`next` to be the model's choice, `{choice!r}`",
-                saw=f"`{brief(visit.wrote['next'])}`",
-                likely="write the decision's `.next` as it is",
-            )
+        run.expect_that(
+            "the `next` that `supervisor` writes",
+            visit.wrote.get("next"),
+            decision.said[0],
+            Cause("key-dropped", "the state has no key `next`", when="next" in visit.ignored),
+            Cause(
+                "decided-in-edge",
+                "the model is called in the router, or the node does not return its choice",
+                when="next" not in visit.wrote,
+            ),
+            Cause("not-the-reply", "write the decision's `.next` as it is"),
+            step=visit,
+        )
 
 
-@supervisor.criterion(points=2)
-def follows_the_decision(both: Run, neither: Run) -> None:
+@supervisor.criterion(points=2, given=SHORT)
+def follows_the_decision(met: Run, meeting: Meeting) -> None:
     """The chosen specialist runs and reports back, until the model says `done`."""
-    _require_turns(both, "research", "maths")
-    _require_turns(neither)
-    if len(_decisions(both)) != 3:
-        raise NotYet(
-            "no-report-back" if len(_decisions(both)) < 3 else "does-not-stop",
-            run=both,
-            expected="three decisions, the last of them `done`",
-            saw=f"there were {len(_decisions(both))}",
-            likely="`maths` needs an edge back to `supervisor`, and `done` must lead to `END`",
-        )
-    both.value("next", str)
-    for name, tool in TOOLS.items():
-        both.child(name)
-        require_offered(
-            both, calls_in(both, name), [tool], f"`{name}`", "that node runs the other specialist"
-        )
+    for name in TOOLS:
+        if met.visits(name):
+            met.child(name)
+            met.model(name).expect_offered([TOOLS[name]], "that node runs the other specialist")
+    _expect_turns(met, meeting)
+    met.expect("next", "done", "the last decision should stay in `next`")
 
 
-@supervisor.criterion()
-def shares_the_conversation(both: Run) -> None:
-    """Each decision is made on the whole conversation, with the specialists' reports."""
-    reports = [call.reply.text for call in both.calls if call.request.tools]
-    require_kept(both, [QUESTION, *reports], "a specialist's messages do not reach the parent's `messages`")
-    heard = [QUESTION]
-    for call in both.calls:
-        require_sent(both, [call], "the whole conversation", heard, "send all of `state['messages']`")
-        heard += [call.reply.text] if call.request.tools else []
+@supervisor.criterion(given=[BOTH, BOTH._replace(earlier=9), BOTH._replace(tools=True)])
+def shares_the_conversation(met: Run, meeting: Meeting) -> None:
+    """Each decision is made on the whole conversation, with all that the specialists have added."""
+    heard, calls = texts(chat(QUESTION, meeting.earlier)), met.model()
+    for n, call in enumerate(calls):
+        if call.request.schema or _is_specialists(call):
+            calls[n].expect_sent(
+                "the whole conversation",
+                heard,
+                "send all of `state['messages']`, and let every message of a specialist reach it",
+            )
+        if _is_specialists(call):
+            heard += [*call.request.tool_results, *texts([call.reply])]
+    likely = "a specialist's messages, tool calls included, should all reach the parent's `messages`"
+    met.expect_kept([QUESTION, *(text for text in heard if "report" in text)], likely)
 
 
-@supervisor.criterion()
-def four_turns(undecided: Run) -> None:
-    """A model that never says `done` gets exactly four turns of the specialists."""
-    if (turns := len(_turns(undecided))) != 4:
-        raise NotYet(
+@supervisor.criterion(given=LONG)
+def four_turns(met: Run, meeting: Meeting) -> None:
+    """The specialists get four turns, and no more, if the model wants them."""
+    turns = len(_turns(met))
+    _expect_turns(
+        met,
+        meeting,
+        Cause(
             "wrong-cap",
-            run=undecided,
-            expected="4 turns",
-            saw=f"there were {turns}",
-            likely="the cap comes too early: when the fourth decision is routed, only three turns have been taken"
-            if turns < 4
-            else "the cap comes too late: count the turns of both specialists together, and allow no fifth",
-        )
-    _require_turns(undecided, "maths", "maths", "research", "maths")
+            "the cap comes too late: count the turns of both specialists together, and allow no fifth",
+            when=turns > CAP,
+        ),
+        Cause(
+            "messages-counted",
+            "a turn is not a message: earlier answers and tool calls are AI messages too. Keep a count in the state",
+            when=turns < CAP and bool(meeting.earlier or meeting.tools),
+        ),
+        Cause(
+            "wrong-cap",
+            "the cap comes too early: when the fourth decision is routed, only three turns have been taken",
+            when=turns < CAP,
+        ),
+    )

@@ -1,10 +1,22 @@
 """An input that only a rare branch reads, and that the input schema leaves out."""
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, names
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson10_troubleshooting.repairs import library_of, require_module, require_value
-from autograder.graphs.brief import brief_error
-from autograder.model import Document
+from typing import NamedTuple
+
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    documents,
+    every_mix_of,
+    lists_of,
+    look_at,
+    mixes_of,
+    show,
+)
+from autograder.exercises.lesson10_troubleshooting.repairs import module
 
 hidden_key = Exercise(
     "hidden-key",
@@ -19,111 +31,94 @@ hidden_key = Exercise(
     "would have swapped the crash for a reply that names nobody. Now the schema declares the key, the wrapper "
     "supplies it, and the first step refuses a call without it, so a forgetful caller fails on its first test.",
 )
-FOUND = Document("ice-1", "Colour", "Dense ice absorbs red light.")
+FACTS = ["Dense ice absorbs red light.", "Firn is old snow.", "Calving is loud."]
 NEEDED = {"topic": "glaciers", "contact": "Oskar"}
 
 
-def _scene(*found: Document) -> Scene:
-    return Scene(
-        search=library_of(*found), about=f"a library that finds {'something' if found else 'nothing'}"
-    )
+class Enquiry(NamedTuple):
+    question: str
+    librarian: str
+    found: list[str]
+
+
+class Omission(NamedTuple):
+    key: str
+    found: list[str]
+
+
+ENQUIRIES = [
+    *mixes_of(Enquiry, question=["firn", "ice"], librarian=["Mei"], found=lists_of(FACTS, most=2)),
+    Enquiry("Sea Ice?", "Ana de la Cruz", []),
+]
+OMISSIONS = every_mix_of(Omission, key=[*NEEDED, "librarian"], found=[[], FACTS[:1]])
 
 
 @hidden_key.scenario
 def referred(front_desk: Graph) -> Run:
-    return _scene().run(front_desk, {"question": "glaciers", "librarian": "Oskar"}, may_fail=True)
+    return Scene(search=[]).run(front_desk, {"question": "glaciers", "librarian": "Oskar"}, may_fail=True)
 
 
 @hidden_key.criterion(gate=True)
 def name_arrives(referred: Run) -> None:
     """The librarian's name reaches the step that needs it, inside `enquire`."""
-    if referred.error and "contact" not in str(referred.error):
-        raise diagnose(referred, referred.error)
-    child = require_module(referred, ("enquire",), "enquirer", "consult", "quote", "refer")
-    if child.went_in.get("contact") == "Oskar":
-        return
-    declared, refused = "contact" in child.interface.inputs, "contact" in child.dropped_in
-    if referred.error and not declared and not refused:
+    if "contact" not in str(referred.error):
+        referred.finished()
+    child = module(referred, ("enquire",), "enquirer", "consult", "quote", "refer")
+    refused = "contact" in child.dropped_in
+    if referred.error and "contact" not in child.interface.inputs and not refused:
         raise NotAttempted("some enquiries still end in an error")
-    if refused:
-        code, likely = "not-declared", "the wrapper passes `contact`, and the child's input schema drops it"
-    elif referred.error or "contact" in child.went_in:
-        code, likely = "not-passed", "the wrapper should pass the parent's `librarian` under the child's name"
-    else:
-        code, likely = (
+    referred.expect_passed(
+        ("enquire",),
+        "contact",
+        "Oskar",
+        Cause(
+            "too-narrow", "the wrapper passes `contact`, and the child's input schema drops it", when=refused
+        ),
+        Cause(
             "silent-default",
             "a `.get` or a default has silenced the error, and the name is still lost",
-        )
-    raise NotYet(
-        code,
-        run=referred,
-        expected="`'Oskar'` to enter the subgraph as `contact`",
-        saw=f"it took `{brief(child.went_in, 120)}`",
-        likely=likely,
+            when=not referred.error and "contact" not in child.went_in,
+        ),
+        "the wrapper should pass the parent's `librarian` under the child's name",
     )
 
 
-@hidden_key.criterion()
-def both_branches(front_desk: Graph, referred: Run) -> None:
+@hidden_key.criterion(given=ENQUIRIES)
+def both_branches(front_desk: Graph, enquiry: Enquiry) -> None:
     """The reply is right, whether or not the library has something."""
-    if referred.error:
-        raise diagnose(referred, referred.error)
-    likely = "the wrapper should pass `question` and `librarian` in, and the subgraph's `response` back"
-    require_value(referred, "reply", "Nothing on glaciers. Ask Oskar.", likely)
-    require_value(
-        _scene().run(front_desk, {"question": "firn", "librarian": "Mei"}),
-        "reply",
-        "Nothing on firn. Ask Mei.",
-        likely,
-    )
-    quoted = _scene(FOUND, Document("ice-2", "Firn", "Firn is old snow."))
-    require_value(
-        quoted.run(front_desk, {"question": "ice", "librarian": "Mei"}), "reply", FOUND.text, likely
-    )
+    question, librarian, found = enquiry
+    run = Scene(search=documents(*found)).run(front_desk, {"question": question, "librarian": librarian})
+    likely = "pass `question` and `librarian` in as they are, and the subgraph's `response` back"
+    run.expect("reply", found[0] if found else f"Nothing on {question}. Ask {librarian}.", likely)
 
 
 @hidden_key.criterion()
 def declares_its_needs(referred: Run) -> None:
     """The subgraph's input schema lists just what it needs."""
-    if set(inputs := referred.child("enquire").interface.inputs) != set(NEEDED):
-        raise NotYet(
-            "too-wide",
-            ran="a look at the subgraph's input schema",
-            expected=names(NEEDED),
-            saw=names(inputs),
-            likely="a caller cannot tell needs from working keys unless an `input_schema` lists the needs alone",
-        )
+    wide = Cause(
+        "too-wide",
+        "a caller cannot tell needs from working keys unless an `input_schema` lists the needs alone",
+    )
+    look_at("the subgraph's input schema").expect_that(
+        "its keys", set(referred.child("enquire").interface.inputs), set(NEEDED), wide
+    )
 
 
-@hidden_key.criterion()
-def fails_loudly(front_desk: Graph, referred: Run) -> None:
+@hidden_key.criterion(given=OMISSIONS)
+def fails_loudly(front_desk: Graph, referred: Run, omission: Omission) -> None:
     """A missing key is an error on every path, and no default hides it."""
-    child = referred.child("enquire").graph
-    for key, found in (("contact", ()), ("contact", (FOUND,)), ("topic", (FOUND,))):
-        given = {name: value for name, value in NEEDED.items() if name != key}
-        run = _scene(*found).run(child, given, may_fail=True, ran=f"the subgraph alone, on `{given}`")
-        if run.error and key in str(run.error):
-            continue
-        if run.error:
-            code, likely = "vague-error", "whoever meets this error needs to be told which key to pass"
-        elif key == "contact" and found:
-            code, likely = "fails-late", "only the rare branch misses the key; test for it in the first step"
-        else:
-            code, likely = (
-                "silent-default",
-                "a `.get` or a default stands in for the key, so nobody finds out",
-            )
-        raise NotYet(code, run=run, expected=f"an error that names `{key}`", saw=_ending(run), likely=likely)
-    unstaffed = _scene().run(front_desk, {"question": "glaciers"}, may_fail=True)
-    if not unstaffed.error:
-        raise NotYet(
-            "default-in-parent",
-            run=unstaffed,
-            expected="an error, since there is no `librarian`",
-            saw=_ending(unstaffed),
-            likely="the parent makes up a name; read `librarian` with brackets",
-        )
-
-
-def _ending(run: Run) -> str:
-    return f"`{brief_error(run.error)}`" if run.error else f"no error, and `{brief(run.output, 160)}`"
+    key, scene = omission.key, Scene(search=documents(*omission.found))
+    if key == "librarian":
+        run = scene.run(front_desk, {"question": "glaciers"}, may_fail=True)
+        run.expect_error("the parent makes up a name, or passes `None`; read `librarian` with brackets")
+        return
+    given = {name: value for name, value in NEEDED.items() if name != key}
+    run = scene.run(
+        referred.child("enquire").graph, given, may_fail=True, ran=f"the subgraph alone, on {show(given)}"
+    )
+    late = Cause(
+        "fails-late",
+        "only the rare branch misses the key; test for it in the first step",
+        when=bool(omission.found),
+    )
+    run.expect_error(late, "a `.get` or a default stands in for the key, so nobody finds out", naming=key)

@@ -1,14 +1,12 @@
 """A search loop whose only way out is success."""
 
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson10_troubleshooting.repairs import require_value, result_of, unrepaired
-from autograder.model import Document
+from autograder.checks import Cause, Exercise, Graph, InTurn, Run, Scene, documents, mixes_of, show
+from autograder.exercises.lesson10_troubleshooting.repairs import unrepaired
 
 never_stops = Exercise(
     "never-stops",
@@ -24,45 +22,50 @@ never_stops = Exercise(
     "and every caller is protected. The recursion limit belongs to the caller, and ends a run with an error.",
 )
 QUESTION = "Why do glaciers look blue?"
-FOLLOW_UP = "What is firn?"
-FOUND = Document("ice-1", "Colour", "Dense ice absorbs red light.")
+FOUND = documents("Dense ice absorbs red light.", "Bubbles scatter light.")
+NOTHING = "Nothing found."
 CAP = 3
 LIMIT = 16
+WRONG_CAP = Cause(
+    "wrong-cap", "the cap should count searches, the first one and repeats included, and be tested after each"
+)
+
+IDLE = Cause(
+    "idle-model-call", "the model should be called once between two searches, and not after the last"
+)
 
 
-def _ask(graph: Graph, given: dict[str, Any], hit: int | None = None, ran: str = "") -> Run:
-    """A run in which only search number `hit` finds anything, and no two rewordings are alike."""
-    searches, rewordings = count(1), count(1)
+class Sequel(NamedTuple):
+    hit: int  # the search that succeeded for the earlier question; 0 for none
+    question: str
+
+
+def _ask(graph: Graph, given: dict[str, Any], hit: int = 0, rewording: str = "", ran: str = "") -> Run:
+    """Only search number `hit` finds anything. No two rewordings are alike, unless one is given."""
+    numbers = count(1)
+    about = f"a library in which only search {hit} succeeds" if hit else "a library that finds nothing"
     scene = Scene(
-        script=lambda request: f"glacier colour, wording {next(rewordings)}",
-        search=lambda query: [FOUND] if next(searches) == hit else [],
-        about=f"a library in which only search {hit} succeeds" if hit else "a library that finds nothing",
+        script=lambda request: rewording or f"glacier colour, wording {next(numbers)}",
+        search=InTurn(*(FOUND if n == hit else [] for n in range(1, hit + 2))),
+        about=about + f", and a model that always replies {show(rewording)}" * bool(rewording),
         limit=LIMIT,
     )
     return scene.run(graph, given, may_fail=True, ran=ran)
 
 
-def _require_searches(run: Run, expected: int, code: str, likely: str) -> None:
-    if run.error:
-        raise diagnose(run, run.error)
-    if len(run.searches) != expected:
-        raise NotYet(
-            code,
-            run=run,
-            expected=f"the number of searches to be {expected}",
-            saw=f"it was {len(run.searches)}",
-            likely=likely,
-        )
-
-
-def _require_cap(run: Run) -> None:
-    likely = "the cap should count searches, the first one included, and be tested after each"
-    _require_searches(run, CAP, "wrong-cap", likely)
-
-
-@never_stops.scenario
-def found_late(oracle: Graph) -> Run:
-    return _ask(oracle, {"question": QUESTION}, hit=CAP)
+def _expect_hunt(run: Run, searches: int, why: Cause) -> None:
+    run.finished().expect_searches(searches, why)
+    run.expect_that("the number of model calls", len(run.calls), searches - 1, IDLE)
+    wanted = [QUESTION, *(call.said[0] for call in run.calls)]
+    run.require(
+        all(text in query for text, query in zip(wanted, run.searches, strict=True)),
+        Cause(
+            "wrong-searches",
+            "the first search is for the question, and the model's latest reply should reach the next as `query`",
+        ),
+        expected=f"searches for {show(wanted)}",
+        saw=show(run.searches),
+    )
 
 
 @never_stops.scenario
@@ -73,79 +76,63 @@ def hopeless(oracle: Graph) -> Run:
 @never_stops.criterion(gate=True)
 def ends_by_itself(hopeless: Run) -> None:
     """When nothing is ever found, the subgraph in `hunt` comes to an end by itself."""
-    if hopeless.error:
-        runaway = isinstance(hopeless.error, GraphRecursionError) and len(hopeless.searches) >= LIMIT // 2
-        if runaway and any(
-            set(c.interface.keys) == {"question", "query", "hits"} for c in hopeless.trace.boundaries
-        ):
-            raise unrepaired(
-                hopeless, "a question on which the library has nothing still runs until it is stopped"
-            )
-        raise diagnose(hopeless, hopeless.error)
-    if (child := hopeless.child("hunt")).status != "done":
-        raise NotYet(
+    runaway = isinstance(hopeless.error, GraphRecursionError) and len(hopeless.searches) >= LIMIT // 2
+    if runaway and any(
+        set(c.interface.keys) == {"question", "query", "hits"} for c in hopeless.trace.boundaries
+    ):
+        unrepaired(hopeless, "a question on which the library has nothing still runs until it is stopped")
+    child = hopeless.finished().child("hunt")
+    hopeless.require(
+        child.status == "done",
+        Cause(
             "leans-on-the-limit",
-            run=hopeless,
-            expected="the subgraph to reach its own end",
-            saw=f"it raised `{type(child.error).__name__}`, and the parent caught that",
-            likely="the error is hidden, and the loop still has no way out; count the searches in its own state",
-        )
-
-
-@never_stops.criterion()
-def gives_up_after_three(hopeless: Run) -> None:
-    """It gives up after three searches and two rewordings, also when it runs alone."""
-    _require_cap(hopeless)
-    if len(hopeless.calls) != CAP - 1:
-        raise NotYet(
-            "wrong-rewordings",
-            run=hopeless,
-            expected="2 model calls, one before each later search",
-            saw=f"there were {len(hopeless.calls)}",
-            likely="the model should be called between two searches, and not after the last",
-        )
-    require_value(hopeless, "answer", "Nothing found.", "`pronounce` should run after the subgraph gives up")
-    ran = f"the subgraph alone, on `{ {'question': QUESTION} }`"
-    alone = _ask(hopeless.child("hunt").graph, {"question": QUESTION}, ran=ran)
-    _require_searches(
-        alone, CAP, "cap-outside", "the count should be the subgraph's own, and start anew each time"
+            "the error is hidden, and the loop still has no way out; count the searches in its own state",
+        ),
+        expected="the subgraph to reach its own end",
+        saw=f"it raised `{type(child.error).__name__}`, and the parent caught that",
     )
 
 
-@never_stops.criterion()
-def keeps_a_find(oracle: Graph, found_late: Run) -> None:
+@never_stops.criterion(given=["", "blue ice", QUESTION])
+def gives_up_after_three(oracle: Graph, hopeless: Run, rewording: str) -> None:
+    """It gives up after three searches and two rewordings, also when it runs alone."""
+    run = _ask(oracle, {"question": QUESTION}, rewording=rewording).finished().expect_searches(CAP, WRONG_CAP)
+    run.expect_that("the number of model calls", len(run.calls), CAP - 1, IDLE)
+    run.expect("answer", NOTHING, "`pronounce` should run after the subgraph gives up")
+    alone = _ask(
+        hopeless.child("hunt").graph, {"question": QUESTION}, ran=f"the subgraph alone, on `{QUESTION}`"
+    )
+    outside = Cause("cap-outside", "the count should be the subgraph's own, and start anew each time")
+    alone.finished(outside).expect_searches(CAP, outside)
+
+
+@never_stops.criterion(given=range(1, CAP + 1))
+def keeps_a_find(oracle: Graph, hit: int) -> None:
     """It stops at the first find, and a find on the last search counts."""
-    for hit, run in ((1, _ask(oracle, {"question": QUESTION}, hit=1)), (CAP, found_late)):
-        _require_searches(
-            run, hit, "wrong-exit", "it should go on after a miss, up to the cap, and end on a find"
-        )
-        require_value(
-            run, "answer", FOUND.text, "what the last search found should reach `pronounce` in `hits`"
-        )
-        wanted = [QUESTION, *(call.reply.text for call in run.calls)]
-        if not all(text in query for text, query in zip(wanted, run.searches, strict=False)):
-            raise NotYet(
-                "wrong-query",
-                run=run,
-                expected="a search for the question, and then for each rewording",
-                saw=f"`{brief(run.searches, 160)}`",
-                likely="the model's reply does not reach the next search as `query`",
-            )
+    run = _ask(oracle, {"question": QUESTION}, hit)
+    _expect_hunt(
+        run,
+        hit,
+        Cause("does-not-stop", "a find should end the loop") if len(run.searches) > hit else WRONG_CAP,
+    )
+    run.expect("answer", FOUND[0].text, "what the last search found should reach `pronounce` in `hits`")
 
 
-@never_stops.criterion()
-def starts_afresh(oracle: Graph, hopeless: Run, found_late: Run) -> None:
+@never_stops.criterion(given=mixes_of(Sequel, hit=[CAP, 0, 1, 2], question=["What is firn?", QUESTION]))
+def starts_afresh(oracle: Graph, hopeless: Run, sequel: Sequel) -> None:
     """The next question gets three searches of its own."""
-    _require_cap(hopeless)
-    again = _ask(oracle, {**result_of(found_late), "question": FOLLOW_UP})
-    likely = "the count or the `hits` of the last question are still in force; each should start anew"
-    _require_searches(again, CAP, "carried-over", likely)
-    if FOLLOW_UP not in again.searches[0]:
-        raise NotYet(
-            "carried-over",
-            run=again,
-            expected="a search for the new question first",
-            saw=f"`{brief(again.searches[0])}`",
-            likely="the old `query` came back in through the parent; keep it private to the subgraph",
-        )
-    require_value(again, "answer", "Nothing found.", "the `hits` of the last question should be replaced")
+    hopeless.expect_searches(CAP, WRONG_CAP)
+    earlier = _ask(oracle, {"question": QUESTION}, sequel.hit).result
+    run = _ask(oracle, {**earlier, "question": sequel.question}).finished()
+    stale = Cause(
+        "carried-over",
+        "the count or the `hits` of the last question are still in force; each should start anew",
+    )
+    run.expect_searches(CAP, stale).require(
+        sequel.question in run.searches[0],
+        Cause(
+            "carried-over", "the old `query` came back in through the parent; keep it private to the subgraph"
+        ),
+        expected="a search for the new question first",
+        saw=show(run.searches[0]),
+    ).expect("answer", NOTHING, stale)

@@ -1,14 +1,9 @@
 """Two keys that the parent and the child name differently."""
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
-from autograder.exercises.lesson10_troubleshooting.repairs import (
-    library_of,
-    require_module,
-    require_value,
-    result_of,
-    unrepaired,
-)
-from autograder.model import Document
+from typing import NamedTuple
+
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, mixes_of, names, show
+from autograder.exercises.lesson10_troubleshooting.repairs import module, titled, unrepaired
 
 nothing_arrives = Exercise(
     "nothing-arrives",
@@ -26,68 +21,84 @@ TITLES = ["Why ice is blue", "How firn forms", "Calving", "Moraines"]
 NOTHING = "No sources."
 
 
-def _brief(briefer: Graph, how_many: int, titles: list[str] = TITLES) -> Run:
-    documents = [Document(f"ice-{n}", title, "A text.") for n, title in enumerate(titles)]
-    scene = Scene(search=library_of(*documents), about=f"a library that finds {len(titles)} documents")
-    return scene.run(briefer, {"question": "glaciers", "how_many": how_many})
+class Brief(NamedTuple):
+    titles: list[str]  # what the library finds
+    how_many: int
 
 
-def _require_digest(run: Run, titles: list[str]) -> None:
-    digest = "\n".join(f"- {title}" for title in titles) or NOTHING
-    require_value(run, "digest", digest, "the digest that `condenser` returns should be passed on unchanged")
+BRIEFS = [
+    *mixes_of(Brief, titles=lists_of(TITLES, least=1, most=3), how_many=[3, 2, 1]),
+    Brief(TITLES * 3, 11),
+    Brief(TITLES, 2),
+    Brief(TITLES, 0),
+]
 
 
 @nothing_arrives.scenario
-def two_points(briefer: Graph) -> Run:
-    return _brief(briefer, 2)
+def briefed(briefer: Graph, brief: Brief) -> Run:
+    scene = Scene(search=titled(brief.titles), about=f"a library that finds {show(brief.titles)}")
+    return scene.run(briefer, {"question": "glaciers", "how_many": brief.how_many})
 
 
 @nothing_arrives.criterion(gate=True)
-def sources_arrive(two_points: Run) -> None:
+def sources_arrive(briefer: Graph) -> None:
     """The sources reach `condenser`, in the node `condense`."""
-    child = require_module(two_points, ("condense",), "condenser", "pick", "make_bullets")
-    if not {"passages", "limit"} <= set(child.interface.inputs):
-        raise NotYet(
+    run = briefed(briefer, Brief(TITLES, 2))
+    child = module(run, ("condense",), "condenser", "pick", "make_bullets")
+    run.require(
+        {"passages", "limit"} <= set(child.interface.inputs),
+        Cause(
             "child-changed",
-            run=two_points,
-            expected="`condenser` to keep its own names for its keys",
-            saw=f"it takes {names(child.interface.inputs)}",
-            likely="a rename in the child breaks the other teams that use it; make the repair in the parent",
-        )
-    passages = child.state.get("passages")
-    if child.mounted and not child.went_in and result_of(two_points).get("digest") == NOTHING:
-        raise unrepaired(two_points, f"the library finds documents, and the digest still says `{NOTHING!r}`")
-    if passages not in (TITLES, TITLES[:2]):
-        raise NotYet(
-            "wrong-passages" if passages else "nothing-arrives",
-            run=two_points,
-            expected="`condenser` to work on the titles that were found",
-            saw=f"it took `{brief(child.went_in, 160)}`",
-            likely="it should get the list in `sources`, once and in order"
-            if passages
-            else "keys cross by name, and the titles are not offered under the name that its steps read",
-        )
-
-
-@nothing_arrives.criterion()
-def as_many_as_asked(briefer: Graph, two_points: Run) -> None:
-    """The digest has as many bullets as were asked for."""
-    for how_many, run in ((2, two_points), (3, _brief(briefer, 3))):
-        if (picked := run.child("condense").state.get("picked")) != TITLES[:how_many]:
-            raise NotYet(
-                "limit-lost",
-                run=run,
-                expected=f"`condenser` to pick the first {how_many} sources",
-                saw=f"it picked `{brief(picked, 120)}`",
-                likely="`how_many` does not reach it either: see which key `pick` reads for that number",
-            )
-        _require_digest(run, TITLES[:how_many])
-
-
-@nothing_arrives.criterion()
-def callers_are_served(briefer: Graph, two_points: Run) -> None:
-    """Callers still get all the `sources`, and are told when there really are none."""
-    require_value(
-        two_points, "sources", TITLES, "callers read every title that was found, once, in `sources`"
+            "a rename in the child breaks the other teams that use it; make the repair in the parent",
+        ),
+        expected="`condenser` to keep its own names for its keys",
+        saw=f"it takes {names(child.interface.inputs)}",
     )
-    _require_digest(_brief(briefer, 2, []), [])
+    if child.mounted and not child.went_in and run.result.get("digest") == NOTHING:
+        unrepaired(run, f"the library finds documents, and the digest still says `{NOTHING!r}`")
+    passages = child.state.get("passages")
+    run.require(
+        passages in (TITLES, TITLES[:2]),
+        Cause(
+            "names-differ",
+            "keys cross by name, and the titles are not offered under the name that its steps read",
+            when=not passages,
+        ),
+        Cause("not-passed:passages", "it should get the list in `sources`, once and in order"),
+        expected="`condenser` to work on the titles that were found",
+        saw=f"it took {show(child.went_in)}",
+    )
+
+
+@nothing_arrives.criterion(given=BRIEFS)
+def as_many_as_asked(briefed: Run, brief: Brief) -> None:
+    """The digest has a bullet for each of the first `how_many` sources."""
+    wanted = brief.titles[: brief.how_many]
+    if not wanted and briefed.result.get("digest") in ("", NOTHING):
+        return  # the task does not say how a digest of no points reads
+    child = briefed.child("condense")
+    lost = Cause(
+        "not-passed:limit",
+        "`how_many` does not reach it as it is: see which key `pick` reads for that number",
+        when=lambda miss: child.state["passages"] == brief.titles,
+    )
+    likely = "it should get the list in `sources`, whole and in order"
+    briefed.expect_that(
+        "what `condenser` picks", child.state.get("picked"), wanted, lost, *LIST_SLIPS, likely
+    )
+    _expect_digest(briefed, wanted)
+
+
+@nothing_arrives.criterion(given=[Brief([], 2), *BRIEFS])
+def callers_are_served(briefed: Run, brief: Brief) -> None:
+    """Callers still get all the `sources`, and are told when there really are none."""
+    briefed.expect(
+        "sources", brief.titles, *LIST_SLIPS, "callers read every title that was found in `sources`"
+    )
+    if not brief.titles:
+        _expect_digest(briefed, [])
+
+
+def _expect_digest(run: Run, titles: list[str]) -> None:
+    digest = "\n".join(f"- {title}" for title in titles) or NOTHING
+    run.expect("digest", digest, "the digest that `condenser` returns should be passed on unchanged")

@@ -1,7 +1,7 @@
 """A result that has two boundaries to cross, and a place in neither state."""
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, names
-from autograder.exercises.lesson10_troubleshooting.repairs import require_module, require_value, result_of
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, NotAttempted, Run, Scene, names, texts_of
+from autograder.exercises.lesson10_troubleshooting.repairs import module
 
 nothing_returns = Exercise(
     "nothing-returns",
@@ -17,72 +17,87 @@ nothing_returns = Exercise(
 )
 CITED = "Ice absorbs red light [ice-1]."
 DOUBTS = ["Glaciers hum at night.", "Firn tastes of mint."]
-LINES = [DOUBTS[0], CITED, DOUBTS[1]]
+DOUBTFUL = "\n\n".join([DOUBTS[0], CITED, DOUBTS[1]])
+DRAFTS = [*texts_of([DOUBTS[0], f"  {DOUBTS[1]} ", CITED, " "], "\n", least=1, most=7), DOUBTFUL]
+CORRECTIONS = ["", CITED, DOUBTS[1], f"{CITED}\n\nSnow is warm."]
+
+
+def _expect_verdict(run: Run, draft: str, *why: Cause) -> None:
+    lines = [line for line in draft.splitlines() if line.strip()]
+    doubts = [line for line in lines if "[" not in line]
+    if "doubts" in run.result:
+        run.expect(
+            "doubts", doubts, *why, *LIST_SLIPS, "the checker's list should reach the result unchanged"
+        )
+    run.expect(
+        "status",
+        "held" if doubts else "published",
+        "`decide` should hold a draft if `doubts` has anything in it, and only then",
+    )
+    run.expect("doubts", doubts).expect(
+        "draft", "\n".join(lines), "what `tidy_draft` writes should come out of `review` too"
+    )
 
 
 @nothing_returns.scenario
 def doubtful(press: Graph) -> Run:
-    return Scene().run(press, {"draft": "\n\n".join(LINES)})
+    return Scene().run(press, {"draft": DOUBTFUL})
 
 
 @nothing_returns.criterion(gate=True)
 def doubts_leave_review(doubtful: Run) -> None:
     """`claim_checker` runs inside `review`, and its doubts come out of there."""
-    doubtful.require_steps("review", "decide")
-    doubtful.require_steps("tidy_draft", "check_claims", inside=("review",))
-    checker = require_module(
-        doubtful, ("review", "check_claims"), "claim_checker", "split_claims", "flag_uncited"
-    )
+    doubtful.expect_steps("review", "decide").expect_steps("tidy_draft", "check_claims", inside=("review",))
+    checker = module(doubtful, ("review", "check_claims"), "claim_checker", "split_claims", "flag_uncited")
     review = doubtful.child("review")
     renamed = checker.came_back.get("doubts", DOUBTS) in review.came_back.values()
-    if "doubts" in review.came_back or renamed or review.status == "handed-off":
-        return
+    left = "doubts" in review.came_back or renamed or review.status == "handed-off"
     nowhere = "doubts" not in (*review.interface.keys, *doubtful.trace.root.interface.keys)
-    if nowhere and result_of(doubtful).get("status") == "published":
+    if not left and nowhere and doubtful.result.get("status") == "published":
         raise NotAttempted("a draft with uncited claims is still published")
-    raise NotYet(
-        "lost-in-review",
-        run=doubtful,
+    doubtful.require(
+        left,
+        Cause(
+            "key-dropped:review",
+            "a key needs a place in every graph on its way up, and `review` does not keep or return this one",
+        ),
         expected="`review` to return `doubts`",
         saw=f"it returned only {names(review.came_back)}",
-        likely="a key needs a place in every graph on its way up, and `review` does not keep or return this one",
     )
 
 
 @nothing_returns.criterion()
 def doubts_reach_decide(doubtful: Run) -> None:
     """The doubts reach `decide`."""
-    given = doubtful.trace.visits("decide")[0].input
-    if (doubts := given.get("doubts")) != DOUBTS:
-        raise NotYet(
-            "lost-in-press" if doubts is None else "other-doubts",
-            run=doubtful,
-            expected=f"`decide` to receive `doubts` as `{DOUBTS}`",
-            saw=f"it received only {names(given)}" if doubts is None else f"`{brief(doubts, 160)}`",
-            likely="they now leave `review`, and are dropped at the next boundary"
-            if doubts is None
-            else "they should be what `claim_checker` makes of the tidied draft, each once",
-        )
+    given = doubtful.visits("decide")[0].input
+    doubtful.expect_that(
+        "the `doubts` that `decide` receives",
+        given.get("doubts"),
+        DOUBTS,
+        Cause(
+            "key-dropped:press",
+            "they now leave `review`, and are dropped at the next boundary",
+            when="doubts" not in given,
+            saw=f"it received only {names(given)}",
+        ),
+        *LIST_SLIPS,
+        "they should be what `claim_checker` makes of the tidied draft",
+    )
 
 
-@nothing_returns.criterion()
-def holds_the_draft(doubtful: Run) -> None:
+@nothing_returns.criterion(given=DRAFTS)
+def holds_the_draft(press: Graph, draft: str) -> None:
     """A doubtful draft is held, and the result says why."""
-    require_value(doubtful, "status", "held", "`decide` should hold a draft if `doubts` has anything in it")
-    require_value(doubtful, "doubts", DOUBTS, "the checker's list should reach the result unchanged")
-    require_value(
-        doubtful, "draft", "\n".join(LINES), "what `tidy_draft` writes should come out of `review` too"
-    )
+    _expect_verdict(Scene().run(press, {"draft": draft}), draft)
 
 
-@nothing_returns.criterion()
-def publishes_a_correction(press: Graph, doubtful: Run) -> None:
-    """A corrected draft loses its old doubts, and is published."""
-    doubtful.value("doubts", list)
-    corrected = Scene().run(press, {**result_of(doubtful), "draft": CITED})
-    require_value(
-        corrected, "doubts", [], "a reducer keeps the old doubts; each check should replace the last"
+@nothing_returns.criterion(given=CORRECTIONS)
+def publishes_a_correction(press: Graph, doubtful: Run, draft: str) -> None:
+    """A corrected draft loses its old doubts, and is judged anew."""
+    old = doubtful.value("doubts", list)
+    linger = Cause(
+        "carried-over",
+        "a reducer or a wrapper keeps the old doubts; each check should replace the last, even with an empty list",
+        when=lambda miss: any(doubt in old for doubt in miss.extra),
     )
-    require_value(
-        corrected, "status", "published", "`decide` should publish a draft whose `doubts` are empty"
-    )
+    _expect_verdict(Scene().run(press, {**doubtful.result, "draft": draft}), draft, linger)

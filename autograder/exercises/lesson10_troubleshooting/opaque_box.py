@@ -2,16 +2,26 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.runnables.graph import Graph as Drawing
 from langgraph.graph import START, StateGraph
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, arrows, brief, names
-from autograder.exercises.lesson10_troubleshooting.repairs import library_of, require_value
-from autograder.graphs.brief import brief_error
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    counted,
+    every_mix_of,
+    look_at,
+    names,
+    show,
+)
+from autograder.exercises.lesson10_troubleshooting.repairs import titled
 from autograder.graphs.trace import Step
-from autograder.model import Document
 
 opaque_box = Exercise(
     "opaque-box",
@@ -29,11 +39,22 @@ opaque_box = Exercise(
 )
 TITLES = ["Moraines", "Calving", "Firn"]
 GATHER = ["fetch_stories", "sort_stories"]
-LAYOUTS = {
-    "short": (["lead_story", "add_link"], "Calving (more online)"),
-    "long": (["all_stories", "add_heading"], "GLACIERS\nCalving\nFirn\nMoraines"),
-}
+LAYOUTS = {"short": ["lead_story", "add_link"], "long": ["all_stories", "add_heading"]}
 LOOKED = "`newsletter.get_graph(xray=True)`"
+
+
+class Issue(NamedTuple):
+    layout: str
+    titles: list[str]  # what the library finds
+
+    @property
+    def letter(self) -> str:
+        stories = sorted(self.titles)
+        return (
+            "".join(stories[:1]) + " (more online)"
+            if self.layout == "short"
+            else "GLACIERS\n" + "\n".join(stories)
+        )
 
 
 class Cargo(TypedDict):
@@ -41,151 +62,140 @@ class Cargo(TypedDict):
 
 
 @cache
-def _ship() -> Graph:
-    """A graph with a child and a grandchild."""
-
-    def chain(first: str, second: str, inner: Any) -> Graph:
-        builder = StateGraph(Cargo).add_node(first, lambda state: None).add_node(second, inner)
-        return builder.add_edge(START, first).add_edge(first, second).compile()
-
-    return chain("dock", "hold", chain("hoist", "crate", chain("unpack", "count", lambda state: None)))
+def _nest(depth: int) -> Graph:
+    """A graph with this many levels of subgraphs below it."""
+    inner: Any = _nest(depth - 1) if depth else lambda state: None
+    steps = [(f"lift{depth}", lambda state: None), (f"crate{depth}", inner)]
+    return StateGraph(Cargo).add_sequence(steps).add_edge(START, f"lift{depth}").compile()
 
 
-def _arrows_drawn(text: str) -> set[str]:
-    return {line.strip() for line in text.splitlines() if "-->" in line}
+def _arrows_in(text: Any) -> set[str]:
+    return {line.strip() for line in text.splitlines() if "-->" in line} if isinstance(text, str) else set()
 
 
 @cache
-def _arrows_at(depth: int) -> set[str]:
-    return _arrows_drawn(_ship().get_graph(xray=depth).draw_mermaid())
+def _arrows(depth: int, opened: int) -> set[str]:
+    return _arrows_in(_nest(depth).get_graph(xray=opened).draw_mermaid())
 
 
-def _module_steps(run: Run) -> list[Step]:
-    known = [*GATHER, *(name for steps, _ in LAYOUTS.values() for name in steps)]
-    return [step for step in run.trace.steps if step.name in known and not step.children]
+def _draw(draw: Callable[..., Any], depth: int) -> Run:
+    return Scene().call(
+        draw,
+        _nest(depth),
+        may_fail=True,
+        ran=f"`draw` on a graph with {counted(depth, 'level')} of subgraphs",
+    )
 
 
-def _ids(steps: list[Step]) -> list[str]:
-    """The names of these steps in LangGraph's drawing."""
-    return [":".join(step.path) for step in steps]
+def _publish(newsletter: Graph, issue: Issue) -> list[Step]:
+    """The modules' steps; an objection unless the newsletter comes out as before."""
+    scene = Scene(search=titled(issue.titles), about=f"a library that finds {show(issue.titles)}")
+    run = scene.run(newsletter, {"topic": "glaciers", "layout": issue.layout})
+    known = [*GATHER, *LAYOUTS["short"], *LAYOUTS["long"]]
+    steps = [step for step in run.trace.steps if step.name in known and not step.children]
+    astray = Cause(
+        "wrong-route", f"`gatherer` should run, and then `{issue.layout}_layout` alone, whatever was found"
+    )
+    run.expect_that(
+        "the modules' steps", [step.name for step in steps], GATHER + LAYOUTS[issue.layout], astray
+    )
+    run.require(
+        not (flat := [step.name for step in steps if len(step.path) == 1]),
+        Cause(
+            "flattened", "the box is gone, and so is the module; mount it whole, and LangGraph can open it"
+        ),
+        expected="each step to run inside its module",
+        saw=f"{names(flat)} ran in the parent",
+    ).expect("letter", issue.letter, "the layout's `letter` should reach the result unchanged")
+    return steps
 
 
 @opaque_box.scenario
-def letters(newsletter: Graph) -> dict[str, Run]:
-    scene = Scene(search=library_of(*(Document(title, title, "A text.") for title in TITLES)))
-    return {layout: scene.run(newsletter, {"topic": "glaciers", "layout": layout}) for layout in LAYOUTS}
-
-
-@opaque_box.scenario
-def drawn(draw: Callable[..., Any]) -> Run:
-    return Scene().call(draw, _ship(), may_fail=True, ran="`draw` on a graph with a child and a grandchild")
+def ids(newsletter: Graph) -> list[str]:
+    """The names that LangGraph's drawing should have for the six steps."""
+    steps = (step for layout in LAYOUTS for step in _publish(newsletter, Issue(layout, TITLES)))
+    return list(dict.fromkeys(":".join(step.path) for step in steps))
 
 
 @opaque_box.scenario
 def drawing(newsletter: Graph) -> Drawing:
-    try:
-        return newsletter.get_graph(xray=True)
-    except Exception as error:
-        raise NotYet(
-            "cannot-draw",
-            ran=LOOKED,
-            expected="a drawing",
-            saw=f"`{brief_error(error)}`",
-            likely="LangGraph follows every edge to draw a graph, and two of them lead to clashing writes",
-        ) from error
+    run = Scene().call(lambda: newsletter.get_graph(xray=True), may_fail=True, ran=LOOKED)
+    clash = Cause(
+        "parallel-write",
+        "LangGraph follows every edge to draw a graph, and two of them lead to clashing writes",
+    )
+    drawn: Drawing = run.finished(clash).output
+    return drawn
 
 
 @opaque_box.criterion(gate=True)
-def works_as_before(letters: dict[str, Run], drawn: Run, drawing: Drawing) -> None:
+def works_as_before(draw: Callable[..., Any], ids: list[str], drawing: Drawing) -> None:
     """The newsletter still runs its modules as subgraphs, and only the layout that was asked for."""
-    for layout, (steps, letter) in LAYOUTS.items():
-        run = letters[layout]
-        ran = _module_steps(run)
-        if [step.name for step in ran] != GATHER + steps:
-            raise NotYet(
-                "wrong-modules",
-                run=run,
-                expected=arrows(GATHER + steps),
-                saw=arrows(step.name for step in ran),
-                likely=f"`gatherer` should run, and then `{layout}_layout` alone",
-            )
-        if flat := [step.name for step in ran if len(step.path) == 1]:
-            raise NotYet(
-                "flattened",
-                run=run,
-                expected="each step to run inside its module",
-                saw=f"{names(flat)} ran in the parent",
-                likely="the box is gone, and so is the module; mount it whole, and LangGraph can open it",
-            )
-        require_value(run, "letter", letter, "the layout's `letter` should reach the result unchanged")
-    shut = isinstance(drawn.output, str) and _arrows_drawn(drawn.output) == _arrows_at(0)
-    if shut and not any(
-        id in drawing.nodes for run in letters.values() for id in _ids(_module_steps(run)[2:])
+    if not set(ids[len(GATHER) :]) & set(drawing.nodes) and _arrows_in(_draw(draw, 1).output) == _arrows(
+        1, 0
     ):
         raise NotAttempted("the diagram still shows none of the inner steps")
 
 
-@opaque_box.criterion()
-def opens_every_box(drawn: Run) -> None:
+@opaque_box.criterion(given=[0, 1, 2, 11])
+def opens_every_box(draw: Callable[..., Any], depth: int) -> None:
     """`draw` gives LangGraph's Mermaid text, with subgraphs opened at every depth."""
-    found = _arrows_drawn(drawn.output) if isinstance(drawn.output, str) else set()
-    if found == _arrows_at(2):
-        return
-    code, saw, likely = (
-        "not-mermaid",
-        f"it raised `{brief_error(drawn.error)}`" if drawn.error else f"`{brief(drawn.output, 100)}`",
-        "`draw` should return the text of `draw_mermaid()`, for the graph that it is given",
-    )
-    if found == _arrows_at(0):
-        code, saw, likely = (
+    run = _draw(draw, depth).finished()
+    found = _arrows_in(run.output)
+    run.require(
+        found == _arrows(depth, depth),
+        Cause(
             "no-xray",
-            "the child is a plain box",
             "`get_graph` opens nothing unless it is asked to",
-        )
-    elif found == _arrows_at(1):
-        code, saw, likely = (
+            when=lambda miss: found == _arrows(depth, 0),
+            saw="the child is a plain box",
+        ),
+        Cause(
             "too-shallow",
-            "the grandchild is a plain box",
             "a number for `xray` limits the depth",
-        )
-    raise NotYet(code, run=drawn, expected="LangGraph's diagram of all three levels", saw=saw, likely=likely)
+            when=lambda miss: any(found == _arrows(depth, opened) for opened in range(depth)),
+            saw="the innermost subgraphs are a plain box",
+        ),
+        Cause(
+            "not-mermaid", "`draw` should return the text of `draw_mermaid()`, for the graph that it is given"
+        ),
+        expected="LangGraph's diagram of every level",
+        saw=show(run.output),
+    )
 
 
 @opaque_box.scenario
-def shown(letters: dict[str, Run], drawing: Drawing) -> list[str]:
-    """The drawing's names for the six steps; an objection unless it has them all."""
-    for run in letters.values():
-        steps = _module_steps(run)
-        if hidden := [step for step, id in zip(steps, _ids(steps), strict=True) if id not in drawing.nodes]:
-            raise NotYet(
-                "undiscovered",
-                run=run,
-                ran=LOOKED,
-                expected=f"`{hidden[0].name}` inside `{hidden[0].path[-2]}`, where it runs",
-                saw=f"the drawing has {names(id for id in drawing.nodes if not id.startswith('__'))}",
-                likely="LangGraph finds at most one child in a node, and only if it is mounted or the function "
-                "names it directly",
-            )
-    return [id for run in letters.values() for id in _ids(_module_steps(run))]
+def shown(ids: list[str], drawing: Drawing) -> None:
+    look_at(LOOKED).require(
+        not (hidden := [id for id in ids if id not in drawing.nodes]),
+        Cause(
+            "undiscovered",
+            "LangGraph finds at most one child in a node, and only if it is mounted or the function names it directly",
+        ),
+        expected=f"{names(hidden)} in the drawing: each step inside the node that runs it",
+        saw=f"it has {names(id for id in drawing.nodes if not id.startswith('__'))}",
+    )
+
+
+@opaque_box.criterion(given=every_mix_of(Issue, layout=LAYOUTS, titles=[[], TITLES[:1], TITLES * 2]))
+def finds_every_module(newsletter: Graph, shown: None, issue: Issue) -> None:
+    """LangGraph's drawing of `newsletter` has all six steps, each where it runs, whatever the library finds."""
+    _publish(newsletter, issue)
 
 
 @opaque_box.criterion()
-def finds_every_module(shown: list[str]) -> None:
-    """LangGraph's drawing of `newsletter` has all six steps, each where it runs."""
-
-
-@opaque_box.criterion()
-def arrows_lead_there(shown: list[str], drawing: Drawing) -> None:
+def arrows_lead_there(shown: None, ids: list[str], drawing: Drawing) -> None:
     """Arrows lead from the start to each of them."""
     reached = {START}
     while more := {edge.target for edge in drawing.edges if edge.source in reached} - reached:
         reached |= more
-    if adrift := [id for id in shown if id not in reached]:
-        raise NotYet(
+    look_at(LOOKED).require(
+        not (adrift := [id for id in ids if id not in reached]),
+        Cause(
             "no-arrow",
-            ran=LOOKED,
-            expected="a way from the start to every step",
-            saw=f"no arrow leads to {names(adrift)}",
-            likely="LangGraph cannot tell where a router leads; list the targets in `add_conditional_edges`, or in "
+            "LangGraph cannot tell where a router leads; list the targets in `add_conditional_edges`, or in "
             "`destinations=` for a node that returns a `Command`",
-        )
+        ),
+        expected="a way from the start to every step",
+        saw=f"no arrow leads to {names(adrift)}",
+    )

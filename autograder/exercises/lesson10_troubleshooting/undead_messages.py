@@ -1,9 +1,11 @@
 """Messages that a child removes, and that its parent keeps."""
 
+from typing import NamedTuple
+
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, current_path
-from autograder.exercises.lesson10_troubleshooting.repairs import require_module
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, counted, show
+from autograder.exercises.lesson10_troubleshooting.repairs import module
 
 undead_messages = Exercise(
     "undead-messages",
@@ -20,128 +22,152 @@ undead_messages = Exercise(
     "clears the list and writes it again in order. The house rules had survived only thanks to the bug, so it keeps "
     "them away from the child.",
 )
-RULES = "House rules: answer in one line."
-TURNS = [
-    "What is firn?",
-    "Old snow.",
-    "And a moraine?",
-    "A ridge of rubble.",
-    "And calving?",
-    "Ice breaking off.",
-    "And a crevasse?",
-    "A deep crack.",
-    "Why is the ice blue?",
-]
-OLD, RECENT = TURNS[:-3], TURNS[-3:]
+RULES, ASIDE = "Answer in one line.", "The reader is in a hurry."
 SUMMARY, REPLY = "They talked about glaciers.", "It absorbs red light."
+LONGEST_KEPT = 6  # as in the lesson's `compactor`
 
 
-def _chat(chatbot: Graph, turns: list[str], *, rules: bool) -> Run:
-    messages: list[BaseMessage] = [SystemMessage(RULES, id="rules")] if rules else []
-    messages += [(AIMessage if n % 2 else HumanMessage)(text, id=f"turn-{n}") for n, text in enumerate(turns)]
-    scene = Scene(script=lambda request: SUMMARY if _is_compacting() else REPLY)
-    ran = f"your graph on a chat of {len(turns)} messages{', after the house rules' if rules else ''}"
-    return scene.run(chatbot, {"messages": messages}, ran=ran)
+class Chat(NamedTuple):
+    length: int  # without the rules
+    rules: bool = False
+    aside: bool = False  # its second message is a system message
+    repeats: bool = False  # the same question and answer, again and again
+
+    @property
+    def turns(self) -> list[BaseMessage]:
+        """They end with a question."""
+        turns: list[BaseMessage] = []
+        for n in range(1, self.length + 1):
+            kind, word = (AIMessage, "Answer") if (self.length - n) % 2 else (HumanMessage, "Question")
+            turns.append(kind(f"{word}." if self.repeats else f"{word} {n}.", id=f"turn-{n}"))
+        return [turns[0], SystemMessage(ASIDE, id="aside"), *turns[2:]] if self.aside else turns
+
+    @property
+    def compacted(self) -> list[str]:
+        texts = [str(turn.text) for turn in self.turns]
+        return [RULES] * self.rules + (
+            texts if self.length <= LONGEST_KEPT else [f"Earlier: {SUMMARY}", *texts[-3:]]
+        )
 
 
-def _is_compacting() -> bool:
-    return bool(current_path()[:1] == ("compact",))
+# Six messages after the rules are left out: the task does not say whether the rules make that chat a long one.
+LONG = [Chat(7), Chat(8), Chat(9, repeats=True), Chat(9, aside=True), Chat(21)]
+RULED = [Chat(7, rules=True), Chat(10, rules=True), Chat(9, rules=True, aside=True)]
+SHORT = [
+    Chat(1),
+    Chat(1, rules=True),
+    Chat(5, rules=True),
+    Chat(6),
+    Chat(5, repeats=True),
+    Chat(4, aside=True),
+]
+
+
+def _talk(chatbot: Graph, chat: Chat) -> Run:
+    messages = [SystemMessage(RULES, id="opening")] * chat.rules + chat.turns
+    ran = (
+        f"your graph on a chat of {counted(chat.length, 'message')}" + ", after the house rules" * chat.rules
+    )
+    ran += ", of which the second is a system message" * chat.aside + " that repeat each other" * chat.repeats
+    return Scene(lambda request: REPLY, replies={"compact": lambda request: SUMMARY}).run(
+        chatbot, {"messages": messages}, ran=ran
+    )
 
 
 def _texts(run: Run) -> list[str]:
     return [str(getattr(message, "text", message)) for message in run.value("messages", list)]
 
 
-def _require_chat(run: Run, before_reply: list[str]) -> None:
-    """Object unless the model is sent these messages, and the result is these and its reply."""
-    expected, texts = [*before_reply, REPLY], _texts(run)
-    if texts != expected:
-        code, likely = _difference(expected, texts)
-        raise NotYet(code, run=run, expected=f"`{expected}`", saw=f"`{texts}`", likely=likely)
-    sent = [
-        message.text
-        for call in run.calls
-        if call.path[:1] == ("respond",)
-        for message in call.request.messages
-    ]
-    if [text for text in sent if text in (*before_reply, *TURNS)] != before_reply:
-        raise NotYet(
-            "wrong-prompt",
-            run=run,
-            expected=f"`respond` to send the model `{before_reply}`",
-            saw=f"it sent `{brief(sent, 200)}`",
-            likely="`respond` should send the whole conversation, as `compact` has left it",
-        )
+def _expect_summarised(run: Run, chat: Chat) -> None:
+    gone = [str(turn.text) for turn in chat.turns if turn.text not in _texts(run)]
+    if gone:
+        likely = "`compactor` should get the whole conversation, apart from the house rules"
+        run.model("compact").expect_sent("each message that is removed", gone, likely)
 
 
-def _difference(expected: list[str], texts: list[str]) -> tuple[str, str]:
-    if RULES in expected and RULES not in texts:
-        return (
+def _expect_chat(chatbot: Graph, chat: Chat) -> None:
+    """The model is sent the compacted chat, and the result is that and its reply."""
+    run, wanted = _talk(chatbot, chat), chat.compacted
+    run.expect_that(
+        "the result's messages",
+        _texts(run),
+        [*wanted, REPLY],
+        Cause(
             "rules-lost",
             "`compactor` removes the house rules like any old message, and now its removals count",
-        )
-    if sorted(texts) == sorted(expected):
-        return (
+            when=lambda miss: RULES in miss.lacking,
+        ),
+        Cause(
             "wrong-order",
             "`add_messages` puts a new id at the end; clear the list, then write it in order",
-        )
-    if set(texts) < set(expected):
-        return (
-            "too-much-removed",
+            when=lambda miss: miss.reordered,
+        ),
+        Cause(
+            "repeats-dropped",
+            "messages with the same text are still different messages",
+            when=lambda miss: miss.merged,
+        ),
+        Cause(
+            "message-lost",
             "everything that `compactor` returns should stay, and `respond` adds the reply",
-        )
-    return (
-        "wrong-messages",
-        "only an opening `SystemMessage` stays besides what `compactor` returns, and only once",
+            when=lambda miss: not miss.extra,
+        ),
+        Cause(
+            "still-there",
+            "`compactor` decides what is long. Only an opening `SystemMessage` stays besides what "
+            "it returns, and only once",
+        ),
     )
-
-
-@undead_messages.scenario
-def long_chat(chatbot: Graph) -> Run:
-    return _chat(chatbot, TURNS, rules=False)
+    _expect_summarised(run, chat)
+    known = {*wanted, *(turn.text for turn in chat.turns)}
+    sent = [
+        message.text
+        for call in run.model("respond")
+        for message in call.request.messages
+        if message.text in known
+    ]
+    whole = Cause("not-sent", "`respond` should send the whole conversation, as `compact` has left it")
+    run.expect_that("what `respond` sends the model", sent, wanted, whole)
+    if chat.rules:
+        retyped = Cause("rules-lost", "put the same `SystemMessage` back, not its text")
+        run.expect_that("the type of the first message", run.messages[0].type, "system", retyped)
 
 
 @undead_messages.criterion(gate=True)
-def old_messages_go(long_chat: Run) -> None:
+def old_messages_go(chatbot: Graph) -> None:
     """What `compactor` removes is gone from the parent too."""
-    child = require_module(long_chat, ("compact",), "compactor", "summarise_old", "replace_old")
-    texts = _texts(long_chat)
-    if texts[: len(OLD)] == OLD:
-        sent = long_chat.calls[-1].request.text if long_chat.calls else ""
-        if child.mounted and OLD[0] in sent:
-            raise NotAttempted(f"a chat of {len(TURNS)} messages still grows to {len(texts)}")
-        raise NotYet(
+    run = _talk(chatbot, chat := Chat(9))
+    child = module(run, ("compact",), "compactor", "summarise_old", "replace_old")
+    texts, old = _texts(run), [turn.text for turn in chat.turns[:-3]]
+    undead = texts[: len(old)] == old
+    if undead and child.mounted and any(old[0] in call.request.text for call in run.calls[-1:]):
+        raise NotAttempted(f"a chat of {chat.length} messages still grows to {len(texts)}")
+    run.require(
+        not undead,
+        Cause(
             "still-there",
-            run=long_chat,
-            expected="the old messages to be gone from the result",
-            saw=f"it has {len(texts)} messages, from `{texts[0]!r}` on",
-            likely="the parent's `add_messages` deletes only when it is handed a `RemoveMessage` itself; a shorter "
+            "the parent's `add_messages` deletes only when it is handed a `RemoveMessage` itself; a shorter "
             "list or a shorter prompt leaves its state as it was",
-        )
-    summarised = "\n".join(call.request.text for call in long_chat.calls if call.path[:1] == ("compact",))
-    if missed := [text for text in OLD if text not in summarised and text not in texts]:
-        raise NotYet(
-            "not-summarised",
-            run=long_chat,
-            expected="each message that is removed to go into the summary",
-            saw=f"`{missed[0]!r}` was just dropped",
-            likely="`compactor` should get the whole conversation, apart from the house rules",
-        )
+        ),
+        expected="the old messages to be gone from the result",
+        saw=f"it has {show(texts)}",
+    )
+    _expect_summarised(run, chat)
 
 
-@undead_messages.criterion(points=2)
-def summary_comes_first(long_chat: Run) -> None:
+@undead_messages.criterion(points=2, given=LONG)
+def summary_comes_first(chatbot: Graph, chat: Chat) -> None:
     """A long chat becomes the summary, the last three messages and the reply."""
-    _require_chat(long_chat, [f"Earlier: {SUMMARY}", *RECENT])
+    _expect_chat(chatbot, chat)
 
 
-@undead_messages.criterion()
-def rules_stay(chatbot: Graph) -> None:
-    """House rules stay in first place."""
-    _require_chat(_chat(chatbot, TURNS, rules=True), [RULES, f"Earlier: {SUMMARY}", *RECENT])
+@undead_messages.criterion(given=RULED)
+def rules_stay(chatbot: Graph, chat: Chat) -> None:
+    """House rules stay in first place, and a later system message is no rule."""
+    _expect_chat(chatbot, chat)
 
 
-@undead_messages.criterion()
-def short_chats_are_kept(chatbot: Graph) -> None:
+@undead_messages.criterion(given=SHORT)
+def short_chats_are_kept(chatbot: Graph, chat: Chat) -> None:
     """A short chat only gains the reply."""
-    _require_chat(_chat(chatbot, TURNS[:5], rules=True), [RULES, *TURNS[:5]])
+    _expect_chat(chatbot, chat)

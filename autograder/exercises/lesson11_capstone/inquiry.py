@@ -1,41 +1,23 @@
 """Put one question to a learner's research agent, through its pause, and keep what happened."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
-from langgraph.types import Command
 
-from autograder.checks import Graph, NotAttempted, NotYet, Run, Scene
-from autograder.checks.failures import diagnose
+from autograder.checks import Calls, Cause, NotYet, Run, Scene
+from autograder.exercises.lesson11_capstone.cases import QUESTION, Case, library
 from autograder.model import Document, Reply, Request
 
-QUESTION = "Should the island build a cable car?"
-PLAN = ["cable car cost", "cable car safety"]
-COMMON = Document("atlas-1", "Atlas", "The island is steep.")
-INVENTED = "[rumour-9]"
-REPLY = f"It is safe [safety-1] and popular {INVENTED}. Hills suit it [atlas-1], as tests show [safety-1] {INVENTED}."
-CITED = ["safety-1", "atlas-1"]
-
-
-def follow_ups(round: int) -> list[str]:
-    return [f"cable car wind{round}", f"cable car ice{round}"]
-
-
-def summary(round: int) -> str:
-    return f"Scripted summary {round}."
-
-
-def documents(query: str) -> list[Document]:
-    """One that only this query finds, and one that every query does."""
-    word = query.rpartition(" ")[2]
-    return [Document(f"{word}-1", f"On {word}", f"Scripted fact about {word}."), COMMON]
-
-
-def is_assessment(request: Request) -> bool:
-    return "score" in (request.schema or {}).get("properties", {})
+NO_SAVER = Cause(
+    "saver-unused",
+    "compile with `checkpointer=checkpointer`",
+    when=lambda miss: "without checkpointer" in str(miss.seen),
+    saw="the graph does not have the checkpointer that it was given",
+)
 
 
 class _Question(TypedDict):
@@ -50,106 +32,80 @@ class _Planning(_Question, _Plan):
     pass
 
 
-@dataclass
-class Agent:
-    """What `build_agent` made of the check's own planner, and the questions put to that planner."""
-
-    graph: Graph
-    planned: list[str | None]
-
-
-def build(build_agent: Callable[..., Any]) -> Agent:
-    planned: list[str | None] = []
-
-    def plan(state: _Planning) -> _Plan:
-        planned.append(state.get("question"))
-        return {"sub_questions": list(PLAN)}
-
-    builder = StateGraph(_Planning, input_schema=_Question, output_schema=_Plan)
-    planner, saver = builder.add_node(plan).add_edge(START, "plan").compile(), InMemorySaver()
-    ran = "`build_agent(planner, checkpointer)`"
-    graph = Scene().call(build_agent, planner, saver, ran=ran).output
-    if graph is None or graph is ...:
-        raise NotAttempted("`build_agent` returns nothing")
-    if not hasattr(graph, "get_subgraphs"):
-        likely = "return `builder.compile(checkpointer=checkpointer)`"
-        saw = f"a `{type(graph).__name__}`"
-        raise NotYet("not-compiled", ran=ran, expected="a compiled graph", saw=saw, likely=likely)
-    return Agent(graph if graph.checkpointer is saver else graph.copy({"checkpointer": None}), planned)
+def is_assessment(request: Request) -> bool:
+    return "score" in (request.schema or {}).get("properties", {})
 
 
 @dataclass
 class Inquiry:
     first: Run  # up to the pause, or to the end if there was none
-    resumed: Run | None = None
-    planned: list[str | None] = field(default_factory=list)
+    resumed: Run | None
+    planned: list[str | None]  # the questions that the planner got
+    searched: dict[int, int]  # for the `id` of each request to the model, how many searches came before it
 
     @property
     def runs(self) -> list[Run]:
         return [self.first, self.resumed] if self.resumed else [self.first]
 
-    def unless_crashed(self, objection: NotYet) -> NotYet:
-        """A crash explains why something is missing better than the objection does."""
-        return diagnose(self.first, self.first.error) if self.first.error else objection
+    @contextmanager
+    def research(self) -> Iterator[Run]:
+        """The first run. If it crashed, that explains an objection to it better than the objection does."""
+        try:
+            yield self.first
+        except NotYet:
+            self.first.finished()
+            raise
 
     def finished(self) -> Run:
-        """The last run; an objection if it raised."""
-        run = self.runs[-1]
-        if run.error and "without checkpointer" in str(run.error):
-            raise NotYet(
-                "no-checkpointer",
-                run=run,
-                expected="the paused run to resume",
-                saw="the graph does not have the checkpointer that it was given",
-                likely="compile with `checkpointer=checkpointer`",
-            )
-        if run.error:
-            raise diagnose(run, run.error)
-        return run
+        return self.runs[-1].finished(NO_SAVER)
+
+    def analyses(self) -> Iterator[tuple[list[str], Calls]]:
+        """For each round, the searches so far and the model calls of `analysis`."""
+        calls = self.first.model("analysis")
+        for count in sorted({self.searched[id(call.request)] for call in calls}):
+            own = [call for call in calls if self.searched[id(call.request)] == count]
+            yield self.first.searches[:count], Calls(self.first, own)
 
 
-def pauses(run: Run) -> list[Any]:
-    """What each interrupt of the run shows."""
-    return (
-        [pause.value for pause in run.output.get("__interrupt__", ())] if isinstance(run.output, dict) else []
-    )
+class Agent:
+    """What `build_agent` makes of the check's own planner. All the inquiries go to this one graph."""
 
+    def __init__(self, build_agent: Callable[..., Any]) -> None:
+        self._plan: list[str] = []
+        self._planned: list[str | None] = []
+        builder = StateGraph(_Planning, input_schema=_Question, output_schema=_Plan)
+        planner = builder.add_node("plan", self._propose).add_edge(START, "plan").compile()
+        saver = InMemorySaver()
+        graph = Scene().build(build_agent, planner, saver, ran="`build_agent(planner, checkpointer)`")
+        # Without its saver it still earns what comes before the pause.
+        self._graph = graph if graph.checkpointer is saver else graph.copy({"checkpointer": None})
 
-def inquire(
-    agent: Agent,
-    scores: Sequence[float],
-    about: str,
-    *,
-    approve: bool = True,
-    gaps: bool = True,
-    library: Callable[[str], list[Document]] = documents,
-) -> Inquiry:
-    """`scores` has one for each round, the last of them repeating; `gaps` is whether follow-ups are offered."""
-    searched: set[str] = set()
+    def _propose(self, state: _Planning) -> _Plan:
+        self._planned.append(state.get("question"))
+        return {"sub_questions": list(self._plan)}
 
-    def search(query: str) -> list[Document]:
-        searched.add(query)
-        return library(query)
+    def inquire(self, case: Case) -> Inquiry:
+        queries: list[str] = []
+        searched: dict[int, int] = {}
+        assessed: set[int] = set()  # a round is over when an assessment follows new searches
 
-    def script(request: Request) -> Reply:
-        if not is_assessment(request):
-            return REPLY
-        round = 1
-        while searched.intersection(follow_ups(round)):
-            round += 1
-        return {
-            "summary": summary(round),
-            "score": scores[min(round, len(scores)) - 1],
-            "follow_up_queries": follow_ups(round) if gaps else [],
-        }
+        def search(query: str) -> list[Document]:
+            queries.append(query)
+            return library(query)
 
-    agent.planned.clear()
-    scene = Scene(script, search, about, limit=40)
-    inquiry = Inquiry(scene.run(agent.graph, {"question": QUESTION}, may_fail=True, durability="exit"))
-    if pauses(inquiry.first):
-        ran = f"your graph on `{QUESTION}`, resumed with `{approve}`"
-        inquiry.resumed = scene.run(
-            agent.graph, Command(resume=approve), may_fail=True, ran=ran, durability="exit"
+        def script(request: Request) -> Reply:
+            searched[id(request)] = len(queries)
+            if not is_assessment(request):
+                return case.reply
+            assessed.add(len(queries))
+            return case.assessment(len(assessed))
+
+        self._plan, self._planned = case.rounds[0].queries, []
+        scene = Scene(script, search, case.about, limit=40)
+        first = scene.run(self._graph, {"question": QUESTION}, may_fail=True, durability="exit")
+        resumed = (
+            scene.resume(self._graph, case.approve, may_fail=True, durability="exit")
+            if first.pauses
+            else None
         )
-    inquiry.planned = list(agent.planned)
-    return inquiry
+        return Inquiry(first, resumed, self._planned, searched)

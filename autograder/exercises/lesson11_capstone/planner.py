@@ -1,10 +1,8 @@
 """A plan, evaluate and re-plan loop."""
 
-from collections.abc import Sequence
-from itertools import count
+from typing import NamedTuple
 
-from autograder.checks import Exercise, Graph, ModelCall, NotYet, Run, Scene, brief, names
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
+from autograder.checks import LIST_SLIPS, Calls, Cause, Exercise, Graph, InTurn, Run, Scene, show
 from autograder.model import Reply, Request
 
 planner = Exercise(
@@ -23,125 +21,158 @@ planner = Exercise(
     "sent what was rejected and why. The fallback means that a caller's `Send` never gets an empty list.",
 )
 QUESTION = "Could airships carry freight?"
+CAP = 3
 
 
-def _proposal(number: int, size: int) -> list[str]:
-    return [f"Airship matter {number}{letter}?" for letter in "dcba"[:size]]
+class Session(NamedTuple):
+    proposals: list[str]  # one for each plan, with a letter for each sub-question
+    approved: int  # the number of the review that says yes; 0 for none
+    silent: bool = False  # the reviews' feedback is empty
+
+    @property
+    def rounds(self) -> int:
+        return self.approved or CAP
+
+    def proposal(self, number: int) -> list[str]:
+        return [
+            f"Airship matter {number}{letter}?"
+            for letter in self.proposals[min(number, len(self.proposals)) - 1]
+        ]
+
+    def plan(self, number: int) -> list[str]:
+        return self.proposal(number)[:3] or [QUESTION]
+
+    def feedback(self, number: int) -> str:
+        return "" if self.silent else f"Scripted objection {number}."
 
 
-def _feedback(number: int) -> str:
-    return f"Scripted objection {number}."
+CONTENT = Session(["ab"], 1)
+REJECTED = [Session(["ba", "dcba"], 2), Session(["dcba", "", "a"], 3), Session(["ba"], 0)]
+NEVER = [Session(["ba"], 0), Session(["a", "cba", "b"], 3), Session(["a"], 0, silent=True)]
+SIZES = [
+    *(Session([letters], 1) for letters in ("", "a", "cab", "aaba", "fedcba")),
+    Session(["a", ""], 2),
+    Session(["a", "dcba"], 2),
+    Session(["dcba"], 0),
+]
 
 
-def _play(planner: Graph, sizes: Sequence[int], approved: int, about: str) -> Run:
-    """`sizes` is the length of each plan, and `approved` the number of the review that says yes."""
-    plans, reviews = count(1), count(1)
+@planner.scenario
+def planned(planner: Graph, session: Session) -> Run:
+    numbers = range(1, CAP + 2)
+    plans = InTurn(*({"sub_questions": session.proposal(n)} for n in numbers))
+    reviews = InTurn(*({"approved": n == session.approved, "feedback": session.feedback(n)} for n in numbers))
 
     def script(request: Request) -> Reply:
         fields = (request.schema or {}).get("properties", {})
-        if "sub_questions" in fields:
-            number = next(plans)
-            return {"sub_questions": _proposal(number, sizes[min(number, len(sizes)) - 1])}
-        if "approved" in fields:
-            number = next(reviews)
-            return {"approved": number == approved, "feedback": _feedback(number)}
-        return "Scripted words."
+        return dict(plans() if "sub_questions" in fields else reviews()) if fields else "Scripted words."
 
-    return Scene(script, about=about).run(planner, {"question": QUESTION})
-
-
-@planner.scenario
-def content(planner: Graph) -> Run:
-    return _play(planner, [2], 1, "a model that approves its first plan")
-
-
-@planner.scenario
-def picky(planner: Graph) -> Run:
-    return _play(planner, [2, 4], 2, "a model that approves its second plan, of four sub-questions")
-
-
-@planner.scenario
-def never_content(planner: Graph) -> Run:
-    return _play(planner, [2], 0, "a model that approves nothing")
-
-
-@planner.scenario
-def blank(planner: Graph) -> Run:
-    return _play(planner, [0], 1, "a model whose plan is empty")
-
-
-def _asking(run: Run, node: str, schema: str) -> list[ModelCall]:
-    if calls := [call for call in calls_in(run, node) if call.request.schema]:
-        return calls
-    raise NotYet(
-        "not-structured",
-        run=run,
-        expected=f"`{node}` to ask for a `{schema}`",
-        saw="it asked for plain text",
-        likely=f"call `model.with_structured_output({schema})`",
+    proposed = (show(session.proposal(n + 1)) for n in range(len(session.proposals)))
+    about = f"a model that proposes {', then '.join(proposed)}"
+    about += f" and approves plan {session.approved}" if session.approved else " and approves nothing"
+    return Scene(script, about=about + ", with empty feedback" * session.silent).run(
+        planner, {"question": QUESTION}
     )
 
 
-def _require_plans(run: Run, expected: int, code: str, likely: str) -> None:
-    if (made := len(_asking(run, "plan", "Plan"))) != expected:
-        raise NotYet(code, run=run, expected=f"{expected} plan(s)", saw=f"there were {made}", likely=likely)
+def _plans(run: Run) -> Calls:
+    return run.model("plan").asking_for("Plan", "sub_questions")
 
 
-def _require_result(run: Run, expected: list[str], likely: str) -> None:
-    if (result := run.value("sub_questions", list)) != expected:
-        raise NotYet(
-            "wrong-plan", run=run, expected=f"`{expected}`", saw=f"`{brief(result, 200)}`", likely=likely
-        )
+def _reviews(run: Run) -> Calls:
+    return run.model("evaluate").asking_for("Review", "approved")
+
+
+def _expect_plans(run: Run, session: Session, *why: Cause) -> None:
+    run.expect_that("the number of plans", len(_plans(run)), session.rounds, *why)
+
+
+def _expect_result(run: Run, session: Session) -> None:
+    proposal = session.proposal(session.rounds)
+    run.expect(
+        "sub_questions",
+        session.plan(session.rounds),
+        Cause(
+            "wrong-plan", "an empty plan must become a list that holds just the question", when=not proposal
+        ),
+        *LIST_SLIPS,
+        Cause(
+            "wrong-plan",
+            "keep the first three of the latest `Plan`'s `.sub_questions`, as they are; each plan "
+            "replaces the one before",
+        ),
+    )
 
 
 @planner.criterion(gate=True)
-def plans_and_evaluates(content: Run) -> None:
+def plans_and_evaluates(planner: Graph) -> None:
     """`plan` proposes, `evaluate` reviews, and an approved plan is the result."""
-    plans, reviews = _asking(content, "plan", "Plan"), _asking(content, "evaluate", "Review")
-    require_sent(content, plans[:1], "the question", [QUESTION], "the prompt leaves it out")
-    needed = [QUESTION, *_proposal(1, 2)]
-    require_sent(content, reviews[:1], "the question and the plan", needed, "the prompt leaves one out")
-    _require_plans(content, 1, "does-not-stop", "an approved plan must lead to `END`")
-    _require_result(content, _proposal(1, 2), "write the `Plan`'s own `.sub_questions`")
-
-
-@planner.criterion()
-def plans_again(picky: Run, never_content: Run) -> None:
-    """A rejected plan is made again, from the question, that plan and the feedback."""
-    _require_plans(picky, 2, "no-second-plan", "go back to `plan` after a rejection, and only then")
-    likely = (
-        "a model remembers nothing; keep the feedback in the state, and put it and the plan in the prompt"
+    run = planned(planner, CONTENT)
+    _plans(run)[0].expect_sent("the question", [QUESTION])
+    _reviews(run)[0].expect_sent("the question and the plan", [QUESTION, *CONTENT.plan(1)])
+    _expect_plans(run, CONTENT, Cause("does-not-stop", "an approved plan must lead to `END`"))
+    run.expect(
+        "sub_questions", CONTENT.plan(1), Cause("wrong-plan", "write the `Plan`'s own `.sub_questions`")
     )
-    for run in (picky, never_content):
-        for number, call in enumerate(_asking(run, "plan", "Plan")[1:3], start=1):
-            needed = [QUESTION, *_proposal(number, 2), _feedback(number)]
-            require_sent(run, [call], "the question, the last plan and its feedback", needed, likely)
-    likely = "each review must be of the plan that was just made"
-    require_sent(picky, _asking(picky, "evaluate", "Review")[-1:], "the new plan", _proposal(2, 3), likely)
 
 
-@planner.criterion()
-def three_plans(never_content: Run) -> None:
-    """There are three plans at most, and the third is the result."""
-    _require_plans(never_content, 3, "wrong-cap", "count the plans, and leave the loop when there are three")
-    _require_result(never_content, _proposal(3, 2), "each plan must replace the one before")
-
-
-@planner.criterion()
-def one_to_three(picky: Run, blank: Run) -> None:
-    """A long plan is cut to three sub-questions, and an empty one becomes the question."""
-    _require_result(picky, _proposal(2, 3), "keep the first three sub-questions of the latest plan")
-    _require_result(blank, [QUESTION], "an empty plan must become a list that holds the question")
-
-
-@planner.criterion()
-def returns_only_the_plan(content: Run) -> None:
-    """It returns `sub_questions` and no other key."""
-    if extra := [key for key in content.output if key != "sub_questions"]:
-        raise NotYet(
-            "keys-leak",
-            run=content,
-            expected="only `sub_questions`",
-            saw=f"also {names(extra)}",
-            likely="the graph needs `output_schema=PlannerOutput`",
+@planner.criterion(given=REJECTED)
+def plans_again(planned: Run, session: Session) -> None:
+    """A rejected plan is made again, from the question, that plan and the feedback."""
+    plans, reviews = _plans(planned), _reviews(planned)
+    if session.approved == 2:
+        onwards = Cause("does-not-stop", "an approved plan must lead to `END`", when=len(plans) > 2)
+        _expect_plans(planned, session, onwards, Cause("no-loop", "go back to `plan` after a rejection"))
+    for n in range(1, min(len(plans), session.rounds)):
+        likely = (
+            "a model remembers nothing; keep the latest feedback in the state, and put it and the "
+            "plan in the prompt"
         )
+        plans[n].expect_sent(
+            "the question, the last plan and its feedback",
+            [QUESTION, *session.plan(n), session.feedback(n)],
+            likely,
+        )
+        if n < len(reviews):
+            likely = "each review must be of the plan that was just made"
+            reviews[n].expect_sent("the question and the new plan", [QUESTION, *session.plan(n + 1)], likely)
+
+
+@planner.criterion(given=NEVER)
+def three_plans(planned: Run, session: Session) -> None:
+    """There are three plans at most, and the third is the result."""
+    by_feedback = Cause(
+        "wrong-route",
+        "go by the review's `approved`, whatever its feedback",
+        when=session.silent and len(_plans(planned)) == 1,
+    )
+    _expect_plans(
+        planned,
+        session,
+        by_feedback,
+        Cause("wrong-cap", "count the plans, and leave the loop when there are three"),
+    )
+    _expect_result(planned, session)
+
+
+@planner.criterion(given=SIZES)
+def one_to_three(planned: Run, session: Session) -> None:
+    """A long plan is cut to three sub-questions, and an empty one becomes the question."""
+    if len(_plans(planned)) != session.rounds and not session.approved:
+        return  # the cap has a criterion of its own
+    _expect_result(planned, session)
+    first = _reviews(planned).calls[0].request.text
+    planned.require(
+        not (
+            uncut := [text for text in session.proposal(1) if text not in session.plan(1) and text in first]
+        ),
+        Cause("wrong-plan", "cut the plan in `plan`, so that the review is of the plan that will be used"),
+        expected="`evaluate` to be sent only the first three sub-questions",
+        saw=f"it was also sent {show(uncut)}",
+    )
+
+
+@planner.criterion(given=[CONTENT, *REJECTED])
+def returns_only_the_plan(planned: Run) -> None:
+    """It returns `sub_questions` and no other key."""
+    planned.expect_only(["sub_questions"], "the graph needs `output_schema=PlannerOutput`")

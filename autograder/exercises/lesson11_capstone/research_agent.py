@@ -1,14 +1,29 @@
 """The whole agent. Each capability is judged apart from the others, as far as it can be."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Exercise, NotYet, Run, brief
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.exercises.lesson11_capstone import inquiry as case
-from autograder.exercises.lesson11_capstone.inquiry import PLAN, QUESTION, Agent, Inquiry, inquire, pauses
+from autograder.checks import Calls, Cause, Exercise, Run, show
+from autograder.exercises.lesson11_capstone import cases
+from autograder.exercises.lesson11_capstone.cases import (
+    BARREN,
+    CONFIDENT,
+    DRIED_UP,
+    EASY,
+    HARD,
+    HOPELESS,
+    LATE,
+    MARKER,
+    QUESTION,
+    REFUSED,
+    STUCK,
+    WIDE,
+    Case,
+    found,
+)
+from autograder.exercises.lesson11_capstone.inquiry import Agent, Inquiry, is_assessment
 from autograder.graphs.audit import audit_trace
-from autograder.model import Document
 
 research_agent = Exercise(
     "research-agent",
@@ -26,237 +41,322 @@ research_agent = Exercise(
     "document harmless. The parent owns the loop, so it keeps the count. `approve` does nothing but pause, so running "
     "it again on resume costs nothing. The model writes the answer, but code decides what counts as a citation.",
 )
+CASES = [EASY, HARD, REFUSED, WIDE, STUCK, LATE, DRIED_UP, BARREN, CONFIDENT, HOPELESS]
+# A fixed list, so that an answer keeps its mark when `audit` learns more. Where a lost removal, hand-off or pause
+# does this agent any harm, another criterion sees it.
+FINDINGS = {
+    "no-shared-keys", "missing-input", "dropped-input", "missing-output", "dropped-output", "type-mismatch",
+    "doubled-values", "parallel-write", "ignored-checkpointer", "unknown-goto", "unanswered-tool-call",
+}  # fmt: skip
 
 
 @research_agent.scenario
-def agent(build_agent: Callable[..., Any]) -> Agent:
-    return case.build(build_agent)
+def inquiries(build_agent: Callable[..., Any]) -> list[Inquiry]:
+    """One graph hears every case, so that what it keeps from one thread shows in the next."""
+    return list(map(Agent(build_agent).inquire, CASES))
 
 
 @research_agent.scenario
-def easy(agent: Agent) -> Inquiry:
-    return inquire(
-        agent, [0.7], f"two searches that both find `{case.COMMON.id}`, and a score of exactly 0.7"
-    )
+def inquiry(inquiries: list[Inquiry], case: Case) -> Inquiry:
+    return inquiries[CASES.index(case)]
 
 
-@research_agent.scenario
-def hard(agent: Agent) -> Inquiry:
-    return inquire(agent, [0.69], "a model that always scores 0.69 and offers follow-up queries")
+def _expect_no_answer(run: Run, why: Cause) -> None:
+    said = run.result.get("answer") or run.result.get("citations")
+    run.require(not said, why, expected="no answer", saw=show(said))
 
 
-@research_agent.scenario
-def refused(agent: Agent) -> Inquiry:
-    return inquire(agent, [0.2, 0.9], "rounds that score 0.2 and 0.9", approve=False)
+def _rounds(run: Run) -> list[int]:
+    """How many workers ran in each step that had any."""
+    return list(Counter(visit.tick for visit in run.visits("research")).values())
 
 
-@research_agent.scenario
-def barren(agent: Agent) -> Inquiry:
-    about = "a library that finds nothing, and a low score with no follow-up queries"
-    return inquire(agent, [0.1], about, gaps=False, library=lambda query: [])
-
-
-@research_agent.scenario
-def late(agent: Agent) -> Inquiry:
-    def library(query: str) -> list[Document]:
-        return [] if query in PLAN else case.documents(query)
-
-    return inquire(agent, [0.1, 0.9], "a first round that finds nothing, and scores 0.1", library=library)
-
-
-def _object(inquiry: Inquiry, code: str, expected: str, saw: str, likely: str) -> NotYet:
-    """An objection to what happened before the pause."""
-    return inquiry.unless_crashed(NotYet(code, run=inquiry.first, expected=expected, saw=saw, likely=likely))
-
-
-def _require_subgraph(inquiry: Inquiry, name: str) -> None:
-    try:
-        inquiry.first.child(name)
-    except NotYet as objection:
-        raise inquiry.unless_crashed(objection) from None
-
-
-def _found(run: Run) -> list[Document]:
-    return list(dict.fromkeys(document for query in run.searches for document in case.documents(query)))
-
-
-def _require_searches(inquiry: Inquiry, rounds: int, code: str, likely: str) -> None:
-    expected = [*PLAN, *(query for round in range(1, rounds) for query in case.follow_ups(round))]
-    if sorted(searches := inquiry.first.searches) != sorted(expected):
-        wanted = f"{rounds} round(s) of research: `{brief(expected, 200)}`"
-        raise _object(inquiry, code, wanted, f"{len(searches)} searches: `{brief(searches, 200)}`", likely)
-
-
-def _require_no_answer(run: Run, code: str, likely: str) -> None:
-    result = run.output or {}
-    if said := result.get("answer") or result.get("citations"):
-        raise NotYet(code, run=run, expected="no answer", saw=f"`{brief(said)}`", likely=likely)
-
-
-@research_agent.criterion()
-def planning(easy: Inquiry) -> None:
+@research_agent.criterion(given=[EASY, HARD])
+def planning(inquiry: Inquiry) -> None:
     """Planning: the planner that is passed in runs once, on the question."""
-    if easy.planned != [QUESTION]:
-        likely = "mount the argument `planner`, once, in a parent whose state has `question`"
-        saw = f"it ran on `{brief(easy.planned)}`" if easy.planned else "it never ran"
-        raise _object(easy, "planner-unused", "the check's planner to get the question once", saw, likely)
+    unused = Cause(
+        "argument-ignored", "mount the argument `planner`, once, in a parent whose state has `question`"
+    )
+    with inquiry.research() as run:
+        run.expect_that("the questions that the check's planner gets", inquiry.planned, [QUESTION], unused)
 
 
-@research_agent.criterion(points=2)
-def parallel_research(easy: Inquiry) -> None:
+@research_agent.criterion(points=2, given=[EASY, STUCK, WIDE])
+def parallel_research(inquiry: Inquiry, case: Case) -> None:
     """Parallel research: one `research` subgraph searches for each sub-question, all in one step."""
-    _require_subgraph(easy, "research")
-    if sorted(searches := easy.first.searches[: len(PLAN)]) != sorted(PLAN):
-        likely = "each worker must pass its own sub-question, unchanged, to `search_library`"
-        raise _object(easy, "wrong-searches", f"searches for `{PLAN}`", f"`{brief(searches)}`", likely)
-    visits = easy.first.trace.visits("research")
-    if (together := sum(visit.tick == visits[0].tick for visit in visits)) != len(PLAN):
-        likely = "a router must return one `Send('research', ...)` for each sub-question"
-        raise _object(
-            easy, "not-parallel", "2 runs of `research` in one step", f"there was {together}", likely
+    plan = case.rounds[0].queries
+    with inquiry.research() as run:
+        run.child("research")
+        analysed = (
+            inquiry.searched[id(call.request)] for call in run.calls if call.path[:1] == ("analysis",)
         )
-    if easy.first.trace.root.steps[-1].name == "research":
-        easy.finished()  # the workers' results may have collided
+        before = min(analysed, default=0) or len(plan)
+        run.expect_that(
+            "the first searches",
+            sorted(run.searches[:before]),
+            sorted(plan),
+            Cause(
+                "repeats-dropped",
+                "a sub-question that is listed twice gets two workers",
+                when=lambda miss: miss.merged,
+            ),
+            Cause(
+                "wrong-searches",
+                "every sub-question needs a worker, which passes it, unchanged, to `search_library`",
+            ),
+        )
+        apart = Cause(
+            "not-parallel", "a router must return one `Send('research', ...)` for each sub-question"
+        )
+        run.expect_that("the number of runs of `research` in one step", _rounds(run)[0], len(plan), apart)
+    if run.steps[-1] == "research":
+        run.finished()  # the workers' results may have collided
 
 
-@research_agent.criterion(points=2)
-def analysis(easy: Inquiry, hard: Inquiry) -> None:
+@research_agent.criterion(points=2, given=[EASY, HARD, WIDE, LATE, DRIED_UP])
+def analysis(inquiry: Inquiry) -> None:
     """Analysis: after each round, `analysis` assesses every document so far, each sent once."""
-    for inquiry in (easy, hard):
-        run = inquiry.first
-        _require_subgraph(inquiry, "analysis")
-        if not any(case.is_assessment(call.request) for call in run.calls if call.path[:1] == ("analysis",)):
-            likely = "call `model.with_structured_output(Assessment)` inside the subgraph"
-            raise _object(
-                inquiry, "not-structured", "`analysis` to ask for an `Assessment`", "it did not", likely
+    with inquiry.research() as run:
+        skipped = run.searches and not found(run.searches) and not run.visits("analysis")
+        early = Cause("gives-up-early", "a round that found nothing is analysed too")
+        run.require(not skipped, early, expected="`analysis` to run after the round", saw="it did not")
+        run.child("analysis")
+        run.model("analysis").asking_for("Assessment", "score")
+        likely = "a plain edge from `research` to `analysis` waits for all the workers of a round, even an empty one"
+        run.expect_that(
+            "the number of runs of `analysis`",
+            len(run.visits("analysis")),
+            len(_rounds(run)),
+            Cause("not-joined", likely),
+        )
+    for searches, calls in inquiry.analyses():
+        texts = [document.text for document in found(searches)]
+        likely = (
+            "the prompt leaves it out or cuts it short, or the parent's reducer does not keep "
+            "every worker's and round's sources"
+        )
+        calls.asking_for("Assessment", "score")
+        calls.expect_sent("the question and every document so far", [QUESTION, *texts], likely)
+        times = max(call.request.text.count(cases.COMMON.text) for call in calls)
+        run.require(
+            times < 2,
+            Cause(
+                "doubled", "several searches found it, or a child echoes the list; merge the sources by id"
+            ),
+            expected="each document once",
+            saw=f"`{cases.COMMON.id}` is in one prompt {times} times",
+        )
+
+
+def _expect_rounds(inquiry: Inquiry, case: Case) -> None:
+    with inquiry.research() as run:
+        rounds, wanted = len(_rounds(run)), len(case.researched)
+        last = case.rounds[min(rounds, wanted) - 1]
+        run.expect_searches(
+            case.searches,
+            Cause(
+                "wrong-searches",
+                "each round is just the latest assessment's `follow_up_queries`: all of them, as they are",
+                when=rounds == wanted,
+            ),
+            Cause(
+                "wrong-cap",
+                "count the rounds in the parent, the first included, and stop at three",
+                when=wanted == cases.MOST_ROUNDS and rounds > 1,
+            ),
+            Cause(
+                "wrong-threshold",
+                "0.7 is good enough, and any lower score goes round again; do not round it",
+                when=abs(last.score - cases.GOOD_ENOUGH) < 0.01,
+            ),
+            Cause(
+                "does-not-stop",
+                "research is over at a score of 0.7, or when the latest assessment has no follow-up queries",
+                when=rounds > wanted,
+            ),
+            Cause(
+                "gives-up-early",
+                "an empty round or a score of 0 is not the end: analyse it, and look at the score "
+                "before you test for sources",
+                when=bool(run.searches) and not found(run.searches) and rounds < wanted,
+            ),
+            Cause("no-loop", "send the follow-up queries to `research` while the score is low"),
+            any_order=True,
+        )
+        apart = Cause(
+            "not-parallel", "follow-up queries are researched like the plan: one `Send` each, all in one step"
+        )
+        if run.visits("research"):
+            run.expect_that(
+                "the workers of each round",
+                _rounds(run),
+                [len(each.queries) for each in case.researched],
+                apart,
             )
-        calls = calls_in(run, "analysis")
-        rounds = len({visit.tick for visit in run.trace.visits("research")})
-        if (visits := len(run.trace.visits("analysis"))) != rounds:
-            likely = "a plain edge from `research` to `analysis` waits for all the workers of a round"
-            raise _object(inquiry, "not-once-a-round", f"{rounds} run(s) of `analysis`", f"{visits}", likely)
-        texts = [document.text for document in _found(run)]
-        likely = "the prompt leaves it out, or the parent's reducer does not keep every worker's and round's sources"
-        require_sent(run, calls[-max(1, len(calls) // visits) :], "all it has", [QUESTION, *texts], likely)
-        if (times := max(call.request.text.count(case.COMMON.text) for call in calls)) > 1:
-            saw = f"`{case.COMMON.id}` is in one prompt {times} times"
-            likely = "several searches found it, or a child echoes the list; merge the sources by id"
-            raise _object(inquiry, "repeated-source", "each document once", saw, likely)
 
 
-@research_agent.criterion(points=2)
-def quality_loop(easy: Inquiry, refused: Inquiry, hard: Inquiry, barren: Inquiry, late: Inquiry) -> None:
+@research_agent.scenario
+def goes_round(inquiries: list[Inquiry]) -> None:
+    """An ordinary second round comes first, so that a missing loop is not taken for a missed edge case."""
+    _expect_rounds(inquiry(inquiries, REFUSED), REFUSED)
+
+
+@research_agent.criterion(points=2, given=CASES)
+def quality_loop(goes_round: None, inquiry: Inquiry, case: Case) -> None:
     """Quality loop: below 0.7 the follow-up queries are researched, for three rounds at most."""
-    _require_searches(
-        refused, 2, "wrong-rounds", "send the follow-up queries to `research` while the score is low"
-    )
-    _require_searches(easy, 1, "wrong-threshold", "0.7 is good enough; only a lower score goes round again")
-    _require_searches(
-        hard, 3, "wrong-cap", "count the rounds in the parent, the first included, and stop at three"
-    )
-    _require_searches(barren, 1, "wrong-rounds", "with no follow-up queries, research is over")
-    likely = "an empty round is not the end: analyse it, and look at the score before you test for sources"
-    _require_searches(late, 2, "gives-up-early", likely)
+    _expect_rounds(inquiry, case)
 
 
-@research_agent.criterion(points=2)
-def approval(agent: Agent, easy: Inquiry, refused: Inquiry) -> None:
+@research_agent.criterion(points=2, given=[EASY, HARD, REFUSED, STUCK, DRIED_UP])
+def approval(inquiry: Inquiry, case: Case) -> None:
     """Approval: it pauses once with the latest summary, and writes only if it is resumed with `True`."""
-    stuck = inquire(agent, [0.1], "a low score and no follow-up queries", gaps=False)
-    for inquiry in (easy, refused, stuck):
-        if not (shown := pauses(inquiry.first)):
-            likely = "every way out of the loop that has sources must reach a node that calls `interrupt`"
-            likely += "; an empty list of `Send`s ends the run" if inquiry is stuck else ""
-            raise _object(inquiry, "no-pause", "a pause for approval", "the run ended without one", likely)
-        latest = case.summary(1 + (case.follow_ups(1)[0] in inquiry.first.searches))
-        if len(inquiry.first.searches) <= 2 * len(PLAN) and latest not in str(shown):
-            likely = "pass the latest assessment's `summary` to `interrupt`"
-            raise _object(inquiry, "no-summary", f"the pause to show `{latest}`", f"`{brief(shown)}`", likely)
-        _require_no_answer(inquiry.first, "answered-early", "the answer is written before the pause")
-        run = inquiry.finished()
-        if pauses(run) or run.searches or any(case.is_assessment(call.request) for call in run.calls):
-            raise NotYet(
-                "work-repeated",
-                run=run,
-                expected="only the answer to be left after the pause",
-                saw="it paused, searched or assessed again",
-                likely="a paused node runs again from its first line; give `interrupt` its own node, after the loop",
-            )
-    run, likely = refused.finished(), "route on what `interrupt` returns: `False` leads to `END`"
-    _require_no_answer(run, "refusal-ignored", likely)
-    if run.calls:
-        raise NotYet("refusal-ignored", run=run, expected="no model call", saw="it made one", likely=likely)
-    if not (run := easy.finished()).calls:
-        likely = "`True` must lead to the node that asks the model for the answer"
-        raise NotYet("approval-ignored", run=run, expected="the answer", saw="no model call", likely=likely)
+    with inquiry.research() as run:
+        likely = "every way out of the loop that has sources, from any round, must reach a node that calls `interrupt`"
+        likely += "; an empty list of `Send`s ends the run" * (case.researched[-1] == case.rounds[-1])
+        run.require(
+            run.pauses,
+            Cause("no-pause", likely),
+            expected="a pause for approval",
+            saw="the run ended without one",
+        )
+        assessed = {inquiry.searched[id(call.request)] for call in run.calls if is_assessment(call.request)}
+        latest = cases.summary(max(1, len(assessed)))
+        old = Cause("wrong-question", "pass the latest assessment's `summary` to `interrupt`")
+        run.require(
+            latest in str(run.pauses), old, expected=f"the pause to show `{latest}`", saw=show(run.pauses)
+        )
+    _expect_no_answer(run, Cause("before-approval", "the answer is written before the pause"))
+    run = inquiry.finished()
+    run.require(
+        not (
+            run.pauses
+            or run.searches
+            or any(is_assessment(c.request) or c.path[:1] == ("analysis",) for c in run.calls)
+        ),
+        Cause(
+            "repeated-on-resume",
+            "a paused node runs again from its first line; give `interrupt` its own node, after the loop",
+        ),
+        expected="only the answer to be left after the pause",
+        saw="it paused, searched or analysed again",
+    )
+    if case.approve:
+        ignored = Cause("approval-ignored", "`True` must lead to the node that asks the model for the answer")
+        run.require(run.calls, ignored, expected="the answer", saw="no model call")
+    else:
+        ignored = Cause("refusal-ignored", "route on what `interrupt` returns: `False` leads to `END`")
+        _expect_no_answer(run, ignored)
+        run.expect_that("the number of model calls", len(run.calls), 0, ignored)
 
 
-@research_agent.criterion()
-def answers_from_the_sources(easy: Inquiry, hard: Inquiry) -> None:
+ANSWERED = [EASY, HARD, WIDE, STUCK, LATE, DRIED_UP]
+
+
+def _without_invented(text: str, inquiry: Inquiry) -> str:
+    """The task leaves open what becomes of the white space around a marker."""
+    ids = [document.id for document in found(inquiry.first.searches)]
+    return "".join(MARKER.sub(lambda marker: marker[0] * (marker[1] in ids), text).split())
+
+
+@research_agent.criterion(given=ANSWERED)
+def answers_from_the_sources(inquiry: Inquiry, case: Case) -> None:
     """Cited answer: the model writes it from the question and every document."""
-    for inquiry in (easy, hard):
-        run = inquiry.finished()
-        answer = run.value("answer", str)
-        calls = [call for part in inquiry.runs for call in part.calls if call.path[:1] != ("analysis",)]
-        if not calls or _squeezed(answer, case.INVENTED) != _squeezed(case.REPLY, case.INVENTED):
-            raise NotYet(
-                "not-the-reply",
-                run=run,
-                expected=f"the model's reply, with its true citations: `{case.REPLY}`",
-                saw=f"`{brief(answer, 160)}`",
-                likely="`answer` is not the text of a model call of its own, or too much was cut from it",
-            )
-        needed = [QUESTION, *(part for found in _found(inquiry.first) for part in (found.id, found.text))]
-        likely = "a model can cite only what it is shown; send `str(document)` for the sources of every round"
-        require_sent(run, calls[-1:], "the question and every source", needed, likely)
+    run = inquiry.finished()
+    if not run.result.get("answer") and case not in (EASY, HARD) and not inquiry.resumed:
+        return  # the loop's and the approval's criteria see an early end
+    answer = run.value("answer", str)
+    calls = [call for part in inquiry.runs for call in part.calls if call.path[:1] != ("analysis",)]
+    run.require(
+        calls and _without_invented(answer, inquiry) == _without_invented(case.reply, inquiry),
+        Cause(
+            "not-the-reply",
+            "`answer` is not the text of a model call of its own, or more than the invented markers was changed",
+        ),
+        expected=f"the model's reply, with its true citations: {show(case.reply)}",
+        saw=show(answer),
+    )
+    if inquiry.resumed and run.calls:
+        twice = Cause("idle-model-call", "one call writes the answer, and code does the rest")
+        writing = [call for call in run.calls if not is_assessment(call.request)]
+        run.expect_that("the number of model calls for the answer", len(writing), 1, twice)
+    needed = [QUESTION, *(part for each in found(inquiry.first.searches) for part in (each.id, each.text))]
+    likely = "a model can cite only what it is shown; send `str(document)` for the sources of every round"
+    Calls(run, calls[-1:]).expect_sent("the question and every source", needed, likely)
 
 
-def _squeezed(text: str, without: str) -> str:
-    return "".join(text.replace(without, "").split())
-
-
-@research_agent.criterion(points=2)
-def cites_only_the_search(easy: Inquiry) -> None:
+@research_agent.criterion(points=2, given=ANSWERED)
+def cites_only_the_search(inquiry: Inquiry, case: Case) -> None:
     """Cited answer: only ids that a search returned are cited, once each and in order."""
-    run = easy.finished()
-    citations, answer = run.value("citations", list), run.value("answer", str)
-    if case.INVENTED in answer or case.INVENTED[1:-1] in citations:
-        raise NotYet(
+    run = inquiry.finished()
+    if not run.result.get("answer") and case != EASY:
+        return  # as above
+    ids, marked = [document.id for document in found(inquiry.first.searches)], MARKER.findall(case.reply)
+    cited = list(dict.fromkeys(id for id in marked if id in ids))
+    answer = run.value("answer", str)
+    citations = run.value("citations", list) if cited or run.result.get("citations") else []
+    run.require(
+        not (
+            invented := [
+                id
+                for id in dict.fromkeys(marked)
+                if id not in ids and (f"[{id}]" in answer or id in citations)
+            ]
+        ),
+        Cause(
             "invented-citation",
-            run=run,
-            expected=f"no `{case.INVENTED}`, which the model made up",
-            saw="it is still in `answer`" if case.INVENTED in answer else "it is in `citations`",
-            likely="compare each marker in the reply with the ids that the searches returned",
-        )
-    if citations != case.CITED:
-        raise NotYet(
+            "compare each marker in the reply, whole, with the ids that this run's searches returned",
+        ),
+        expected=f"no {show(invented)} from the reply {show(case.reply)}, since the model made it up",
+        saw=f"`answer` is {show(answer)}, and `citations` {show(citations)}",
+    )
+    run.expect_that(
+        f"`citations`, for the reply {show(case.reply)},",
+        citations,
+        cited,
+        Cause(
+            "cited-in-passing",
+            "an id counts only as a whole marker: not as part of another id, nor without its brackets",
+            when=lambda miss: miss.extra and all(id in answer and id not in marked for id in miss.extra),
+        ),
+        Cause(
             "wrong-citations",
-            run=run,
-            expected=f"`{case.CITED}` for the reply `{case.REPLY}`",
-            saw=f"`{brief(citations)}`",
-            likely="list the ids that the answer uses, without brackets or repeats, in the answer's own order",
-        )
+            "list the ids that the answer uses, without brackets or repeats, in the answer's own order",
+        ),
+    )
 
 
-@research_agent.criterion()
-def nothing_found(easy: Inquiry, barren: Inquiry) -> None:
+@research_agent.scenario
+def answers_at_all(inquiries: list[Inquiry]) -> None:
+    """An agent that never answers has not told the two cases apart."""
+    if not (easy := inquiry(inquiries, EASY)).first.pauses:
+        easy.finished().value("answer", str)
+
+
+@research_agent.criterion(given=[BARREN, CONFIDENT, HOPELESS])
+def nothing_found(inquiry: Inquiry, answers_at_all: None) -> None:
     """Nothing found: with no sources, there is no pause and no answer."""
-    likely = "when research is over and there are no sources, go to `END`"
-    if pauses(barren.first):
-        raise _object(barren, "nothing-to-approve", "no pause", "it asked for approval", likely)
-    _require_no_answer(barren.finished(), "answer-without-sources", likely)
-    if not pauses(easy.first):
-        easy.finished().value("answer", str)  # an agent that never answers has not told the two cases apart
+    onwards = Cause(
+        "nothing-to-approve", "however research ends, go to `END` if this run has found no sources"
+    )
+    with inquiry.research() as run:
+        run.require(not run.pauses, onwards, expected="no pause", saw="it asked for approval")
+    _expect_no_answer(inquiry.finished(), onwards)
 
 
 @research_agent.criterion(points=2)
-def sound_boundaries(easy: Inquiry, hard: Inquiry, refused: Inquiry, barren: Inquiry) -> None:
+def sound_boundaries(inquiries: list[Inquiry]) -> None:
     """Sound boundaries: with both subgraphs in place, `audit` finds nothing."""
-    _require_subgraph(easy, "research")
-    _require_subgraph(easy, "analysis")
-    for inquiry in (easy, hard, refused, barren):
-        for run in inquiry.runs:
-            for finding in audit_trace(run.trace):
-                saw = f"`{finding.code}` at `{finding.path}`: {finding.cause}"
-                raise NotYet("audit-finding", run=run, expected="no finding", saw=saw, likely=finding.fix)
+    easy = inquiry(inquiries, EASY)
+    with easy.research() as run:
+        run.child("research")
+        run.child("analysis")
+    for run in (run for case in (EASY, HARD, REFUSED, BARREN) for run in inquiry(inquiries, case).runs):
+        for finding in audit_trace(run.trace):
+            saw = f"`{finding.code}` at `{finding.path}`: {finding.cause}"
+            run.require(
+                finding.code not in FINDINGS,
+                Cause("audit-finding", finding.fix),
+                expected="no finding",
+                saw=saw,
+            )
     easy.finished()

@@ -32,11 +32,32 @@ ANSWERS = {
                 "def reserve", "async def reserve", "StateGraph(MessagesState)", "StateGraph(BookingState)"
             ),
             "a child that remembers": edit("booking.compile()", "booking.compile(checkpointer=True)"),
+            "Pydantic state": edit(
+                "class BookingState(MessagesState):",
+                "from langgraph.graph import add_messages\nfrom pydantic import BaseModel\n"
+                "class BookingState(BaseModel):\n    messages: Annotated[list, add_messages]",
+                "list[dict]",
+                "list[dict] = []",
+                "choice: dict",
+                "choice: dict = {}",
+                "str | None",
+                "str | None = None",
+                'search(state["messages"]',
+                "search(state.messages",
+                'state["flights"]',
+                "state.flights",
+                'state["choice"]',
+                "state.choice",
+                'state["reference"]',
+                "state.reference",
+                "state['reference']",
+                "state.reference",
+            ),
         },
         wrong={
-            "any answer": ("booked-after-refusal", edit(ASK, 'interrupt(state["choice"])')),
-            "anything but no": ("booked-after-refusal", edit('== "yes"', '!= "no"')),
-            "books first": ("booked-unasked", edit("approved = ", f"{BOOK}\n        approved = ")),
+            "any answer": ("refusal-ignored", edit(ASK, 'interrupt(state["choice"])')),
+            "anything but no": ("refusal-ignored", edit('== "yes"', '!= "no"')),
+            "books first": ("before-approval", edit("approved = ", f"{BOOK}\n        approved = ")),
             "dearest": ("wrong-question", edit("min(", "max(")),
             "saver on the child": (
                 "saver-unused",
@@ -47,9 +68,9 @@ ANSWERS = {
             "child unsaved": ("child-restarted", edit("booking.compile()", "booking.compile(False)")),
             "first message": ("wrong-route", edit('in state["messages"][-1]', 'in state["messages"][0]')),
             "always confirms": ("refusal-confirmed", edit('if state["reference"] else', "if True else")),
-            "bare string": ("no-reply", edit("AIMessage(text)", "text")),
+            "bare string": ("reply-as-human", edit("AIMessage(text)", "text")),
             "old reference": (
-                "stale-reference",
+                "carried-over",
                 edit(
                     "StateGraph(MessagesState)",
                     "StateGraph(BookingState)",
@@ -57,6 +78,27 @@ ANSWERS = {
                     'if approved else state.get("reference")',
                 ),
             ),
+            "any case of yes": ("refusal-ignored", edit('== "yes"', '.lower() == "yes"')),
+            "begins with yes": ("refusal-ignored", edit('== "yes"', '.startswith("yes")')),
+            "the whole word": ("wrong-route", edit('.text else "chat"', '.text.split() else "chat"')),
+            "the text tidied": ("wrong-searches", edit("[-1].text)", "[-1].text.strip())")),
+            "whole prices": ("wrong-question", edit('flight["price"]', 'int(flight["price"])')),
+            "the first five": ("wrong-question", edit('state["flights"]', 'state["flights"][:5]')),
+            "flights pile up": (
+                "carried-over",
+                edit(
+                    "list[dict]",
+                    "Annotated[list, operator.add]",
+                    "booking.compile()",
+                    "booking.compile(True)",
+                ),
+            ),
+            "books the dict": ("approval-ignored", edit('state["choice"]["code"]', 'state["choice"]')),
+            "silent on refusal": (
+                "no-reply",
+                edit("[AIMessage(text)]", '[AIMessage(text)] * bool(state["reference"])'),
+            ),
+            "quotes the code": ("no-reference", edit("{state['reference']}", "{state['choice']['code']}")),
         },
         canned=edit("{state['reference']}", "REF-LG202"),
     ),
@@ -96,9 +138,12 @@ ANSWERS = {
         },
         wrong={
             "still catches all": ("pause-swallowed", edit("except ConnectionError", "except Exception")),
-            "wrapper notifies": ("notified-twice", edit(NOTIFY, "pass", "try:", f"{NOTIFY}\n        try:")),
+            "wrapper notifies": (
+                "repeated-on-resume",
+                edit(NOTIFY, "pass", "try:", f"{NOTIFY}\n        try:"),
+            ),
             "holds beside the pause": (
-                "held-twice",
+                "repeated-on-resume",
                 edit(
                     'return {"seat": airline.hold(state["code"])}',
                     "pass",
@@ -107,12 +152,54 @@ ANSWERS = {
                 ),
             ),
             "a flag": (
-                "wrong-calls",
+                "carried-over",
                 edit("notify(state):", "notify(state, done=[]):", NOTIFY, f"done or done.append({NOTIFY})"),
             ),
             "catches nothing": ("raised", edit("except ConnectionError", "except KeyError")),
-            "any answer": ("paid-after-refusal", edit('!= "yes"', '== "no"')),
+            "any answer": ("refusal-ignored", edit('!= "yes"', '== "no"')),
             "never pays": ("wrong-payment", edit('airline.pay(state["seat"])', "pass")),
+            "an earlier checkout's seat": (
+                "carried-over",
+                edit(
+                    "    seat: str",
+                    "    seat: str\n    seats: Annotated[list, operator.add]",
+                    '{"seat": airline.hold(state["code"])}',
+                    '{"seat": (seat := airline.hold(state["code"])), "seats": [seat]}',
+                    'pay(state["seat"])',
+                    'pay(state["seats"][0])',
+                    '"hold").compile()',
+                    '"hold").compile(checkpointer=True)',
+                ),
+            ),
+            "the seat in a global": (
+                "outside-saver",
+                edit(
+                    "def make_checkout",
+                    "HELD = []\ndef make_checkout",
+                    'return {"seat": airline.hold(state["code"])}',
+                    'HELD.append(airline.hold(state["code"]))\n        return {"seat": HELD[-1]}',
+                    'pay(state["seat"])',
+                    "pay(HELD[-1])",
+                ),
+            ),
+            "notifies last": (
+                "wrong-calls",
+                edit(
+                    NOTIFY,
+                    "pass",
+                    'hold(state["code"])}',
+                    'hold(state["code"]), "outcome": airline.notify(state["code"])}',
+                ),
+            ),
+            "yes with spaces": ("refusal-ignored", edit('!= "yes"', '.strip() != "yes"')),
+            "tries again": (
+                "wrong-payment",
+                edit(
+                    'airline.pay(state["seat"])',
+                    'try:\n            airline.pay(state["seat"])\n        except ConnectionError:\n'
+                    '            airline.pay(state["seat"])',
+                ),
+            ),
         },
         canned=edit('interrupt(state["seat"])', 'interrupt("SEAT-LG202")'),
     ),
@@ -127,6 +214,14 @@ ANSWERS = {
             "streamed": edit(
                 'graph.invoke(Command(resume="yes"), config)',
                 'list(graph.stream(Command(resume="yes"), config, stream_mode="values"))[-1]',
+            ),
+            "async": edit(
+                "def amend",
+                "async def amend",
+                "graph.update_state",
+                "await graph.aupdate_state",
+                "graph.invoke",
+                "await graph.ainvoke",
             ),
         },
         wrong={
@@ -146,7 +241,40 @@ ANSWERS = {
                 "edit-lost",
                 edit("graph.update_state(paused.config, changes)", "", '"yes"', '"yes", update=changes'),
             ),
-            "nothing returned": ("result-not-returned", edit("return graph.invoke", "graph.invoke")),
+            "nothing returned": ("not-the-result", edit("return graph.invoke", "graph.invoke")),
+            "every key written back": (
+                "doubled",
+                edit("config, changes)\n    return", "config, paused.values | changes)\n    return"),
+            ),
+            "only true values": (
+                "edit-lost",
+                edit("paused.config, changes", "paused.config, {k: v for k, v in changes.items() if v}"),
+            ),
+            "only keys that are set": (
+                "edit-lost",
+                edit(
+                    "paused.config, changes",
+                    "paused.config, {k: changes[k] for k in changes if k in paused.values}",
+                ),
+            ),
+            "last task": ("wrong-level", edit("snapshot.tasks", "snapshot.tasks[-1:]")),
+            "three levels": (
+                "wrong-level",
+                edit(
+                    "innermost(snapshot)",
+                    "innermost(snapshot, left=3)",
+                    "and task.state:",
+                    "and task.state and left:",
+                    "(task.state)",
+                    "(task.state, left - 1)",
+                ),
+            ),
+            "peeks by running": (
+                "peek-ran",
+                edit(
+                    "    return innermost(graph", "    graph.invoke(None, config)\n    return innermost(graph"
+                ),
+            ),
         },
         canned=edit("innermost(graph.get_state(config, subgraphs=True)).values", '{"topic": "sourdough"}'),
     ),
@@ -170,18 +298,25 @@ ANSWERS = {
             "its own saver": ("forgets", edit("checkpointer=True", "checkpointer=InMemorySaver()")),
             "parent unsaved": ("saver-unused", edit("checkpointer=saver", "")),
             "in the parent": (
-                "memory-in-parent",
+                "keys-leak",
                 edit("StateGraph(LibrarianState)", "StateGraph(RecommendState)"),
             ),
             "last title only": (
                 "repeats",
                 edit("Annotated[list[str], operator.add]", "list", 'state["seen"]', 'state.get("seen", [])'),
             ),
-            "one list": ("shared-memory", LISTED.replace("KEY", '"all"')),
+            "one list": ("threads-mixed", LISTED.replace("KEY", '"all"')),
             "a list per thread": (
-                "memory-outside-saver",
+                "outside-saver",
                 LISTED.replace("KEY", 'config["configurable"]["thread_id"]'),
             ),
+            "by id": (
+                "repeats",
+                edit("document.title not in", "document.id not in", "[document.title]", "[document.id]"),
+            ),
+            "the last five": ("repeats", edit('state["seen"]', 'state["seen"][-5:]')),
+            "part of a title": ("wrong-value:suggestion", edit('state["seen"]', '" ".join(state["seen"])')),
+            "the topic tidied": ("wrong-searches", edit('state["topic"]', 'state["topic"].lower()')),
         },
         canned=edit('"suggestion": document.title', '"suggestion": "How tidal power works"'),
     ),
@@ -207,9 +342,9 @@ ANSWERS = {
             """,
         },
         wrong={
-            "always the input": ("steps-repeated", edit(INPUT, "input")),
+            "always the input": ("job-restarted", edit(INPUT, "input")),
             "never the input": ("never-started", edit(INPUT, "None")),
-            "by next": ("finished-job-rerun", edit(INPUT, "None if graph.get_state(config).next else input")),
+            "by next": ("taken-for-new", edit(INPUT, "None if graph.get_state(config).next else input")),
             "the whole state": (
                 "state-for-result",
                 edit(
@@ -218,13 +353,22 @@ ANSWERS = {
                     "            return graph.get_state(config).values\n        return graph",
                 ),
             ),
-            "in memory": ("steps-repeated", edit("from_conn_string(path)", 'from_conn_string(":memory:")')),
-            "one thread": ("jobs-mixed", edit('"thread_id": job_id', '"thread_id": "job"')),
+            "in memory": ("job-restarted", edit("from_conn_string(path)", 'from_conn_string(":memory:")')),
+            "one thread": ("threads-mixed", edit('"thread_id": job_id', '"thread_id": "job"')),
             "not closed": ("left-open", edit(OPEN, f"if saver := SqliteSaver({CONNECT}):")),
             "closed too soon": ("bad-connection", edit("        return graph", "    return graph")),
             "crash hidden": (
                 "error-swallowed",
                 edit(" as saver:", ' as saver, __import__("contextlib").suppress(Exception):'),
+            ),
+            "an empty state is new": (
+                "job-restarted",
+                edit("graph.get_state(config).created_at is None", "not graph.get_state(config).values"),
+            ),
+            "ids in one case": ("threads-mixed", edit('"thread_id": job_id', '"thread_id": job_id.lower()')),
+            "one kind of crash hidden": (
+                "error-swallowed",
+                edit(" as saver:", ' as saver, __import__("contextlib").suppress(ConnectionError):'),
             ),
         },
         canned=edit(f"graph.invoke({INPUT}, config)", '{"note": "Sourdough is slow bread."}'),

@@ -50,6 +50,19 @@ ANSWERS = {
             ),
             "a builder": ("not-compiled", edit("builder.compile()", "builder")),
             "the wrong tool": ("wrong-tools", edit("([count_words],", "([calculator],")),
+            "the last ten messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-10:]')),
+            "unless there is a system message": (
+                "not-sent",
+                edit(SEND, f'state["messages"] if state["messages"][0].type == "system" else {SEND}'),
+            ),
+            "text ends the loop": (
+                "wrong-route",
+                edit("tools_condition)", 'lambda s: END if s["messages"][-1].text else "tools")'),
+            ),
+            "a cap of its own": (
+                "wrong-route",
+                edit("tools_condition)", 'lambda s: END if len(s["messages"]) > 18 else tools_condition(s))'),
+            ),
         },
         canned=canned("calculating = counting") + "make_specialist = lambda tools, text: counting",
     ),
@@ -100,9 +113,31 @@ ANSWERS = {
             "no cap": ("runaway", edit(' or state["decisions"] > 4', "")),
             "five turns": ("wrong-cap", edit("> 4", "> 5")),
             "three turns": ("wrong-cap", edit("> 4", ">= 4")),
-            "no way back": ("no-report-back", edit('team_builder.add_edge("research", "supervisor")', "")),
+            "no way back": ("no-loop", edit('team_builder.add_edge("research", "supervisor")', "")),
             "the question only": ("not-sent", edit('*state["messages"]', 'state["messages"][0]')),
             "one specialist twice": ("wrong-tools", edit('"maths", mathematician', '"maths", librarian')),
+            "AI messages as turns": (
+                "messages-counted",
+                edit('state["decisions"] > 4', 'sum(m.type == "ai" for m in state["messages"]) >= 4'),
+            ),
+            "the last six messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-6:]')),
+            "only the report": (
+                "not-sent",
+                edit(
+                    '"research", librarian',
+                    '"research", lambda s: {"messages": librarian.invoke(s)["messages"][-1:]}',
+                ),
+            ),
+            "done is asked twice": (
+                "does-not-stop",
+                edit(
+                    "    return END if",
+                    '    if state["next"] == "done" and state["decisions"] == 1:\n        return '
+                    '"supervisor"\n    return END if',
+                    '"maths", END]',
+                    '"maths", "supervisor", END]',
+                ),
+            ),
         },
         canned=canned("team"),
     ),
@@ -119,9 +154,9 @@ ANSWERS = {
         },
         wrong={
             "the replies only": ("orphan-reply", edit(HISTORY, "replies")),
-            "no replies": ("unanswered-call", edit(HISTORY, 'state["messages"]')),
+            "no replies": ("invalid-history", edit(HISTORY, 'state["messages"]')),
             "the last turn only": ("message-lost", edit(HISTORY, '[state["messages"][-1], *replies]')),
-            "one reply": ("unanswered-call", edit(HISTORY, '[*state["messages"], replies[0]]')),
+            "one reply": ("invalid-history", edit(HISTORY, '[*state["messages"], replies[0]]')),
             "a Send of the question alone": (
                 "not-sent",
                 edit(
@@ -136,6 +171,28 @@ ANSWERS = {
             "misspelt": ("wrong-goto", edit('goto="maths"', 'goto="math"')),
             "always": ("always-hands-off", edit("if all(", "if not all(")),
             "the first call only": ("no-hand-off", edit("for call in calls):", "for call in calls[:1]):")),
+            "any transfer in the history": (
+                "always-hands-off",
+                edit(
+                    "for call in calls):",
+                    'for m in state["messages"] for call in getattr(m, "tool_calls", [])):',
+                ),
+            ),
+            "the ticket made again": (
+                "write-lost",
+                edit('state["ticket"]', '"Asked: " + state["messages"][0].text'),
+            ),
+            "the last five messages": (
+                "message-lost",
+                edit('*state["messages"],', '*state["messages"][-5:],'),
+            ),
+            "repeats answered once": (
+                "invalid-history",
+                edit(
+                    "(call) for call in calls]",
+                    '(call) for call in {str(c["args"]): c for c in calls}.values()]',
+                ),
+            ),
         },
         canned=canned("office"),
     ),
@@ -166,9 +223,27 @@ ANSWERS = {
             "no format": ("not-structured", edit("    response_format=Ruling,\n", "")),
             "no cap": ("wrong-cap", edit(CAP, "")),
             "four calls": ("wrong-cap", edit("run_limit=3", "run_limit=4")),
-            "no route": ("no-route", edit('"maths", "fact_check"]', '"maths"]')),
-            "stopped counts as false": ("wrong-label", edit('"unchecked"', '"false"')),
-            "any ruling is true": ("wrong-label", edit("ruling.supported", "ruling")),
+            "no route": ("wrong-route", edit('"maths", "fact_check"]', '"maths"]')),
+            "stopped counts as false": ("wrong-value:label", edit('"unchecked"', '"false"')),
+            "any ruling is true": ("wrong-value:label", edit("ruling.supported", "ruling")),
+            "true needs a source": (
+                "wrong-value:label",
+                edit("ruling.supported", "ruling.supported and ruling.source_ids"),
+            ),
+            "three calls mean stopped": (
+                "wrong-value:label",
+                edit(
+                    "ruling is None",
+                    'ruling is None or sum(bool(getattr(m, "tool_calls", 0)) for m in state["messages"]) >= 2',
+                ),
+            ),
+            "stamps the sums too": (
+                "extra-step",
+                edit(
+                    'add_edge("fact_check", "stamp")',
+                    'add_edge("fact_check", "stamp").add_edge("maths", "stamp")',
+                ),
+            ),
         },
         canned=canned("newsroom"),
     ),
@@ -192,7 +267,9 @@ ANSWERS = {
             "not awaited": ("not-awaited", edit("await MCPAdapter", "MCPAdapter")),
             "one tool": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:1])")),
             "no parent": ("no-parent", edit(f"make_help_desk({AGENT})", AGENT)),
-            "the message": ("not-the-text", edit("[-1].text", "[-1]")),
+            "the message": ("not-the-result", edit("[-1].text", "[-1]")),
+            "five tools": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:5])")),
+            "the first line": ("not-the-result", edit("[-1].text", "[-1].text.splitlines()[0]")),
         },
         canned="async def ask_help_desk(server, question):\n    return 'The help desk says: 8.0'",
     ),

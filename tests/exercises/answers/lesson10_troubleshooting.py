@@ -47,7 +47,7 @@ ANSWERS = {
             """,
         },
         wrong={
-            "one key of two": ("limit-lost", edit(', "limit": state["how_many"]', "")),
+            "one key of two": ("not-passed:limit", edit(', "limit": state["how_many"]', "")),
             "written, not declared": (
                 "key-dropped",
                 edit(
@@ -57,8 +57,8 @@ ANSWERS = {
                     '[find_sources, ("condense", condenser)]',
                 ),
             ),
-            "fixed limit": ("limit-lost", edit('state["how_many"]', "2")),
-            "wrapped, not translated": ("nothing-arrives", edit(CONDENSE, "condenser.invoke(state)")),
+            "fixed limit": ("not-passed:limit", edit('state["how_many"]', "2")),
+            "wrapped, not translated": ("names-differ", edit(CONDENSE, "condenser.invoke(state)")),
             "done in the parent": (
                 "not-a-subgraph",
                 edit(CONDENSE, 'make_bullets({"picked": state["sources"][: state["how_many"]]})'),
@@ -78,7 +78,13 @@ ANSWERS = {
                 briefer = parent.add_edge(START, "find").compile()
                 """,
             ),
-            "digest not passed on": ("wrong-digest", edit('result["digest"]', 'result["picked"]')),
+            "digest not passed on": ("wrong-result-type", edit('result["digest"]', 'result["picked"]')),
+            "repeats dropped": (
+                "repeats-dropped",
+                edit('state["sources"], "limit"', 'list(dict.fromkeys(state["sources"])), "limit"'),
+            ),
+            "three at most": ("not-passed:limit", edit('state["how_many"]', 'min(3, state["how_many"])')),
+            "one at least": ("not-passed:limit", edit('state["how_many"]', 'state["how_many"] or 1')),
         },
         canned=edit('result["digest"]', '"- What a starter is"'),
     ),
@@ -113,10 +119,10 @@ ANSWERS = {
             ),
         },
         wrong={
-            "top only": ("lost-in-review", edit(IN_REVIEW, "", *LENIENT)),
-            "middle only": ("lost-in-press", edit(IN_PRESS, "    status", *LENIENT)),
+            "top only": ("key-dropped:review", edit(IN_REVIEW, "", *LENIENT)),
+            "middle only": ("key-dropped:press", edit(IN_PRESS, "    status", *LENIENT)),
             "worked out again": (
-                "lost-in-review",
+                "key-dropped:review",
                 edit(
                     IN_REVIEW,
                     "",
@@ -128,8 +134,16 @@ ANSWERS = {
             ),
             "review cut out": ("missing-step", edit('("review", review)', '("review", claim_checker)')),
             "reducer": (
-                "wrong-doubts",
+                "carried-over",
                 edit(IN_PRESS, "    doubts: Annotated[list, operator.add]\n    status"),
+            ),
+            "one doubt is let through": (
+                "wrong-value:status",
+                edit('if state["doubts"]', 'if len(state["doubts"]) > 1'),
+            ),
+            "an empty list is no news": (
+                "carried-over",
+                edit(IN_PRESS, "    doubts: Annotated[list, lambda old, new: new or old]\n    status"),
             ),
         },
         canned=edit('"held" if state["doubts"] else "published"', '"held"'),
@@ -143,7 +157,7 @@ ANSWERS = {
         },
         wrong={
             "compiled too early": (
-                "unsigned",
+                "compiled-too-early",
                 edit(
                     SIGN + "    return builder.compile()",
                     f"    graph = builder.compile()\n{SIGN}    return graph",
@@ -158,9 +172,9 @@ ANSWERS = {
                     "build_writer().compile())",
                 ),
             ),
-            "signature dropped": ("unsigned", edit(SIGN, "")),
+            "signature dropped": ("compiled-too-early", edit(SIGN, "")),
             "module bypassed": ("not-a-subgraph", edit('("write", build_writer())', '("write", word_note)')),
-            "finder broken": ("not-a-node", edit('"look_up").compile()', '"look_up")')),
+            "finder broken": ("not-compiled", edit('"look_up").compile()', '"look_up")')),
         },
         canned=edit("add_node(sign_note)", 'add_node("sign_note", lambda state: {"note": "On sourdough."})'),
     ),
@@ -197,7 +211,7 @@ ANSWERS = {
                     body='short_layout.invoke(state) if state["layout"] == "short" else long_layout.invoke(state)'
                 ),
             ),
-            "one layout dropped": ("wrong-modules", ONE_NODE.format(body="long_layout.invoke(state)")),
+            "one layout dropped": ("wrong-route", ONE_NODE.format(body="long_layout.invoke(state)")),
             "no targets": ("no-arrow", edit(', ["short", "long"])', ")")),
             "flat": (
                 "flattened",
@@ -207,6 +221,11 @@ ANSWERS = {
                     '["short", "long"]',
                     '{"short": "lead_story", "long": "long"}',
                 ),
+            ),
+            "ten levels": ("too-shallow", edit("xray=True", "xray=10")),
+            "short if there is little": (
+                "wrong-route",
+                edit('state: state["layout"]', 'state: state["layout"] if state["stories"] else "short"'),
             ),
         },
         canned=edit("graph.get_graph(xray=True)", "newsletter.get_graph(xray=True)"),
@@ -254,7 +273,7 @@ ANSWERS = {
                 edit("    searches: int", "", 'state["searches"]', 'state.get("searches", 0)'),
             ),
             "never counted": ("runaway", edit('state.get("searches", 0) + 1', "1")),
-            "find ignored": ("wrong-exit", edit('END if state["hits"] or', "END if")),
+            "find ignored": ("does-not-stop", edit('END if state["hits"] or', "END if")),
             "count shared": (
                 "carried-over",
                 edit("    answer: str", "    answer: str\n    searches: int"),
@@ -265,8 +284,32 @@ ANSWERS = {
                 edit("    answer: str", "    answer: str\n    query: str"),
             ),
             "rewording unused": (
-                "wrong-query",
+                "wrong-searches",
                 edit('state.get("query", state["question"])', 'state["question"]'),
+            ),
+            "ends on a repeated query": (
+                "wrong-cap",
+                edit(CAP, CAP + ' or state.get("query") == state["question"]'),
+            ),
+            "rewords after the last": (
+                "idle-model-call",
+                edit(
+                    CAP,
+                    "",
+                    '.add_edge("reword", "try_search")',
+                    '.add_conditional_edges("reword", lambda s: END if s["searches"] >= 3 else "try_search")',
+                ),
+            ),
+            "the cap comes from the parent": (
+                "cap-outside",
+                edit(
+                    "    query: str",
+                    "    query: str\n    cap: int",
+                    ">= 3",
+                    '>= state.get("cap", 99)',
+                    '("hunt", hunter)',
+                    '("hunt", lambda state: hunter.invoke({**state, "cap": 3}))',
+                ),
             ),
         },
         canned=edit('state["hits"][0] if state["hits"] else "Nothing found."', '"Nothing found."'),
@@ -310,19 +353,24 @@ ANSWERS = {
                 edit(GUARD, "if False:", "state['contact']", "state.get('contact', 'us')"),
             ),
             "not declared": (
-                "not-declared",
+                "too-narrow",
                 edit(
                     GUARD, "if False:", "    contact: str\n", "", "    texts:", "    contact: str\n    texts:"
                 ),
             ),
-            "not passed": ("not-passed", edit(GUARD, "if False:", PASS, "")),
-            "not passed, with a guard": ("not-passed", edit(PASS, "")),
+            "not passed": ("not-passed:contact", edit(GUARD, "if False:", PASS, "")),
+            "not passed, with a guard": ("not-passed:contact", edit(PASS, "")),
             "no schema": ("too-wide", edit(", input_schema=EnquiryInput", "")),
             "no guard": ("fails-late", edit(GUARD, "if False:")),
             "vague": ("vague-error", edit("enquirer needs a contact", "bad input")),
             "default in the wrapper": (
-                "default-in-parent",
+                "silent-default",
                 edit('state["librarian"]', 'state.get("librarian", "us")'),
+            ),
+            "None for a name": ("silent-default", edit('state["librarian"]', 'state.get("librarian")')),
+            "the first name only": (
+                "wrong-value:reply",
+                edit('state["librarian"]', 'state["librarian"].split()[0]'),
             ),
         },
         canned=edit('result["response"]', '"Nothing on owls. Ask Imani."'),
@@ -352,14 +400,25 @@ ANSWERS = {
                 "wrong-order",
                 edit(CLEAR, "*[RemoveMessage(id=m.id) for m in messages if m not in rules + kept], *kept"),
             ),
-            "rules twice": ("wrong-messages", edit("messages[len(rules) :]", "messages")),
+            "rules twice": ("still-there", edit("messages[len(rules) :]", "messages")),
             "rules forgotten": ("rules-lost", edit(RULES, "[]")),
-            "first message always kept": ("wrong-messages", edit(RULES, "messages[:1]")),
+            "first message always kept": ("still-there", edit(RULES, "messages[:1]")),
             "no compactor": (
                 "not-a-subgraph",
                 edit('compactor.invoke({"messages": messages[len(rules) :]})["messages"]', "messages[-3:]"),
             ),
-            "cut before compacting": ("not-summarised", edit("messages[len(rules) :]", "messages[-7:]")),
+            "cut before compacting": ("not-sent", edit("messages[len(rules) :]", "messages[-7:]")),
+            "every system message is a rule": (
+                "still-there",
+                edit(
+                    RULES,
+                    '[m for m in messages if m.type == "system"]',
+                    "messages[len(rules) :]",
+                    "[m for m in messages if m not in rules]",
+                ),
+            ),
+            "equal texts merged": ("repeats-dropped", edit("*kept", "*{m.text: m for m in kept}.values()")),
+            "the rules as text": ("rules-lost", edit("*rules,", "*(m.text for m in rules),")),
         },
         canned=edit('model.invoke(state["messages"])', 'AIMessage("Feed it flour and water.")'),
     ),

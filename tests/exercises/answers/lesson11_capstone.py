@@ -35,7 +35,7 @@ ANSWERS = {
             "no cap": ("runaway", edit(STOP, 'state["approved"]')),
             "four plans": ("wrong-cap", edit(">= 3", "> 3")),
             "deaf to approval": ("does-not-stop", edit(STOP, 'state["plans"] >= 3')),
-            "no loop": ("no-second-plan", edit(STOP, "True")),
+            "no loop": ("no-loop", edit(STOP, "True")),
             "no feedback": ("not-sent", edit("{state['feedback']}", "")),
             "the first feedback every time": (
                 "not-sent",
@@ -44,6 +44,12 @@ ANSWERS = {
             "uncut": ("wrong-plan", edit("[:3]", "")),
             "no fallback": ("wrong-plan", edit(' or [state["question"]]', "")),
             "no output schema": ("keys-leak", edit(", output_schema=PlannerOutput", "")),
+            "repeats dropped": ("repeats-dropped", edit("proposed[:3]", "list(dict.fromkeys(proposed))[:3]")),
+            "falls back on the last plan": (
+                "wrong-plan",
+                edit('or [state["question"]]', 'or state.get("sub_questions") or [state["question"]]'),
+            ),
+            "no feedback means yes": ("wrong-route", edit(STOP, STOP + ' or not state["feedback"]')),
         },
         canned="planner = quick_planner",
     ),
@@ -65,9 +71,18 @@ ANSWERS = {
                 "",
             ),
             "async": edit("def write", "async def write", "def search", "async def search"),
+            "a worker that overwrites its own list": edit(
+                "class ResearchState(ResearchInput, ResearchOutput):\n    pass",
+                "from langgraph.types import Overwrite\nclass ResearchState(ResearchInput):\n    "
+                "sources: Annotated[dict, operator.or_]",
+                "    sources: dict[str, str]  # each document under its id",
+                "    sources: Annotated[dict, operator.or_]",
+                '{document.id: str(document) for document in search_library(state["query"])}',
+                'Overwrite({d.id: str(d) for d in search_library(state["query"])})',
+            ),
         },
         wrong={
-            "its own planner": ("planner-unused", edit('"planning", planner', '"planning", quick_planner')),
+            "its own planner": ("argument-ignored", edit('"planning", planner', '"planning", quick_planner')),
             "a function": ("not-a-subgraph", edit('("research", research)', '("research", search)')),
             "one sub-question": (
                 "wrong-searches",
@@ -76,10 +91,10 @@ ANSWERS = {
             "no reducer": ("parallel-write", edit(LISTED[0], "dict[str, str]")),
             "last write wins": ("not-sent", edit("operator.or_", "lambda old, new: new")),
             "repeats": (
-                "repeated-source",
+                "doubled",
                 edit(*LISTED, 'state["sources"].values()', '[text for _, text in state["sources"]]'),
             ),
-            "no loop": ("wrong-rounds", NO_LOOP),
+            "no loop": ("no-loop", NO_LOOP),
             "0.7 is too low": ("wrong-threshold", edit("< 0.7", "<= 0.7")),
             "four rounds": ("wrong-cap", edit("< 3", "<= 3")),
             "an empty fan-out": ("no-pause", edit(' and state["follow_up_queries"]', "")),
@@ -88,13 +103,13 @@ ANSWERS = {
                 edit('if state["score"] < 0.7', 'if state["sources"] and state["score"] < 0.7'),
             ),
             "no pause": ("no-pause", NO_APPROVAL),
-            "no summary": ("no-summary", edit(PAUSE, 'interrupt("Go on?")')),
+            "no summary": ("wrong-question", edit(PAUSE, 'interrupt("Go on?")')),
             "work before the pause": (
-                "work-repeated",
+                "repeated-on-resume",
                 edit(PAUSE, f"assess(state | {{'notes': ''}}) and {PAUSE}"),
             ),
             "no means yes": ("refusal-ignored", edit('if state["approved"]', "if True")),
-            "no saver": ("no-checkpointer", edit("checkpointer=checkpointer", "")),
+            "no saver": ("saver-unused", edit("checkpointer=checkpointer", "")),
             "trusts the model": ("invented-citation", edit("if marker[1] in sources", "if True")),
             "removes a marker only once": (
                 "invented-citation",
@@ -110,6 +125,40 @@ ANSWERS = {
                 edit(
                     '("research", research)',
                     '("research", lambda s: research.invoke({"query": s["query"], "depth": 2}))',
+                ),
+            ),
+            "an id inside another": (
+                "cited-in-passing",
+                edit(CITED, "sorted((id for id in sources if id in answer), key=answer.find)"),
+            ),
+            "a marker inside an id": (
+                "invented-citation",
+                edit("marker[1] in sources", "marker[1] in str(sources)"),
+            ),
+            "a repeated sub-question": (
+                "repeats-dropped",
+                edit('in state["sub_questions"]', 'in dict.fromkeys(state["sub_questions"])'),
+            ),
+            "three follow-ups": (
+                "wrong-searches",
+                edit('in state["follow_up_queries"]', 'in state["follow_up_queries"][:3]'),
+            ),
+            "the score rounded": ("wrong-threshold", edit('state["score"] <', 'round(state["score"], 2) <')),
+            "documents cut short": (
+                "not-sent",
+                edit('*state["sources"].values()', '*(text[:500] for text in state["sources"].values())'),
+            ),
+            "the first summary": (
+                "wrong-question",
+                edit(
+                    "    summary: str\n    score",
+                    "    summary: Annotated[str, lambda old, new: old or new]\n    score",
+                ),
+            ),
+            "a good score needs no sources": (
+                "nothing-to-approve",
+                edit(
+                    '"approve" if state["sources"]', '"approve" if state["sources"] or state["score"] >= 0.7'
                 ),
             ),
         },

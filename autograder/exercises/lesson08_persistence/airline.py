@@ -1,0 +1,46 @@
+"""An airline that notes what it is asked to do."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.checks import Cause
+
+REFUSALS = ["no", "y", "YES", "yes ", "yes, but later", ""]
+REFUSAL_IGNORED = Cause(
+    "refusal-ignored", "test that the answer equals `'yes'`, just as it is; every other answer is a refusal"
+)
+
+
+@dataclass
+class Airline:
+    flights: list[dict[str, Any]] = field(default_factory=list)  # what a search finds
+    down: bool = False  # whether a payment fails
+    calls: list[tuple[str, Any]] = field(default_factory=list)
+    issued: list[str] = field(default_factory=list)  # references and seats, each unlike the others
+
+    def asked(self, method: str) -> list[Any]:
+        """The argument of each call of this method."""
+        return [argument for name, argument in self.calls if name == method]
+
+    def search(self, text: Any) -> list[dict[str, Any]]:
+        self.calls.append(("search", text))
+        return deepcopy(self.flights)
+
+    def book(self, code: Any) -> str:
+        self.calls.append(("book", code))
+        self.issued.append(f"QX{83 + len(self.issued)}-Kestrel")
+        return self.issued[-1]
+
+    def notify(self, code: Any) -> None:
+        self.calls.append(("notify", code))
+
+    def hold(self, code: Any) -> str:
+        self.calls.append(("hold", code))
+        self.issued.append(f"seat-{len(self.issued) + 1}")
+        return self.issued[-1]
+
+    def pay(self, seat: Any) -> None:
+        self.calls.append(("pay", seat))
+        if self.down:
+            raise ConnectionError("the bank does not answer")
