@@ -2,7 +2,6 @@
 
 import ast
 import asyncio
-import gc
 import inspect
 import io
 import linecache
@@ -29,7 +28,6 @@ class Lesson:
         sys.modules[self.module.__name__] = self.module
         self._blank = {**self.names, "display": lambda *values: None}
         self._before = {}
-        gc.freeze()  # the libraries that are loaded by now are not worth searching again and again
 
     def cell(self, id):
         return next(cell for cell in self.cells if cell.id == id)
