@@ -47,7 +47,9 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     history = History(course, assignments)
     giving = Giving(history.facts, assignments, history.derive, request.assignment, request.student)
     giving.give(
-        [path for path in request.paths if not _is_inside(course, path)], sheet, partial(keep, course.root)
+        [path for path in request.paths if not _only_selects(course, request, path)],
+        sheet,
+        partial(keep, course.root),
     )
     term = history.apply()
     student = request.student and (term.people.resolve(request.student) or request.student)
@@ -91,15 +93,19 @@ def _submitted(course: Course) -> Path:
     return Path(course.root, course.directory.submitted_directory).resolve()
 
 
-def _is_inside(course: Course, path: Path) -> bool:
+def _only_selects(course: Course, request: Request, path: Path) -> bool:
+    """A path that lies in submitted/ already only says what to grade, unless it is a file named as somebody's."""
+    if request.student and path.is_file():
+        return False
     return path.resolve() == course.root or path.resolve().is_relative_to(_submitted(course))
 
 
 def _asked_for(
     course: Course, assignments: Mapping[str, Assignment], request: Request, term: Term
 ) -> set[tuple[str, str]]:
-    """A path that lies in submitted/ already only says what to grade."""
-    inside = [path.resolve() for path in request.paths or [course.root] if _is_inside(course, path)]
+    inside = [
+        path.resolve() for path in request.paths or [course.root] if _only_selects(course, request, path)
+    ]
     keys = set()
     for name in [request.assignment] if request.assignment else assignments:
         wanted = term.team_of.get((name, request.student or ""))

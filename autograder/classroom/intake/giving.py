@@ -17,6 +17,7 @@ from autograder.classroom.lms.sheets import Sheet
 from autograder.classroom.records import Origin
 from autograder.ipynb.reading import well_formed
 from autograder.marking.assignment import Assignment
+from autograder.marking.copies import is_notebook_name
 
 
 @dataclass
@@ -97,7 +98,7 @@ class Giving:
         owners = {each.origin.lms_id for each in files if each.upload.is_work}
         is_download = len(files) > 1 and any(each.origin.lms for each in files)
         if theirs and (len(owners) > 1 or files[0].origin.lms):
-            return theirs, len(files) == 1
+            return theirs, sum(each.upload.is_work for each in files) <= 1
         if len(owners) > 1 or is_download:
             raise Refused(f"{source} holds no work by {student}.")
         if own not in self.facts.ids and as_student_id(own) != own:
@@ -107,13 +108,15 @@ class Giving:
         ], True
 
     def _as_decided(self, attempt: Attempt, before: Term) -> Attempt:
-        """A bare file given in place of an unreadable one is that attempt, mended, so it keeps its time."""
+        """A bare file keeps the student's other files. In place of an unreadable one, it keeps its time too."""
         attempt = replace(attempt, may_have_come_with="")
         key = attempt.assignment, before.people.student_of.get(attempt.account, "")
         found = before.counts.get(key)
         if attempt.origin.lms or attempt.times or not found or not found.counted:
             return attempt
         former = found.counted[-1]
+        others = tuple(each for each in former.beside if not is_notebook_name(each.name))
+        attempt = replace(attempt, beside=attempt.beside or others)
         if former.notebook and former.file.digest != attempt.file.digest:
             return attempt
         return replace(attempt, origin=former.origin, times=(found.given_time,) if found.given_time else ())

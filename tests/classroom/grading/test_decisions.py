@@ -78,6 +78,15 @@ def test_a_file_given_with_student_counts_whatever_came_later(root, grade, tmp_p
         assert [(each.score, each.doubts) for each in grade(download).results] == [(FULL - 2, ())]
 
 
+def test_a_file_given_with_student_from_submitted_counts_and_keeps_their_other_files(root, grade):
+    own = Work.solved(root, area="from mine import area").add("# the second try")
+    folder = hand_in(root, "ana", Work.solved(root, area=WRONG_AREA))
+    (folder / "mine.py").write_text("def area(r):\n    return 0", encoding="utf-8")
+    hand_in(root, "ana", own, name="other.ipynb")
+    assert grade().results[0].score == FULL - 2
+    assert grade(folder / "other.ipynb", student="ana").results[0].score == FULL
+
+
 def test_late_without_a_time_is_asked_and_a_time_settles_it(root, grade, course, tmp_path):
     configure(root, DEADLINES)
     grade(download := zipped(tmp_path / "c.zip", {"lee_LATE_311_700_shapes.ipynb": Work.solved(root)}))
