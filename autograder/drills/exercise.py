@@ -1,0 +1,111 @@
+"""A problem as an exercise, so that `check`, `hint` and `solution` serve it. Its id says how to make it again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import Any, cast
+
+from autograder.checks import Exercise, Graph, NotYet, Run, Scene, show
+from autograder.drills.cases import Case, Outcome, build, play, told
+from autograder.drills.prediction import prediction_for
+from autograder.drills.problem import KINDS, Example, Kind, Problem, choose_recipe, make_problem
+from autograder.drills.topics import TOPICS
+
+_ID = re.compile(rf"drill-({'|'.join(TOPICS)})-({'|'.join(KINDS)})-([123])-\w+")
+
+
+@dataclass(frozen=True)
+class Drill:
+    exercise: Exercise
+    task: str  # in Markdown
+    program: str = ""  # to read, where it is not the starter
+
+
+def drill_id(topic: str, kind: Kind, level: int, seed: int) -> str:
+    return f"drill-{topic}-{kind}-{level}-{seed}"
+
+
+@lru_cache(maxsize=16)
+def find_drill(id: str) -> Drill | None:
+    if not (named := _ID.fullmatch(id)):
+        return None
+    recipe = choose_recipe(named[1], cast(Kind, named[2]), int(named[3]), Random(id))
+    problem = make_problem(recipe, id)
+    return _to_predict(id, problem) if recipe.kind == "predict" else _to_write(id, problem)
+
+
+def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str], likely: str) -> Exercise:
+    """An exercise whose `graph` must give these outcomes."""
+    exercise = Exercise(id, {"graph": Graph}, hints=[], why="")
+    expected = {str(case): outcome for case, outcome in examples}
+
+    @exercise.criterion(given=[case for case, _ in examples])
+    def behaves(graph: Graph, case: Case) -> None:
+        """It does what the task says, on every input that was tried."""
+        outcome, runs = _played(graph, case, results)
+        if outcome != (wanted := expected[str(case)]):
+            wrong = next(
+                (run for run, own, right in zip(runs, outcome, wanted, strict=False) if own != right),
+                runs[-1],
+            )
+            wrong.finished()
+            ran = f"your graph on {case}"
+            raise NotYet(
+                "wrong-outcome", run=wrong, ran=ran, expected=told(wanted), saw=told(outcome), likely=likely
+            )
+
+    return exercise
+
+
+def _played(graph: Graph, case: Case, results: Sequence[str]) -> tuple[Outcome, list[Run]]:
+    scene, runs = Scene(limit=60), list[Run]()
+
+    def invoke(input: Any, thread: object) -> Any:
+        runs.append(run := scene.run(graph, input, may_fail=True))
+        if run.error:
+            raise run.error
+        return run.output
+
+    return play(invoke, case, results), runs
+
+
+def _to_write(id: str, problem: Problem) -> Drill:
+    topic = TOPICS[problem.recipe.topic]
+    fault = topic.faults.get(problem.recipe.fault)
+    likely = "follow the run below, step by step, to where a value first goes wrong"
+    exercise = behaving_like(id, problem.examples, problem.sound.results, likely)
+    exercise.hints = [topic.idea, fault.hint if fault else topic.wiring_hint]
+    exercise.why = fault.why if fault else topic.idea
+    exercise.starter, exercise.solution = (
+        f'{code}\n\ncheck("{id}", graph)' for code in (problem.starter, problem.sound.source)
+    )
+    return Drill(exercise, problem.task)
+
+
+def _to_predict(id: str, problem: Problem) -> Drill:
+    topic, asked = TOPICS[problem.recipe.topic], prediction_for(problem)
+    fault = topic.faults.get(problem.recipe.fault)
+    hints = [topic.idea, fault.hint if fault else "Write down each side's state after each step."]
+    exercise = Exercise(id, {"prediction": object}, hints, why=fault.why if fault else topic.idea)
+    exercise.starter, exercise.solution = (
+        f'prediction = {value}\n\ncheck("{id}", prediction)' for value in ("...", repr(asked.answer))
+    )
+
+    @exercise.criterion()
+    def is_what_happens(prediction: object) -> None:
+        """The prediction is what the run gives."""
+        if not asked.is_met_by(prediction):
+            case = problem.examples[0][0]
+            _, runs = _played(build(problem.shown.source), case, problem.sound.results)
+            raise NotYet(
+                "wrong-prediction",
+                run=runs[0 if asked.any_order else -1],
+                ran=f"the program on {case}",
+                expected=f"`{asked.answer!r}`",
+                saw=f"you predicted {show(prediction)}",
+                likely=exercise.why,
+            )
+
+    return Drill(exercise, asked.question, problem.shown.source)

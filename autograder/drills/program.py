@@ -1,0 +1,133 @@
+"""A whole program: a topic's part, with more around it at each level."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import cycle
+from random import Random
+from typing import Any
+
+from autograder.drills.cases import Case
+from autograder.drills.parts import Part, Style, step
+from autograder.drills.stories import Cast, Story
+from autograder.drills.topics import TOPICS
+from autograder.drills.writing import WIDTH, added, compiled, imports_for, listed, name_of, schema
+
+LEVELS = (1, 2, 3)
+MAX_LINES = 40  # of code, imports included
+
+_NEIGHBOURS: dict[str, Style] = {
+    "keys": "child",
+    "wrappers": "parent",
+    "schemas": "child",
+    "reducers": "child",
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    story: Story
+    parts: Sequence[Part]  # in the order in which they run
+    main: Part
+
+    @cached_property
+    def source(self) -> str:
+        """It leaves the compiled parent in `graph`."""
+        glue = [block for part in self.parts for block in part.glue]
+        keys = {key: kind for part in self.parts for key, kind in part.keys.items()}
+        state = self.story.parent if keys else self.story.base
+        saver = "checkpointer=InMemorySaver()" if self.main.saver else ""
+        calls = (f"builder.{call}" for call in self._wiring())
+        build = "\n".join([f"builder = StateGraph({state})", *calls, f"graph = builder.compile({saver})"])
+        blocks = [*self._given, *([schema(state, keys, self.story.base)] if keys else []), *glue, build]
+        return "\n\n".join([imports_for("\n".join(blocks)), *blocks])
+
+    @property
+    def unwired(self) -> str:
+        """The modules and plain steps, without the parent."""
+        return "\n\n".join([imports_for(self.source), *self._given, "# YOUR CODE HERE\ngraph = ..."])
+
+    @property
+    def fits(self) -> bool:
+        lines = list(filter(None, self.source.splitlines()))
+        return len(lines) <= MAX_LINES and max(map(len, lines)) <= WIDTH
+
+    @property
+    def results(self) -> list[str]:
+        return [
+            *self.main.results,
+            self.story.amount,
+            *(key for part in self.parts if part is not self.main for key in part.results),
+        ]
+
+    @property
+    def interface(self) -> str:
+        story = self.story
+        takes = [story.amount, story.count, story.flag, *(key for part in self.parts for key in part.inputs)]
+        steps = [f"{number}. {part.does}" for number, part in enumerate(self.parts, 1)]
+        start = f"`graph` takes {listed(takes)}, and its output holds {listed(self.results)}."
+        return f"{start} In order:\n\n" + "\n".join(steps) if len(steps) > 1 else f"{start} {self.main.does}"
+
+    def cases(self, chance: Random, count: int) -> list[Case]:
+        """Any eight in a row have small and large numbers, both flags, and every size of list."""
+        story = self.story
+        amounts = cycle(chance.sample(range(100, 260, 10), 16))
+        counts = cycle(chance.sample(range(1, 8), 7))
+
+        def given(number: int) -> dict[str, Any]:
+            own = {key: draw(chance, number % 4) for part in self.parts for key, draw in part.inputs.items()}
+            flag = (number + number // 4) % 2 == 0
+            return {story.amount: next(amounts), story.count: next(counts), story.flag: flag} | own
+
+        return [
+            Case(
+                [given(number + turn) for turn in range(1 + number % self.main.turns)],
+                [number % 3 != 1] if self.main.pauses else [],
+            )
+            for number in range(count)
+        ]
+
+    @property
+    def _given(self) -> list[str]:
+        story = self.story
+        base = schema(story.base, {story.amount: "int", story.count: "int", story.flag: "bool"})
+        return [base, *(block for part in self.parts for block in part.given)]
+
+    def _wiring(self) -> Iterator[str]:
+        at = self.parts.index(self.main) if self.main.wiring else len(self.parts)
+        before, after = (
+            [node for part in parts for node in part.nodes]
+            for parts in (self.parts[:at], self.parts[at + 1 :])
+        )
+        yield from (added(row) for row in (before, after) if row)
+        if before:
+            yield f"add_edge(START, {name_of(before[0])})"
+        if self.main.wiring:
+            yield from self.main.wiring(
+                name_of(before[-1]) if before else "START", name_of(after[0]) if after else "END"
+            )
+
+
+def neighbours_of(topic: str) -> list[str]:
+    """The topics whose child can stand beside this one's. A reducer's key would grow with each call on a thread."""
+    return [name for name in _NEIGHBOURS if name != topic and (topic, name) != ("memory", "reducers")]
+
+
+def compose(topic: str, level: int, neighbour: str, seed: str, style: Style, fault: str = "") -> Program:
+    """Level 1 is the topic alone. Level 2 adds two plain steps, and level 3 a second child."""
+    cast = Cast(Random(seed))
+    main = TOPICS[topic].write(cast, style, fault)
+    others = []
+    if level == 3 and neighbour:
+        others = [TOPICS[neighbour].write(cast, _NEIGHBOURS[neighbour], "")]
+    elif level > 1:
+        rules = cast.rule(), cast.rule()
+        others = [Part([step(cast.story, rule)], [rule.name], f"`{rule.name}` runs.") for rule in rules]
+        if level == 3:
+            module = cast.module()
+            child = compiled(module, cast.story.base, [rule.name for rule in rules])
+            others = [
+                Part([*others[0].given, *others[1].given, child], [f"{module}={module}"], f"`{module}` runs.")
+            ]
+    at = cast.chance.randint(0, len(others))
+    return Program(cast.story, [*others[:at], main, *others[at:]], main)
