@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from autograder.notebook.commands import hint as hint
     from autograder.notebook.commands import solution as solution
     from autograder.notebook.commands import starter as starter
+    from autograder.notebook.practice import practice as practice
 
 _HOMES = {
     "FakeChatModel": "model",
@@ -32,6 +33,7 @@ _HOMES = {
     "check": "notebook.commands",
     "hint": "notebook.commands",
     "load_ipython_extension": "notebook.extension",
+    "practice": "notebook.practice",
     "search_library": "model",
     "search_web": "model",
     "solution": "notebook.commands",

@@ -68,7 +68,8 @@ class Mastery:
     @property
     def due(self) -> datetime:
         """When a topic that has been begun comes back."""
-        return self.tries[-1].time + timedelta(DAYS_OF_REST[min(self.streak, len(DAYS_OF_REST) - 1)])
+        last: datetime = self.tries[-1].time
+        return last + timedelta(DAYS_OF_REST[min(self.streak, len(DAYS_OF_REST) - 1)])
 
     def is_due(self, now: datetime) -> bool:
         return bool(self.tries) and self.due <= now

@@ -11,7 +11,14 @@ import autograder
 
 PACKAGE = Path(autograder.__file__).parent
 SHARED = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__"} | {"verdict"}
-UPPER = ["model", "graphs", "checks", "exercises", "notebook"]  # knows LangGraph, and nothing of classes
+UPPER = [
+    "model",
+    "graphs",
+    "checks",
+    "exercises",
+    "drills",
+    "notebook",
+]  # knows LangGraph, and nothing of classes
 LOWER = ["runner", "marking", "classroom", "workspace", "authoring"]  # knows notebooks, and no LangGraph
 MAY_IMPORT = {
     **{part: set() for part in ("ipynb", *SHARED)},

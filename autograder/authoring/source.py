@@ -15,8 +15,7 @@ from autograder.ipynb.check_call import find_check, parse_cell
 from autograder.ipynb.markup import MarkupError
 from autograder.ipynb.roles import SETUP, check_id
 from autograder.ipynb.stamps import text_digest
-
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+from autograder.ipynb.writing import KERNEL
 
 _CELL_TYPES = {
     "role": "code",

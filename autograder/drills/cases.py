@@ -1,7 +1,6 @@
-"""Calls of a graph on one thread, and what came of them, as plain data."""
+"""Play a case on a graph, and keep what came of it as plain data."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
@@ -9,23 +8,9 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
+from autograder.exams import Case, Outcome
+
 ABSENT = "absent"
-
-Outcome = list[dict[str, Any]]  # one for each call
-
-
-@dataclass(frozen=True)
-class Case:
-    inputs: list[dict[str, Any]]
-    replies: list[Any]  # to pauses
-
-    def __str__(self) -> str:
-        calls = ", then ".join(f"`{each}`" for each in self.inputs)
-        return (
-            calls
-            + (" on the same thread" if len(self.inputs) > 1 else "")
-            + "".join(f", resumed with `{reply}` if it pauses" for reply in self.replies)
-        )
 
 
 def new_thread() -> RunnableConfig:

@@ -8,10 +8,11 @@ from random import Random
 from typing import Any, cast
 
 from autograder.checks import Exercise, Graph, NotYet, Run, Scene, show
-from autograder.drills.cases import Case, Outcome, build, play, told
+from autograder.drills.cases import build, play, told
 from autograder.drills.prediction import prediction_for
-from autograder.drills.problem import KINDS, Example, Kind, Problem, choose_recipe, make_problem
+from autograder.drills.problem import KINDS, Kind, Problem, choose_recipe, make_problem
 from autograder.drills.topics import TOPICS
+from autograder.exams import Case, Example, Outcome
 
 _ID = re.compile(rf"drill-({'|'.join(TOPICS)})-({'|'.join(KINDS)})-([123])-\w+")
 
@@ -36,7 +37,7 @@ def find_drill(id: str) -> Drill | None:
     return _to_predict(id, problem) if recipe.kind == "predict" else _to_write(id, problem)
 
 
-def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str], likely: str) -> Exercise:
+def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str]) -> Exercise:
     """An exercise whose `graph` must give these outcomes."""
     exercise = Exercise(id, {"graph": Graph}, hints=[], why="")
     expected = {str(case): outcome for case, outcome in examples}
@@ -44,7 +45,7 @@ def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str], 
     @exercise.criterion(given=[case for case, _ in examples])
     def behaves(graph: Graph, case: Case) -> None:
         """It does what the task says, on every input that was tried."""
-        outcome, runs = _played(graph, case, results)
+        outcome, runs = played(graph, case, results)
         if outcome != (wanted := expected[str(case)]):
             wrong = next(
                 (run for run, own, right in zip(runs, outcome, wanted, strict=False) if own != right),
@@ -52,6 +53,7 @@ def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str], 
             )
             wrong.finished()
             ran = f"your graph on {case}"
+            likely = "follow the run, step by step, to where a value first goes wrong"
             raise NotYet(
                 "wrong-outcome", run=wrong, ran=ran, expected=told(wanted), saw=told(outcome), likely=likely
             )
@@ -59,7 +61,7 @@ def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str], 
     return exercise
 
 
-def _played(graph: Graph, case: Case, results: Sequence[str]) -> tuple[Outcome, list[Run]]:
+def played(graph: Graph, case: Case, results: Sequence[str]) -> tuple[Outcome, list[Run]]:
     scene, runs = Scene(limit=60), list[Run]()
 
     def invoke(input: Any, thread: object) -> Any:
@@ -74,8 +76,7 @@ def _played(graph: Graph, case: Case, results: Sequence[str]) -> tuple[Outcome, 
 def _to_write(id: str, problem: Problem) -> Drill:
     topic = TOPICS[problem.recipe.topic]
     fault = topic.faults.get(problem.recipe.fault)
-    likely = "follow the run below, step by step, to where a value first goes wrong"
-    exercise = behaving_like(id, problem.examples, problem.sound.results, likely)
+    exercise = behaving_like(id, problem.examples, problem.sound.results)
     exercise.hints = [topic.idea, fault.hint if fault else topic.wiring_hint]
     exercise.why = fault.why if fault else topic.idea
     exercise.starter, exercise.solution = (
@@ -98,7 +99,7 @@ def _to_predict(id: str, problem: Problem) -> Drill:
         """The prediction is what the run gives."""
         if not asked.is_met_by(prediction):
             case = problem.examples[0][0]
-            _, runs = _played(build(problem.shown.source), case, problem.sound.results)
+            _, runs = played(build(problem.shown.source), case, problem.sound.results)
             raise NotYet(
                 "wrong-prediction",
                 run=runs[0 if asked.any_order else -1],

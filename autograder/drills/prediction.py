@@ -19,7 +19,7 @@ class Prediction:
 
     def is_met_by(self, guess: Any) -> bool:
         if self.any_order and isinstance(guess, list | tuple | set | frozenset):
-            return sorted(map(str, guess)) == self.answer
+            return bool(sorted(map(str, guess)) == self.answer)
         return bool(plain(guess) == self.answer)
 
 

@@ -1,21 +1,20 @@
 """A problem: a program, what to do with it, and the outcomes by which an answer is judged."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from random import Random
-from typing import Any, Literal
+from typing import Literal
 
 from autograder.checks.judge import quiet
-from autograder.drills.cases import Case, Outcome, build, play, told
+from autograder.drills.cases import build, play, told
 from autograder.drills.parts import Style
 from autograder.drills.program import Program, compose, neighbours_of
 from autograder.drills.topics import TOPICS
+from autograder.exams import Example, Outcome
 
 Kind = Literal["predict", "repair", "connect"]
 KINDS: tuple[Kind, ...] = ("predict", "repair", "connect")
-
-Example = tuple[Case, Outcome]
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,7 @@ class Problem:
     seed: str  # of its programs
     sound: Program
     shown: Program  # with the fault, if one is planted
-    examples: list[Example]  # what the sound program does; the first of them shows the fault
+    examples: list[Example]  # what the sound program does; the first and the last show the fault
     symptom: Outcome  # what the shown program does with the first
 
     @property
@@ -75,29 +74,30 @@ def choose_recipe(topic: str, kind: Kind, level: int, chance: Random) -> Recipe:
     return next(each for each in recipes if not each.neighbour or sum(map(each.fits, "abcdefgh")) >= 6)
 
 
-def make_problem(recipe: Recipe, seed: str, cases: int = 8) -> Problem:
+def make_problem(
+    recipe: Recipe, seed: str, cases: int = 8, suits: Callable[[Program], bool] = lambda program: True
+) -> Problem:
     """The first of the seed's programs that is short enough, and whose fault at least two cases show."""
+    seeds = filter(recipe.fits, (f"{seed}/{attempt}" for attempt in count()))
+    suiting = (each for each in seeds if suits(recipe.program(each, sound=False)))
     with quiet():
-        return next(problem for attempt in count() for problem in _try(recipe, f"{seed}/{attempt}", cases))
+        return next(problem for each in suiting for problem in _try(recipe, each, cases))
 
 
-def _try(recipe: Recipe, seed: str, count: int) -> Iterator[Problem]:
-    if not recipe.fits(seed):
-        return
+def _try(recipe: Recipe, seed: str, cases: int) -> Iterator[Problem]:
     sound, shown = recipe.program(seed), recipe.program(seed, sound=False)
     graph = build(sound.source)
-    examples = [(case, play(graph.invoke, case, sound.results)) for case in sound.cases(Random(seed), count)]
+    examples = [(case, play(graph.invoke, case, sound.results)) for case in sound.cases(Random(seed), cases)]
     examples.append(examples.pop(0))  # the first has empty lists, and so makes a poor example
     if not recipe.fault:
         telling = max(examples[:4], key=lambda example: len(example[1]))  # one that pauses, if any does
-        yield Problem(recipe, seed, sound, shown, _first(telling, examples), telling[1])
+        others = [each for each in examples if each is not telling]
+        yield Problem(recipe, seed, sound, shown, [telling, *others], telling[1])
         return
     faulty = build(shown.source)
     seen = ((each, play(faulty.invoke, each[0], sound.results)) for each in examples)
-    showing: Iterator[tuple[Example, Any]] = ((each, outcome) for each, outcome in seen if outcome != each[1])
-    if (first := next(showing, None)) and next(showing, None):
-        yield Problem(recipe, seed, sound, shown, _first(first[0], examples), first[1])
-
-
-def _first(example: Example, examples: list[Example]) -> list[Example]:
-    return [example, *(each for each in examples if each is not example)]
+    showing = list(islice(((each, outcome) for each, outcome in seen if outcome != each[1]), 2))
+    if len(showing) == 2:
+        (first, symptom), (last, _) = showing
+        others = [each for each in examples if each is not first and each is not last]
+        yield Problem(recipe, seed, sound, shown, [first, *others, last], symptom)

@@ -7,11 +7,11 @@ from itertools import cycle
 from random import Random
 from typing import Any
 
-from autograder.drills.cases import Case
 from autograder.drills.parts import Part, Style, step
 from autograder.drills.stories import Cast, Story
 from autograder.drills.topics import TOPICS
 from autograder.drills.writing import WIDTH, added, compiled, imports_for, listed, name_of, schema
+from autograder.exams import Case
 
 LEVELS = (1, 2, 3)
 MAX_LINES = 40  # of code, imports included
@@ -49,8 +49,11 @@ class Program:
 
     @property
     def fits(self) -> bool:
-        lines = list(filter(None, self.source.splitlines()))
-        return len(lines) <= MAX_LINES and max(map(len, lines)) <= WIDTH
+        return self.size <= MAX_LINES and max(map(len, self.source.splitlines())) <= WIDTH
+
+    @property
+    def size(self) -> int:
+        return len(list(filter(None, self.source.splitlines())))
 
     @property
     def results(self) -> list[str]:

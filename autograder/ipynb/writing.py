@@ -7,6 +7,8 @@ from nbformat import NotebookNode
 
 from autograder.files import write_whole
 
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+
 
 def notebook_text(notebook: NotebookNode) -> str:
     text: str = nbformat.writes(notebook)  # type: ignore[no-untyped-call]

@@ -15,7 +15,9 @@ class Assignment:
     editable: frozenset[str] = frozenset()  # those of them that do not
     ignore: tuple[str, ...] = ()  # patterns of file names that nbgrader leaves behind
     ignored_stderr: str = ""  # the pattern of nbgrader's IgnorePattern
+    exam: Path | None = None  # the file with its hidden cases and their outcomes
 
     @property
     def hides_tests(self) -> bool:
-        return any(cell.hides_text and cell.kind == "code" for each in self.notebooks for cell in each.cells)
+        cells = (cell for each in self.notebooks for cell in each.cells)
+        return self.exam is not None or any(cell.hides_text and cell.kind == "code" for cell in cells)

@@ -6,9 +6,11 @@ from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from autograder.exams import read_exam
 from autograder.marking import hidden
 from autograder.marking.assignment import Assignment
 from autograder.marking.autograded import autograded_notebook
+from autograder.marking.exam import asking_for_outcomes, compared
 from autograder.marking.marks import MarkedNotebook, Record
 from autograder.marking.notebook_run import NotebookRun
 from autograder.marking.scoring import not_handed_in
@@ -71,7 +73,8 @@ def grade_submissions(
 
 
 def public_part(submission: Submission) -> Submission:
-    return replace(submission, notebooks=tuple(map(hidden.without_hidden_tests, submission.notebooks)))
+    notebooks = tuple(map(hidden.without_hidden_tests, submission.notebooks))
+    return replace(submission, assignment=replace(submission.assignment, exam=None), notebooks=notebooks)
 
 
 def run_once(
@@ -111,14 +114,15 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
                 continue
             work, assignment = graded.submission, graded.submission.assignment
             given = work.files.keys() & assignment.files.keys() - assignment.editable
+            notebook, exam = work.notebooks[turn], assignment.exam
             run = NotebookRun(
-                work.notebooks[turn],
+                asking_for_outcomes(notebook, read_exam(exam)) if exam else notebook,
                 work.folder_to_run_in,
                 folder,
                 given,
                 assignment.ignored_stderr,
                 scratch=folder is not None,
-                guarded=counts,
+                guarded=counts and not exam,  # outcomes cannot be forged
             )
             running[key := next(keys)] = graded, run
             yield run.job(key)
@@ -126,10 +130,10 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
     for result in runner.run(jobs()):
         graded, run = running.pop(result.key)
         if run:
-            master = run.notebook.master
-            marked = graded.marked[master.name] = run.marked(result)
+            master, marked, ran = run.notebook.master, run.marked(result), run.ran(result)
+            if exam := graded.submission.assignment.exam:
+                marked = compared(marked, run.notebook, ran, read_exam(exam))
+            graded.marked[master.name] = marked
             if counts:
-                graded.notebooks[master.file_name] = autograded_notebook(
-                    run.notebook, run.ran(result), marked
-                )
+                graded.notebooks[master.file_name] = autograded_notebook(run.notebook, ran, marked)
         yield graded

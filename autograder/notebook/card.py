@@ -36,9 +36,9 @@ def as_html(verdict: Verdict, run_html: str = "", help_with: Exercise | None = N
 
 
 def _help(exercise: Exercise) -> Iterator[str]:
-    yield _line(_AGAIN)
+    yield _line("Edit your answer, and run its cell again." if exercise.solution else _AGAIN)
     yield _hints(exercise.hints)
-    if starter := lessons.starter(exercise.id):
+    if starter := lessons.starter(exercise):
         yield folded("The starter, to begin again", indented(code_to_copy(starter)))
     yield _worked_answer(exercise, "The worked answer")
 
@@ -52,13 +52,15 @@ def _hints(hints: Sequence[str]) -> str:
 
 
 def _worked_answer(exercise: Exercise, title: str) -> str:
-    answer = lessons.worked_answer(exercise.id) if mode.solutions_allowed() else None
+    answer = lessons.worked_answer(exercise)
     if answer is None:
         return ""
     return folded(title, indented(code_to_copy(answer) + markdown_html(f"**Why.** {exercise.why}")))
 
 
 def _way_on(exercise: Exercise) -> str:
+    if exercise.solution:
+        return _line("For another problem, run <code>practice()</code> again.")
     order = lessons.exercises_beside(exercise.id)
     if not order:
         return ""

@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 from autograder import exercises
 from autograder.checks import Exercise
 from autograder.errors import CourseError
+from autograder.exams import VARIANTS_FILE
 
 _ROOT = Path(exercises.__file__).parent
 _notebook_folder = Path()
+exam_questions: dict[str, Exercise] = {}  # those of the id that was entered
 
 
 class Entry(NamedTuple):
@@ -30,8 +32,14 @@ def remember_notebook_folder() -> None:
     _notebook_folder = Path.cwd()
 
 
+def notebook_folder() -> Path:
+    return _notebook_folder
+
+
 def find(id: str) -> Entry:
     """No file beside a notebook can stand in for one of the course's own: a student could hand one in."""
+    if generated := exam_questions.get(id) or _drill(id):
+        return Entry(generated, None)
     path = _notebook_folder / "criteria.py"
     beside = _exercises_in(runpy.run_path(str(path))) if path.is_file() else []
     own = next((Entry(exercise, None) for exercise in beside if exercise.id == id), None)
@@ -39,7 +47,17 @@ def find(id: str) -> Entry:
         raise CourseError(f"criteria.py defines {id!r}, an exercise of the course: give it an id of its own.")
     if entry := own or _stock(id):
         return entry
+    if (_notebook_folder / VARIANTS_FILE).exists():
+        raise UnknownExercise("Enter your id at the top of the exam, and run the cells from there.")
     raise UnknownExercise(f"There is no exercise {id!r}: its id is in its heading and in its check cell.")
+
+
+def _drill(id: str) -> Exercise | None:
+    if not id.startswith("drill-"):
+        return None
+    from autograder.drills.exercise import find_drill  # a lesson does not need the generator
+
+    return drill.exercise if (drill := find_drill(id)) else None
 
 
 @cache

@@ -17,7 +17,7 @@ from autograder.history import add_to_history, attempt_of
 from autograder.ipynb.check_call import is_result
 from autograder.ipynb.stamps import text_digest
 from autograder.notebook import lessons, session
-from autograder.notebook.catalog import find
+from autograder.notebook.catalog import exam_questions, find
 from autograder.notebook.coming_back import Notice, why_stale, why_undefined
 from autograder.notebook.result import Result
 
@@ -59,7 +59,8 @@ def check(id: str, *answers: Any, points: float | None = None) -> Result | Notic
 
 def hint(id: str) -> Note:
     """The next hint for an exercise, under those already given."""
-    hints = _exercise(id).hints
+    if not (hints := _exercise(id).hints):
+        return Note(f"There are no hints for {id}.")
     _hints_given[id] += 1
     shown = [f"**Hint {n} of {len(hints)}.** {text}" for n, text in enumerate(hints[: _hints_given[id]], 1)]
     if len(shown) < len(hints):
@@ -72,15 +73,16 @@ def hint(id: str) -> Note:
 def solution(id: str) -> Note:
     """The worked answer to an exercise, and why it works."""
     exercise = _exercise(id)
-    if not mode.solutions_allowed():
+    if not mode.solutions_allowed() and not exercise.solution:
         return Note(f'Worked answers are off in a class\'s notebooks. `hint("{id}")` still works.')
-    return Note(f"{_shown(exercise, lessons.worked_answer(id))}\n\n**Why.** {exercise.why}")
+    return Note(f"{_shown(exercise, lessons.worked_answer(exercise))}\n\n**Why.** {exercise.why}")
 
 
 def starter(id: str) -> Note:
     """An exercise's answer cell as it was at first, to copy over your own."""
+    exercise = _exercise(id)
     return Note(
-        f"Copy this into the answer cell to begin again.\n\n{_shown(_exercise(id), lessons.starter(id))}"
+        f"Copy this into the answer cell to begin again.\n\n{_shown(exercise, lessons.starter(exercise))}"
     )
 
 
@@ -104,6 +106,10 @@ def _check_for_a_learner(
     answer = session.answer_run(exercise.id, exercise.takes)
     if answer and (notice := why_stale(exercise.id, exercise.takes, answer)) is not None:
         return notice
+    if answer and any(run.cell_id in exam_questions for run in session.runs_after(answer)):
+        return Notice(
+            f"{exercise.id}: another answer has since set `graph`. Run this one again, then its check."
+        )
     result = Result(judge(exercise, answers, points, answer.python if answer else ""), exercise)
     for name in re.findall(r"name '(\w+)' is not defined", str(result)):
         if (notice := why_undefined(name)) is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
@@ -67,13 +68,20 @@ def answer_run(exercise: str, names: Collection[str]) -> CellRun | None:
     """The last run of an exercise's answer cell.
 
     Its id is the exercise's. Where an editor sends other ids or none, it is the cell that sets one of `names`.
+    A cell that holds both the answer and its check is running now.
     """
+    if running and names_in(running.source).binds.intersection(names):
+        return running
     if own := [run for run in runs if run.cell_id == exercise]:
         return own[-1]
     setting = [run for run in runs if names_in(run.source).binds.intersection(names)]
     if not setting or not setting[-1].cell_id:
         return setting[-1] if setting else None
     return next(run for run in reversed(runs) if run.cell_id == setting[-1].cell_id)
+
+
+def runs_after(run: CellRun) -> list[CellRun]:
+    return list(takewhile(lambda each: each is not run, reversed(runs))) if run is not running else []
 
 
 def left_over(answer: CellRun, names: Collection[str]) -> list[str]:

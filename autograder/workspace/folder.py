@@ -22,6 +22,7 @@ from autograder.history import RECORDS
 from autograder.workspace.originals import WORK, handed_out, lessons_in
 
 BACKUPS = "backups"
+PRACTICE = "practice.ipynb"
 
 
 def default_folder() -> Path:
@@ -54,6 +55,8 @@ def prepare(folder: Path) -> Iterator[str]:
         added = add_class_lessons(handout, handout)
     else:  # a class has chosen its lessons
         added = [] if handout_around(folder) else _add_stock_lessons(folder)
+    if not (folder / PRACTICE).exists() and (handout or not handout_around(folder)):
+        write_whole(folder / PRACTICE, (bundled("assets") / PRACTICE).read_bytes())
     if notebooks := [path for path in added if path.suffix == ".ipynb"]:
         yield f"Copied {len(notebooks)} of the lessons into {folder}."
 

@@ -23,7 +23,7 @@ def test_a_problem_can_be_solved_in_two_styles_and_not_by_its_starter(number):
 @pytest.mark.parametrize(("topic", "fault"), FAULTS)
 def test_each_fault_changes_what_the_program_does(topic, fault):
     problem = make_problem(Recipe(topic, "repair", 1, fault, TOPICS[topic].faults[fault].style, ""), "seed")
-    exercise = behaving_like("drill", problem.examples, problem.sound.results, "")
+    exercise = behaving_like("drill", problem.examples, problem.sound.results)
     judgement = judge(exercise, [build(problem.starter)])
     assert judgement.verdict.status == "failed" and judgement.trace
 

@@ -24,7 +24,7 @@ def unpack(folder, tmp_path, monkeypatch):
 
 def test_only_missing_lessons_are_copied(tmp_path):
     start(tmp_path)
-    assert [path.name for path in notebooks_in(tmp_path)] == LESSONS
+    assert [path.name for path in notebooks_in(tmp_path)] == [*LESSONS, "practice.ipynb"]
     first = tmp_path / LESSONS[0]
     first.write_text("my work", encoding="utf-8")
     (tmp_path / LESSONS[1]).rename(tmp_path / "renamed.ipynb")
@@ -38,7 +38,7 @@ def test_unpacking_a_handout_again_is_harmless(unpack):
     root = unpack()
     work = default_folder()
     start(work)
-    assert notebooks_in(root) == [notebook_in(root / "work")]
+    assert notebooks_in(root) == [notebook_in(root / "work"), root / "work" / "practice.ipynb"]
     rewrite(notebook_in(work), {"double": RIGHT})
     (work / NAME / "criteria.py").write_text("# mine", encoding="utf-8")
     unpack()

@@ -12,6 +12,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.source_files import withheld_because
 from autograder.errors import CourseError
+from autograder.exams import VARIANTS_FILE, key_path
 from autograder.files import files_under
 from autograder.ipynb.check_call import find_check
 from autograder.ipynb.master import Master, MasterCell
@@ -33,6 +34,7 @@ def load_assignments(course: Course) -> dict[str, Assignment]:
 
 def _assignment(course: Course, row: api.Assignment) -> Assignment:
     ignore = tuple(course.directory.ignore)
+    is_exam = any((course.folder(step, row.name) / VARIANTS_FILE).exists() for step in ("source", "release"))
     masters = (_master(course, notebook) for notebook in row.notebooks)
     return Assignment(
         row.name,
@@ -41,6 +43,7 @@ def _assignment(course: Course, row: api.Assignment) -> Assignment:
         frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(row.name, ())),
         ignore,
         course.config.IgnorePattern.get("pattern", "") if course.config.IgnorePattern.get("enabled") else "",
+        key_path(course.root, row.name) if is_exam else None,
     )
 
 

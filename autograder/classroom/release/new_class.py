@@ -43,4 +43,5 @@ def for_a_class(lesson: NotebookNode) -> NotebookNode:
             cell.source = f"%env {mode.SOLUTIONS}=off\n{cell.source}"
         elif cell.cell_type == "markdown":
             cell.source = re.sub(r"\]\((?:\./)?(\d\d_\w+)\.ipynb", r"](../\1/\1.ipynb", cell.source)
+            cell.source = cell.source.replace("](practice.ipynb)", "](../practice.ipynb)")
     return lesson

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.classroom.course import Course
 from autograder.classroom.source_files import original_of, withheld_because, withheld_by_name
+from autograder.exams import VARIANTS_FILE
 from autograder.files import files_under
 
 
@@ -51,6 +52,8 @@ def _why_not_an_assignment(course: Course, folder: Path, siblings: list[Path]) -
     """One that was released under its name stays an assignment."""
     if course.folder("release", folder.name).is_dir():
         return ""
+    if (folder / VARIANTS_FILE).exists():
+        return f"an exam, which goes out only with `course release {folder.name}`"
     original = original_of(folder, siblings)
     return f"a copy of {original.name}" if original else withheld_by_name(folder.name)
 

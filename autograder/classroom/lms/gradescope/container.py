@@ -14,13 +14,15 @@ from autograder.classroom.lms.gradescope.results import results
 from autograder.errors import CourseError
 from autograder.files import write_whole
 from autograder.marking.assignment import Assignment
-from autograder.marking.marks import Record
+from autograder.marking.exam import doubt_about_id
+from autograder.marking.marks import Note, Record
 from autograder.marking.running import public_part, run_once
 from autograder.marking.submission import Submission, load_submission
 from autograder.runner import CannotConfineError, Job, Runner, Settings
 
 PLAN_FILE = "assignment.json"
 FILES = "files"
+EXAM_FILE = "exam.json.xz"
 NOBODY = 65534
 DEFAULT_MB = 768
 OUR_MB = 350  # for this process and the warm one
@@ -44,7 +46,9 @@ PLAN = TypeAdapter(Plan)
 def main(home: Path, minutes: float = 10) -> None:
     plan = PLAN.validate_json((home / "source" / PLAN_FILE).read_bytes())
     files = {name: home / "source" / FILES / name for name in plan.assignment.files}
-    assignment = replace(plan.assignment, files=files)
+    assignment = replace(
+        plan.assignment, files=files, exam=plan.assignment.exam and home / "source" / EXAM_FILE
+    )
 
     def write(content: dict[str, Any]) -> None:
         write_whole(home / "results" / "results.json", json.dumps(content, indent=1).encode())
@@ -65,9 +69,16 @@ def main(home: Path, minutes: float = 10) -> None:
     except CourseError as error:
         write({"score": 0, "output": f"Your work could not be graded. Please tell the staff: {error}"})
         raise SystemExit(str(error)) from error
+    if assignment.exam and (doubt := doubt_about_id(scored, _known_as(home))):
+        scored = replace(scored, notes=(*scored.notes, Note("doubt", doubt)))
     write(content := results(assignment, shown, scored))
     for doubt in content["extra_data"]["needs_a_look"]:
         print(f"Needs a look: {doubt}")
+
+
+def _known_as(home: Path) -> list[str]:
+    users = json.loads((home / "submission_metadata.json").read_bytes())["users"]
+    return [str(user[key]) for user in users for key in ("email", "sid") if user.get(key)]
 
 
 def settings_for(plan: Plan, home: Path, minutes: float) -> Settings:

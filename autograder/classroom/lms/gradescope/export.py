@@ -8,9 +8,10 @@ from tempfile import TemporaryDirectory
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.results import UnknownAssignment
-from autograder.classroom.lms.gradescope.container import FILES, PLAN, PLAN_FILE, Plan
+from autograder.classroom.lms.gradescope.container import EXAM_FILE, FILES, PLAN, PLAN_FILE, Plan
 from autograder.classroom.release.handout import WHEELS, write_installer
 from autograder.classroom.zipping import write_zip
+from autograder.exams import read_exam
 from autograder.marking.assignment import Assignment
 
 SCRIPTS = {"setup.sh": "setup.sh", "run_autograder": "run_autograder.sh"}
@@ -24,8 +25,12 @@ def export_gradescope(course: Course, name: str, out: Path) -> Assignment:
         assignment = assignments[name]
         files = {f"{FILES}/{each}": path.read_bytes() for each, path in assignment.files.items()}
         files |= _installer(course.folder("release", name))
+        if assignment.exam:
+            files[EXAM_FILE] = read_exam(assignment.exam).for_graders().packed()
     settings = course.settings
-    packed = replace(assignment, files={each: Path() for each in assignment.files})
+    packed = replace(
+        assignment, files={each: Path() for each in assignment.files}, exam=assignment.exam and Path()
+    )
     plan = Plan(packed, course.timeout, settings.memory_mb, settings.warm_up or None)
     write_zip(out, (files | {PLAN_FILE: PLAN.dump_json(plan)}).items(), executable=SCRIPTS)
     return assignment
