@@ -134,7 +134,8 @@ pipeline.invoke({"question": "What does tidal power cost?"})["answer"]
 # *Medium · 4 points*
 #
 # One model call each is too little for analysis and writing. Build two better modules, `analyst` and `writer`.
-# Each runs its two steps in order, and each step calls the model and keeps the text of the reply.
+# Each runs its two steps in order, as nodes with the names below. Each step calls the model and keeps the whole
+# text of the reply.
 #
 # | Module | Step | Sends the model | The reply is |
 # |---|---|---|---|
@@ -403,8 +404,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
 # *Hard · 6 points*
 #
 # First write `read_score(text)`. It returns the first number in the text that lies from 0 to 1, both included,
-# or 0.5 if there is none. So `"Score: 0.9"` and `"Of 3 sources: 0.9."` give 0.9, while `"8"`, `"1.5"`, `"-0.9"`
-# and `"No idea"` give 0.5.
+# or 0.5 if there is none. So `"Score: 0.9"`, `".9"` and `"Of 3 sources: 0.9."` give 0.9, while `"8"`, `"1.5"`,
+# `"-0.9"` and `"No idea"` give 0.5.
 #
 # Then build `careful`, a compiled graph that takes a `question` and has these nodes:
 #
@@ -639,7 +640,8 @@ pile.invoke({"topics": []})
 #
 # A pile of sources does not say which question each one answers. So `findings` is a list with one dict for each
 # sub-question, in their order: `{"question": the sub-question, "sources": what the module returned}`. A
-# sub-question with no sources keeps its place. The result holds `findings`, `answer` and the original `question`.
+# sub-question keeps its place even if it has no sources, or repeats another. The result holds `findings`, `answer`
+# and the original `question`.
 
 
 # %% answer="fan-out"

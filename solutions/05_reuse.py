@@ -123,12 +123,12 @@ print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 #
 # Two teams want to know what a pile of texts has in common. Build one compiled module, `theme_finder`. It runs
 # alone on `texts`, a list of strings, and returns `themes`: the sorted list of the words that occur in **at least
-# two of the texts**. `long_words` below says what the words of a text are.
+# two of the texts**, even two equal ones. `long_words` below says what the words of a text are.
 #
 # Then build two agents. Each runs its first step and then a node `analyse`, which is that **same** compiled
 # `theme_finder`, and has `themes` in its result.
 #
-# | Agent | Takes | First step |
+# | Agent | Takes | Its first step is the function |
 # |---|---|---|
 # | `research_agent` | `question` | `gather` |
 # | `feedback_agent` | `comments`, a string with one comment on each line | `split_comments` |
@@ -232,7 +232,7 @@ trace(catalogue, book)
 # with a node `make_preview`, which uses `shortener` **as it is**.
 #
 # - The text to shorten is `"<subject>: <the latest comment>"`, or just the subject if there are no comments.
-# - The limit is 5 words if `channel` is `"sms"`, and 12 for any other channel.
+# - The limit is 5 words if `channel` is exactly `"sms"`, and 12 for any other channel.
 # - `preview` is the shortened text, followed by `"..."` (with no space) if words were left out.
 #
 # The result is the ticket as it came in, with `preview` added and nothing else.

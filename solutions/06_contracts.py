@@ -155,7 +155,7 @@ class AnswerState(TypedDict):
 # - With today's `sourcer`, `answer` is its summary and `citations` its list of ids.
 # - Finding nothing is no error. Then `answer` is `"Nothing found."` and `citations` is empty.
 # - A later version of the module may rename **either** output. Building or running the graph must
-#   then raise an error that names the key it was looking for.
+#   then raise an error that names the key it was looking for, whether or not the search finds anything.
 
 
 # %% answer="renamed-field"
@@ -258,7 +258,7 @@ class PortalState(TypedDict):
 # *Medium · 4 points*
 #
 # Write the wrapper `run_search(state)`. It gets a `PortalState`, such as
-# `{"question": "sourdough", "options": {"limit": 1}}`, runs `searcher`, and returns `{"results": ...}`.
+# `{"question": "sourdough", "options": {"limit": 1}}`, runs `searcher`, and returns a dict with its `results`.
 #
 # | `searcher` takes | From | Must be | If left out |
 # |---|---|---|---|

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder import audit, trace
-from autograder.exercises.lesson05_reuse.fold_back import BODY, EDGES, PLAIN
+from autograder.exercises.lesson05_reuse.fold_back import EDGES, PLAIN
 from tests.exercises.workbench import is_display_only, lesson
 
 QUESTION = {"question": "How do honeybees survive winter?"}
@@ -38,8 +38,12 @@ def test_working_keys_come_out_of_a_child_without_an_output_schema(names):
 
 @pytest.mark.parametrize("case", PLAIN + EDGES)
 def test_fold_back_expects_what_the_nested_graph_does(names, case):
-    result = names["nested_cards"].invoke({"title": case.title, "text": BODY})
-    assert (result["title"], result["text"], result["card"]) == (case.title, BODY, f"{case.heading}\n{BODY}")
+    result = names["nested_cards"].invoke({"title": case.title, "text": case.text})
+    assert (result["title"], result["text"], result["card"]) == (
+        case.title,
+        case.text,
+        f"{case.heading}\n{case.text}",
+    )
 
 
 def test_the_sound_graphs_get_no_finding(names):

@@ -2,22 +2,8 @@
 
 from langgraph.errors import InvalidUpdateError
 
-from autograder.checks import (
-    Exercise,
-    Graph,
-    NotYet,
-    Run,
-    Scene,
-    arrows,
-    brief,
-    current_path,
-    marked_documents,
-    marked_reply,
-    names,
-)
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_reply, require_sent
-from autograder.model import Document, Reply, Request
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, arrows, documents, names
+from autograder.model import Document
 
 fan_out = Exercise(
     "fan-out",
@@ -35,143 +21,131 @@ fan_out = Exercise(
 )
 QUESTION = "Why do glaciers look blue?"
 UNANSWERABLE = "Do yetis like it?"
-SUB_QUESTIONS = ["What is old ice like?", UNANSWERABLE, "How does ice absorb light?"]
+ORDINARY = ["What is old ice like?", "How does ice absorb light?"]
+SUB_QUESTIONS = [
+    [UNANSWERABLE],
+    ORDINARY[:1] * 2,
+    [ORDINARY[0], UNANSWERABLE, ORDINARY[1]],
+    [QUESTION, "2. ice", QUESTION, "2. Ice"],
+]
+ATLAS = Document("ice-0", "Atlas", "Maps.")
+WRONG_FINDINGS = (
+    Cause(
+        "key-dropped",
+        "each worker returns `sources`, which the parent drops; a wrapper can turn them into `findings`",
+        when=lambda miss: any("sources" in s.ignored and not s.wrote for s in miss.run.visits("look_into")),
+    ),
+    Cause(
+        "repeats-dropped",
+        "a sub-question that comes twice gets two workers and two findings; a set or a dict merges them",
+        when=lambda miss: miss.merged and len(miss.run.visits("look_into")) < len(miss.wanted),
+    ),
+    Cause(
+        "items-lost",
+        "every sub-question needs a `Send`, every worker returns `findings`, even with no sources, and the "
+        "reducer keeps them all, even equal ones",
+        when=lambda miss: len(miss.seen) < len(miss.wanted),
+    ),
+    Cause(
+        "doubled", "a step hands back findings that the reducer has already", when=lambda miss: miss.repeated
+    ),
+    Cause(
+        "wrong-order",
+        "the `Send`s or the reducer reorder them; `operator.add` does not",
+        when=lambda miss: miss.reordered,
+    ),
+    "each worker returns a list of one dict, with just the keys `question` and `sources`: its sub-question and "
+    "the module's list, both unchanged",
+)
 
 
 def _search(query: str) -> list[Document]:
-    return [] if query == UNANSWERABLE else marked_documents(query)
-
-
-def _surveyed(survey: Graph, sub_questions: list[str], about: str) -> Run:
-    def script(request: Request) -> Reply:
-        splitting = current_path()[:1] == ("split",)
-        return "\n".join(sub_questions) if splitting else marked_reply(request)
-
-    run = Scene(script, _search, about).run(survey, {"question": QUESTION}, may_fail=True)
-    if isinstance(run.error, InvalidUpdateError) and run.traces:
-        written = [key for step in run.trace.visits("look_into") for key in step.wrote]
-        plain = {key for key in written if written.count(key) > 1} - set(run.trace.root.interface.reducers)
-        if plain:
-            raise NotYet(
-                "no-reducer" if plain == {"findings"} else "parallel-write",
-                run=run,
-                expected="the workers' results to be joined",
-                saw=f"several workers wrote {names(sorted(plain))}, and LangGraph raised `InvalidUpdateError`",
-                likely="`findings` has several writers, so it needs a reducer such as `operator.add`"
-                if plain == {"findings"}
-                else "each worker hands back more than its finding; return only `findings`",
-            )
-    if run.error:
-        raise diagnose(run, run.error)
-    return run
-
-
-@fan_out.scenario
-def three(survey: Graph) -> Run:
-    return _surveyed(survey, SUB_QUESTIONS, "three sub-questions, one of which finds nothing")
-
-
-@fan_out.criterion(gate=True)
-def one_child_each(three: Run) -> None:
-    """`Send` starts `look_into` once for each sub-question, and each runs a subgraph on its own question."""
-    calls_in(three, "split")
-    three.child("look_into")
-    workers = three.trace.visits("look_into")
-    together = all(step.sent and step.children and step.tick == workers[0].tick for step in workers)
-    if len(workers) != len(SUB_QUESTIONS) or not together:
-        raise NotYet(
-            "not-fanned-out",
-            run=three,
-            expected="three runs of `look_into` in one step, each with a subgraph",
-            saw=arrows(step.name for step in three.trace.root.steps),
-            likely="only a router should lead to `look_into`, with one `Send` for each sub-question",
-        )
-    if sorted(three.searches) != sorted(SUB_QUESTIONS):
-        raise NotYet(
-            "wrong-payload",
-            run=three,
-            expected="one search for each sub-question",
-            saw=f"the searches were `{brief(sorted(three.searches), 160)}`",
-            likely="each worker must hand `research_module` its own sub-question, under the key `question`",
-        )
-
-
-@fan_out.criterion(points=2)
-def keeps_every_finding(three: Run) -> None:
-    """`findings` pairs each sub-question with its sources, in order."""
-    expected = [{"question": asked, "sources": list(map(str, _search(asked)))} for asked in SUB_QUESTIONS]
-    if (findings := three.value("findings", list)) == expected:
-        return
-    if any("sources" in step.ignored and not step.wrote for step in three.trace.visits("look_into")):
-        code = "key-dropped"
-        likely = (
-            "each worker returns `sources`, which the parent drops; a wrapper can turn them into `findings`"
-        )
-    elif len(findings) < len(expected):
-        code = "items-lost"
-        likely = (
-            "each worker must return `findings`, even with no sources, and the reducer must keep them all"
-        )
-    elif all(finding in expected for finding in findings):
-        code, likely = (
-            "wrong-order",
-            "the `Send`s or the reducer reorder or repeat them; `operator.add` does not",
-        )
-    else:
-        code = "wrong-finding"
-        likely = "each worker returns a list of one dict, with the keys `question` and `sources`"
-    raise NotYet(
-        code,
-        run=three,
-        expected=f"3 findings, starting with `{brief(expected[0], 120)}`",
-        saw=f"{len(findings)}: `{brief(findings, 240)}`",
-        likely=likely,
+    return (
+        [] if query == UNANSWERABLE else [ATLAS, Document("ice-1", "On", query), *documents("Cold."), ATLAS]
     )
 
 
-@fan_out.criterion()
-def combines_once(three: Run) -> None:
+def _collided(run: Run) -> list[str]:
+    written = [key for step in run.visits("look_into") for key in step.wrote]
+    shared = {key for key in written if written.count(key) > 1} - set(run.trace.root.interface.reducers)
+    return sorted(shared) if isinstance(run.error, InvalidUpdateError) else []
+
+
+@fan_out.scenario
+def surveyed(survey: Graph, asked: list[str]) -> Run:
+    scene = Scene(search=_search, replies={"split": "\n".join(asked)})
+    run = scene.run(survey, {"question": QUESTION}, may_fail=True)
+    return run.finished(
+        Cause(
+            "no-reducer",
+            "`findings` has several writers, so it needs a reducer such as `operator.add`",
+            when=lambda _: _collided(run) == ["findings"],
+        ),
+        Cause(
+            "parallel-write",
+            lambda _: f"several workers wrote {names(_collided(run))}; each should return only `findings`",
+            when=lambda _: _collided(run),
+        ),
+    )
+
+
+@fan_out.scenario
+def ordinary(survey: Graph) -> Run:
+    return surveyed(survey, ORDINARY)
+
+
+@fan_out.criterion(gate=True)
+def one_child_each(ordinary: Run) -> None:
+    """`Send` starts `look_into` once for each sub-question, and each runs a subgraph on its own question."""
+    ordinary.child("look_into")
+    ordinary.model("split")
+    workers = ordinary.visits("look_into")
+    ordinary.require(
+        [bool(step.sent and step.children and step.tick == workers[0].tick) for step in workers]
+        == [True] * 2,
+        Cause(
+            "not-fanned-out",
+            "only a router should lead to `look_into`, with one `Send` for each sub-question",
+        ),
+        expected="two runs of `look_into` in one step, each with a subgraph",
+        saw=arrows(ordinary.steps),
+    )
+    likely = "each worker must hand `research_module` its own sub-question, under the key `question`"
+    ordinary.expect_searches(ORDINARY, likely, any_order=True)
+
+
+@fan_out.criterion(points=2, given=SUB_QUESTIONS)
+def keeps_every_finding(surveyed: Run, asked: list[str]) -> None:
+    """`findings` pairs each sub-question with its sources, in order."""
+    findings = [{"question": each, "sources": list(map(str, _search(each)))} for each in asked]
+    surveyed.expect("findings", findings, *WRONG_FINDINGS)
+    surveyed.expect_searches(asked, "each sub-question runs the module once, even a repeat", any_order=True)
+
+
+@fan_out.criterion(given=SUB_QUESTIONS)
+def combines_once(ordinary: Run, surveyed: Run, asked: list[str]) -> None:
     """`combine` runs once, after the workers, and answers the original question."""
-    if any(step.tick == three.trace.visits("look_into")[0].tick for step in three.trace.visits("combine")):
-        raise NotYet(
-            "combined-early",
-            run=three,
-            expected="`combine` to wait for the workers",
-            saw="it ran in the same step as they did, before there were any findings",
-            likely="`split` also leads straight to `combine`; take that way only when there is nothing to send",
-        )
-    _require_combined(three, "not-joined", "one edge, from `look_into`, should lead to `combine`")
-    sent = calls_in(three, "combine")
-    require_sent(three, sent, "every finding", SUB_QUESTIONS, "some findings had not reached `combine`")
-    if (question := three.value("question", str)) != QUESTION:
-        raise NotYet(
-            "question-overwritten",
-            run=three,
-            expected=f"`question` to stay `{QUESTION!r}`",
-            saw=f"`{brief(question)}`",
-            likely="the workers hand back their own `question`, and a reducer lets it in; return only `findings`",
-        )
-    require_sent(three, sent, "the original question", [QUESTION], "use `combine` as it was given")
+    early = Cause(
+        "edge-beside-router",
+        "`split` also leads straight to `combine`; take that way only when there is nothing to send",
+        when=lambda _: ordinary.visits("combine")[0].tick == ordinary.visits("look_into")[0].tick,
+    )
+    ordinary.expect_once(
+        "combine", early, "one edge, from `look_into`, should lead to `combine`", after=["look_into"]
+    )
+    sent = surveyed.expect_reply("answer", "combine").model("combine")
+    sent.expect_sent("every finding", asked, "some findings had not reached `combine`")
+    likely = "the workers hand back their own `question`, and a reducer lets it in; return only `findings`"
+    surveyed.expect("question", QUESTION, Cause("scratch-overwrites", likely))
+    sent.expect_sent("the original question", [QUESTION], "use `combine` as it was given")
 
 
 @fan_out.criterion()
 def copes_with_none(survey: Graph) -> None:
     """With no sub-questions, `combine` still runs."""
-    run = _surveyed(survey, [], "a model that gives no sub-questions")
-    _require_combined(run, "empty-list", "an empty list of `Send`s leads nowhere; return `'combine'` instead")
-    if run.trace.visits("look_into") or run.value("findings", list):
-        raise NotYet(
-            "made-up-finding",
-            run=run,
-            expected="no worker and no findings",
-            saw=f"`findings` is `{brief(run.output.get('findings'))}`",
-            likely="a stand-in question is sent; route straight to `combine` instead",
-        )
-
-
-def _require_combined(run: Run, code: str, likely: str) -> None:
-    last_worker = max((step.tick for step in run.trace.visits("look_into")), default=-1)
-    if [step.tick > last_worker for step in run.trace.visits("combine")] != [True]:
-        ran = arrows(step.name for step in run.trace.root.steps)
-        raise NotYet(code, run=run, expected="`combine` to run once, at the end", saw=ran, likely=likely)
-    require_reply(run, "answer", "combine")
+    run = surveyed(survey, [])
+    likely = "an empty list of `Send`s leads nowhere; return `'combine'` instead"
+    run.expect_once("combine", Cause("empty-list", likely, when=not run.visits("combine")), after=["split"])
+    stand_in = Cause("made-up-item", "a stand-in question is sent; route straight to `combine` instead")
+    run.expect("findings", [], stand_in).expect_reply("answer", "combine")
+    run.expect_that("the number of workers", len(run.visits("look_into")), 0, stand_in)

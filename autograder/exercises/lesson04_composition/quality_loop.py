@@ -1,26 +1,13 @@
 """A parent that returns to research until a rating is good enough."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from itertools import cycle
+from typing import Any, NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import (
-    Exercise,
-    Graph,
-    NotAttempted,
-    NotYet,
-    Run,
-    Scene,
-    arrows,
-    brief,
-    current_path,
-    marked_reply,
-)
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_reply, require_sent
-from autograder.model import Document, Reply, Request
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, arrows, counted, documents, show
+from autograder.model import Document
 
 quality_loop = Exercise(
     "quality-loop",
@@ -38,190 +25,204 @@ quality_loop = Exercise(
     "still be fooled by `On a scale of 0 to 1…`; lesson 09 asks for structured output instead.",
 )
 QUESTION = "Why do glaciers look blue?"
-IN_RANGE = {
-    "0.25": 0.25,
-    "Score: 0.9": 0.9,
-    "I would give these 0.85.": 0.85,
-    "0": 0.0,
-    "Rating: 1": 1.0,
-    "1.0": 1.0,
-    "The 12 sources earn 0.4": 0.4,
-    "0.3, though one more source might make it 0.8": 0.3,
-}
-UNUSABLE = ("Hard to say.", "", "8", "10", "2", "Score: 1.2", "20.9", "-0.8")
-SHELF = [
-    Document(f"ice-{word}", "Glacier ice", f"Ice is {word}.") for word in ("old", "dense", "blue", "cold")
+SHELF = documents("Ice is old.", "Ice is dense.", "Ice is blue.", "Ice is cold.")
+IN_RANGE = ["0.25", "0", "1", ".9", "1.0", "0.0", "0.05", "1.00", "0.6999"]
+OUT_OF_RANGE = ["8", "10", "1.2", "-0.8", "20.9", "1.01", "-1", "-.3", "100"]
+WORDINGS = ["Score: {}", "I give these {}.", "Hm.\nScore:{}\nBye", "**{}**, I think", "({})"]
+READABLE = [
+    *((number, float(number)) for number in IN_RANGE),
+    *((words.format(number), float(number)) for words, number in zip(cycle(WORDINGS), IN_RANGE)),
+    *((f"Not {bad} but {good}", float(good)) for bad, good in zip(OUT_OF_RANGE, IN_RANGE, strict=True)),
+    *(
+        (f"{a}, or maybe {b}", float(a))
+        for a, b in [("0.3", "0.8"), ("0.8", "0.3"), ("1", "0.4"), ("0", "1")]
+    ),
+    ("Of 3 sources, 2 are good: 0.4 out of 1", 0.4),
+]
+UNREADABLE = [
+    *("", "Hard to say.", "8/10", "90%"),
+    *OUT_OF_RANGE,
+    *(words.format(number) for words, number in zip(WORDINGS, OUT_OF_RANGE, strict=False)),
+]
+
+
+def _read(read_score: Callable[[str], Any], text: str) -> Run:
+    run = Scene().call(read_score, text, may_fail=True)
+    return run.finished(
+        Cause("raised", "a reply may hold words, several numbers or none; each must give a score")
+    )
+
+
+def _expect_reading(read_score: Callable[[str], Any], text: str, score: float, *why: Cause) -> None:
+    run = _read(read_score, text)
+    if run.output is None or run.output is ...:
+        _read(read_score, "Score: 0.9" if score == 0.5 else "No idea").attempted("read_score")
+    likely = "every path must return a number; `float(...)` makes one from text"
+    run.expect_output(
+        score, Cause("wrong-result-type", likely, when=not isinstance(run.output, int | float)), *why
+    )
+
+
+@quality_loop.criterion(given=READABLE)
+def finds_the_number(read_score: Callable[[str], Any], reading: tuple[str, float]) -> None:
+    """`read_score` finds the first number from 0 to 1, also among words."""
+    text, score = reading
+    _expect_reading(
+        read_score,
+        text,
+        score,
+        Cause("rating-missed", "a number may begin with its point: `.9` is 0.9, not 9", when=text == ".9"),
+        Cause(
+            "no-fallback",
+            "a number outside 0 to 1 is no score; pass over it",
+            when=lambda m: not 0 <= m.seen <= 1,
+        ),
+        Cause(
+            "rating-missed", "both ends count, and 0 is a score although it is falsy", when=text in ("0", "1")
+        ),
+        Cause(
+            "rating-missed",
+            "read every number in the text whole, with or without a point or a sign, and return the first with "
+            "`0 <= n <= 1`, unrounded",
+        ),
+    )
+
+
+@quality_loop.criterion(given=UNREADABLE)
+def falls_back(read_score: Callable[[str], Any], text: str) -> None:
+    """A reply with no number from 0 to 1 counts as 0.5."""
+    likely = "read each number whole, with its sign, then test its range; if none is in range, return 0.5"
+    _expect_reading(read_score, text, 0.5, Cause("no-fallback", likely))
+
+
+class Review(NamedTuple):
+    ratings: dict[str, float]  # the model's reply in each cycle that should run, and its score
+    stock: int = len(SHELF)  # how many sources the library has
+
+    @property
+    def scores(self) -> list[float]:
+        return list(self.ratings.values())
+
+
+JUST_ENOUGH = Review({"0.699": 0.699, "0.7": 0.7})
+LONG_REVIEWS = [
+    Review({"0.6": 0.6, "0.4": 0.4, "0.2": 0.2}, stock=2),
+    Review({"0": 0, "0.5": 0.5, "1": 1}),
+    Review({"8": 0.5, "Hard to say.": 0.5, "0.0": 0}, stock=0),
 ]
 
 
 @quality_loop.scenario
-def readings(read_score: Callable[[str], Any]) -> dict[str, Any]:
-    """What `read_score` returns for each text, or raises."""
-    found: dict[str, Any] = {}
-    for text in (*IN_RANGE, *UNUSABLE):
-        try:
-            found[text] = read_score(text)
-        except Exception as error:
-            found[text] = error
-    if all(score is None or score is ... for score in found.values()):
-        raise NotAttempted("`read_score` returns nothing yet")
-    return found
-
-
-def _require_reading(readings: dict[str, Any], text: str, score: float, code: str, likely: str) -> None:
-    found = readings[text]
-    if isinstance(found, int | float) and found == score:
-        return
-    if isinstance(found, Exception):
-        code, likely = "raised", "a reply may hold words, several numbers or none, and each must give a score"
-    elif not isinstance(found, int | float):
-        code, likely = "not-a-number", "every path must return a number; `float(...)` makes one from text"
-    saw = f"it {'raised' if isinstance(found, Exception) else 'returned'} `{brief(found)}`"
-    raise NotYet(code, ran=f"`read_score({text!r})`", expected=f"`{score}`", saw=saw, likely=likely)
-
-
-@quality_loop.criterion()
-def finds_the_number(readings: dict[str, Any]) -> None:
-    """`read_score` finds the first number from 0 to 1, also among words."""
-    likely = (
-        "look at every number in the text, with or without a point, and take the first with `0 <= n <= 1`"
-    )
-    for text, score in IN_RANGE.items():
-        _require_reading(readings, text, score, "rating-missed", likely)
-
-
-@quality_loop.criterion()
-def falls_back(readings: dict[str, Any]) -> None:
-    """A reply with no number from 0 to 1 counts as 0.5."""
-    likely = "read each number whole, with its sign, then test its range; if none is in range, return 0.5"
-    for text in UNUSABLE:
-        _require_reading(readings, text, 0.5, "no-fallback", likely)
-
-
-def _rated(careful: Graph, *ratings: str, stock: int = len(SHELF)) -> Run:
-    """The model gives one rating for each cycle, and then keeps to the last."""
-    searches: list[str] = []
+def rated(careful: Graph, review: Review) -> Run:
+    replies, searches = list(review.ratings), list[str]()
 
     def search(query: str) -> list[Document]:
         searches.append(query)
-        return SHELF[:stock]
+        return SHELF[: review.stock]
 
-    def script(request: Request) -> Reply:
-        if current_path()[:1] == ("rate",):
-            return ratings[min(len(searches), len(ratings)) - 1]
-        return marked_reply(request)
-
-    about = "a model whose ratings are " + ", then ".join(f"`{rating}`" for rating in ratings)
-    if stock < len(SHELF):
-        about += f", and a library with only {stock} sources"
-    run = Scene(script, search, about).run(careful, {"question": QUESTION}, may_fail=True)
-    if isinstance(run.error, GraphRecursionError) and len(searches) > 3:
-        raise NotYet(
+    about = f"a model whose ratings are {', then '.join(map(show, replies))}, "
+    about += f"and a library with {counted(review.stock, 'source')}"
+    scene = Scene(search=search, about=about, replies={"rate": lambda _: replies[: len(searches) or 1][-1]})
+    return scene.run(careful, {"question": QUESTION}, may_fail=True).finished(
+        Cause(
             "runaway",
-            run=run,
+            "count the cycles in a key of the parent's state, which a node writes and the router tests. "
+            "`digger` forgets its `visits`, and `sources` stops growing when the library has no more",
+            when=lambda miss: isinstance(miss.seen, GraphRecursionError) and len(searches) > 3,
             expected="three cycles at most",
             saw="it was still going back to `research` when the check stopped it",
-            likely="count the cycles in a key of the parent's state, which a node writes and the router tests. "
-            "`digger` forgets its `visits`, and `sources` stops growing when the library has no more",
         )
-    if run.error:
-        raise diagnose(run, run.error)
-    return run
+    )
 
 
-@quality_loop.scenario
-def good_at_once(careful: Graph) -> Run:
-    return _rated(careful, "Score: 0.9")
-
-
-@quality_loop.scenario
-def just_enough(careful: Graph) -> Run:
-    return _rated(careful, "0.69", "0.7")
-
-
-@quality_loop.scenario
-def never_good(careful: Graph) -> Run:
-    return _rated(careful, "8", "Hard to say.", "0.2", stock=2)
-
-
-def _require_cycles(run: Run, scores: list[float], code: str, likely: str) -> None:
-    """`code` and `likely` explain a wrong number of cycles, once the simpler causes are ruled out."""
-    steps = [step for step in run.trace.root.steps if step.name in ("research", "rate", "respond")]
-    ran, expected = [step.name for step in steps], [*["research", "rate"] * len(scores), "respond"]
+def _expect_route(run: Run, scores: list[float], cause: Cause) -> None:
+    """`cause` explains a wrong number of cycles, once the simpler faults are ruled out."""
     run.child("research")
-    astray = partial(NotYet, run=run, expected=arrows(expected), saw=arrows(ran))
-    if missing := [name for name in ("rate", "respond") if name not in ran]:
-        raise astray(
-            "missing-step", likely=f"no node is named `{missing[0]}`, or this route never leads to it"
-        )
+    steps = [step for step in run.trace.root.steps if step.name in ("research", "rate", "respond")]
+    ran, wanted = [step.name for step in steps], [*["research", "rate"] * len(scores), "respond"]
     in_turn = len({step.tick for step in steps}) == len(steps)
-    if not in_turn or ran != [*["research", "rate"] * ran.count("rate"), "respond"]:
-        route = "`research` leads to `rate`, and only a router leaves `rate`: to `research` or to `respond`"
-        raise astray("wrong-route", likely=route)
-    calls_in(run, "rate")
-    for step, score in zip(run.trace.visits("rate"), scores, strict=False):
-        if not isinstance(wrote := step.wrote.get("score"), int | float) or wrote != score:
-            raise NotYet(
-                "wrong-score",
-                run=run,
-                expected=f"`rate` to write `score` as `{score}`",
-                saw=f"it wrote `{brief(step.wrote)}`",
-                likely="the state has no key `score`"
-                if "score" in step.ignored
-                else "`rate` does not pass the reply's `.text` through `read_score`, or `read_score` misreads it",
-            )
-    if ran != expected:
-        raise astray(code, likely=likely)
+    missing = next((name for name in wanted if name not in ran), "")
+    run.require(
+        in_turn and ran == [*["research", "rate"] * ran.count("rate"), "respond"] and not missing,
+        Cause(
+            "missing-step",
+            f"no node is named `{missing}`, or this route never leads to it",
+            when=bool(missing),
+        ),
+        Cause(
+            "wrong-route",
+            "`research` leads to `rate`, and only a router leaves `rate`: back, or to `respond`",
+        ),
+        expected=arrows(wanted),
+        saw=arrows(ran),
+    )
+    run.model("rate")
+    for step, score in zip(run.visits("rate"), scores, strict=False):
+        run.expect_that(
+            "the `score` that `rate` writes",
+            step.wrote.get("score"),
+            score,
+            Cause("key-dropped", "the state has no key `score`", when="score" in step.ignored),
+            "`rate` does not write `read_score` of this reply's `.text` as it is, or `read_score` misreads it",
+            step=step,
+        )
+    run.require(ran == wanted, cause, expected=arrows(wanted), saw=arrows(ran))
+
+
+def _expect_cycles(run: Run, review: Review, cause: Cause) -> None:
+    """The searches and the model's calls show a right route, so that only a doubtful one needs a trace."""
+    cycles = len(review.ratings)
+    seen = len(run.searches), [call.path[0] for call in run.calls], run.result.get("score")
+    if seen != (cycles, [*["rate"] * cycles, "respond"], review.scores[-1]):
+        _expect_route(run, review.scores, cause)
 
 
 @quality_loop.criterion()
-def goes_on_when_good(good_at_once: Run) -> None:
+def goes_on_when_good(careful: Graph) -> None:
     """A good rating leads straight to the answer."""
-    _require_cycles(good_at_once, [0.9], "wrong-threshold", "only a score below 0.7 goes back to `research`")
-    sent = calls_in(good_at_once, "respond")
+    run = rated(careful, Review({"Score: 0.9": 0.9}))
+    _expect_route(run, [0.9], Cause("wrong-threshold", "only a score below 0.7 goes back to `research`"))
     needed = [QUESTION, SHELF[0].text]
-    require_sent(good_at_once, sent, "the question and the sources", needed, "use `respond` as it was given")
-    require_reply(good_at_once, "answer", "respond")
+    run.model("respond").expect_sent("the question and the sources", needed, "use `respond` as it was given")
+    run.expect_reply("answer", "respond")
 
 
-@quality_loop.criterion()
-def threshold(just_enough: Run) -> None:
-    """0.69 goes back to `research`, and exactly 0.7 does not."""
-    likely = "go back when `score < 0.7`; a score of exactly 0.7 is good enough"
-    _require_cycles(just_enough, [0.69, 0.7], "wrong-threshold", likely)
+@quality_loop.criterion(given=[JUST_ENOUGH])
+def threshold(rated: Run, review: Review) -> None:
+    """Just below 0.7 goes back to `research`, and exactly 0.7 does not."""
+    likely = "go back when `score < 0.7`, unrounded; a score of exactly 0.7 is good enough"
+    _expect_cycles(rated, review, Cause("wrong-threshold", likely))
 
 
-@quality_loop.criterion()
-def capped(never_good: Run) -> None:
-    """If the rating is never good, it answers after three cycles."""
-    likely = "count one for each cycle, in the parent's state, and go back only while the count is below 3"
-    _require_cycles(never_good, [0.5, 0.5, 0.2], "wrong-cap", likely)
+@quality_loop.criterion(given=LONG_REVIEWS)
+def capped(rated: Run, review: Review) -> None:
+    """While the rating is poor it goes back, and it answers after three cycles."""
+    likely = (
+        "count one for each cycle, in the parent's state and not in a global, and go back while the count is "
+        "below 3, even if the score is 0, or falls, or no source is new"
+    )
+    _expect_cycles(rated, review, Cause("wrong-cap", likely))
+    rated.expect_reply("answer", "respond")
 
 
-@quality_loop.criterion()
-def sources_add_up(just_enough: Run) -> None:
+@quality_loop.criterion(given=[JUST_ENOUGH, *LONG_REVIEWS[:2]])
+def sources_add_up(rated: Run, review: Review) -> None:
     """Each cycle adds one source, the model rates them all, and the result holds the last score."""
-    expected = [str(document) for document in SHELF[: max(len(just_enough.trace.visits("research")), 2)]]
-    if (sources := just_enough.value("sources", list)) != expected:
-        repeated = len(sources) > len(expected)
-        raise NotYet(
-            "wrong-sources",
-            run=just_enough,
-            expected=f"`{brief(expected, 160)}`",
-            saw=f"`{brief(sources, 160)}`",
-            likely="`digger` returns the whole list, so a reducer on `sources` adds the old ones again"
-            if repeated
-            else "`digger` must run again, and be handed the `sources` so far",
-        )
-    facts = [document.text for document in SHELF[:2]]
-    calls = calls_in(just_enough, "rate")
-    second_cycle = calls[len(calls) // 2 :]
-    require_sent(just_enough, second_cycle, "all the sources", facts, "the prompt leaves some of them out")
-    if (score := just_enough.value("score", float)) != 0.7:
-        raise NotYet(
-            "wrong-score",
-            run=just_enough,
-            expected="the last score, `0.7`, in the result",
-            saw=f"`{score}`",
-            likely="`score` should be a plain key that each visit to `rate` overwrites",
-        )
+    cycles = len(rated.searches)
+    found = SHELF[: min(max(cycles, 2), review.stock)]
+    doubled = "`digger` returns the whole list, so a reducer on `sources` adds the old ones again"
+    rated.expect(
+        "sources",
+        list(map(str, found)),
+        Cause("doubled", doubled, when=lambda miss: miss.repeated),
+        "`digger` must run again and be handed the `sources` so far, and the parent must keep what it returns",
+    )
+    calls = rated.model("rate")
+    last = calls[-max(1, len(calls) // max(1, cycles)) :]
+    last.expect_sent(
+        "all the sources", [source.text for source in found], "the prompt leaves some of them out"
+    )
+    likely = (
+        "`score` should be a plain key, which each visit to `rate` overwrites with `read_score` of the reply"
+    )
+    rated.expect("score", review.scores[: cycles or 1][-1], likely)

@@ -1,25 +1,24 @@
 """A capped search loop inside a parent."""
 
-from collections.abc import Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 from langgraph.errors import GraphRecursionError
 
 from autograder.checks import (
+    Cause,
     Exercise,
     Graph,
+    Miss,
     ModelCall,
-    NotYet,
     Run,
     Scene,
-    brief,
-    current_path,
     marked_documents,
     marked_reply,
+    show,
 )
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_sent
-from autograder.model import InvalidHistoryError, Reply, Request, call_tool
+from autograder.model import Document, InvalidHistoryError, Reply, Request
 
 reason_act = Exercise(
     "reason-act",
@@ -37,176 +36,202 @@ reason_act = Exercise(
     "for each question, which a count of the tool messages in the conversation would not.",
 )
 QUESTION = "Why do glaciers look blue?"
+UNANSWERABLE = "yetis"
 
 
-def _investigate(investigator: Graph, history: list[BaseMessage], rounds: Sequence[int], about: str) -> Run:
-    """`rounds` is how many searches the model asks for in each turn, before it is content."""
-    turns = iter(enumerate(rounds, 1))
+class Talk(NamedTuple):
+    turns: list[list[str]]  # the queries that the model asks for, turn by turn
+    endless: bool = False  # after those it goes on asking; otherwise it is content
+    earlier: int = 0  # the questions before this one, each with a round of its own
 
-    def script(request: Request) -> Reply:
-        researching = current_path()[:1] == ("research",)
-        if researching and "search_web" in request.tools and (turn := next(turns, None)):
-            return [call_tool("search_web", query=f"glacier ice {turn[0]}{x}") for x in "ab"[: turn[1]]]
-        return marked_reply(Request(request.messages))
+    @property
+    def history(self) -> list[BaseMessage]:
+        return [
+            message
+            for n in range(1, self.earlier + 1)
+            for message in (
+                HumanMessage(f"Where is glacier {n}?"),
+                _asking_for([f"glacier {n}"], f"earlier-{n}"),
+                ToolMessage(f"Glacier {n} is in Iceland.", tool_call_id=f"earlier-{n}-0"),
+                AIMessage(f"Iceland has glacier {n}."),
+            )
+        ]
 
-    given = {"messages": [*history, HumanMessage(QUESTION)]}
-    return Scene(script, about=about).run(investigator, given, may_fail=True)
+
+CONTENT = [Talk([]), Talk([[UNANSWERABLE], ["Old ice"]])]
+ENDLESS = [
+    Talk([["ice", "snow"]], endless=True),
+    Talk([["ice", "firn", "ice", "light"], ["snow", UNANSWERABLE], ["snow"]], endless=True, earlier=3),
+]
 
 
-@reason_act.scenario
-def brisk(investigator: Graph) -> Run:
-    return _investigate(investigator, [], [1], "a model that is content after one search")
+def _search(query: str) -> list[Document]:
+    return [] if query == UNANSWERABLE else marked_documents(query)
 
 
-@reason_act.scenario
-def endless(investigator: Graph) -> Run:
-    history = [
-        HumanMessage("Where is Vatnajökull?"),
-        AIMessage("", tool_calls=[{"name": "search_web", "args": {"query": "Vatnajökull"}, "id": "earlier"}]),
-        ToolMessage("A glacier in Iceland.", tool_call_id="earlier"),
-        AIMessage("In Iceland."),
-    ]
-    about = "a model that asks for two searches at once, and then never stops searching"
-    return _investigate(investigator, history, [2, *[1] * 120], about)
+def _asking_for(queries: list[str], id: str, words: str = "") -> AIMessage:
+    calls = [{"name": "search_web", "args": {"query": q}, "id": f"{id}-{n}"} for n, q in enumerate(queries)]
+    return AIMessage(words, tool_calls=calls)
 
 
 def _asking(run: Run) -> list[ModelCall]:
     return [call for call in run.calls if call.reply.tool_calls]
 
 
-def _queries(call: ModelCall) -> list[str]:
-    return [use["args"]["query"] for use in call.reply.tool_calls]
+def _queries(calls: list[ModelCall]) -> list[str]:
+    return [use["args"]["query"] for call in calls for use in call.reply.tool_calls]
 
 
-def _require_finished(run: Run) -> None:
-    if run.error is None:
-        return
-    if isinstance(run.error, GraphRecursionError) and _rounds(run) > 3:
-        lost = [key for step in run.trace.steps if step.path[0] == "research" for key in step.ignored]
-        raise NotYet(
-            "key-dropped" if lost else "runaway",
-            run=run,
-            expected="3 rounds of searching",
-            saw="it was still searching when the check stopped it",
-            likely=f"a step returns `{lost[0]}`, but the loop's state does not list that key, so it is dropped"
-            if lost
-            else "a node must add one to a count in the loop's state each round, and a router must test it",
-        )
-    if not isinstance(run.error, InvalidHistoryError) or not _asking(run):
-        raise diagnose(run, run.error)
-    asked = _queries(_asking(run)[-1])
-    searched = [query for query in asked if query in run.searches]
-    if not searched:
-        code = "unanswered-call"
-        likely = (
-            "the loop ends between the model's turn and the tools; test the cap after the tools have run"
-            if len(_asking(run)) > 1
-            else "no step runs the model's tool calls with their own arguments"
-        )
-    elif searched != asked:
-        code, likely = "one-call-only", "a turn can hold several tool calls; answer each of `.tool_calls`"
-    else:
-        code = "not-a-tool-message"
-        likely = (
-            "the model's reply must be appended, and then one tool message for each of its calls; "
-            "`search_web.invoke(call)` makes one when it is given the whole call"
-        )
-    raise NotYet(
-        code,
-        run=run,
-        expected="a tool message for every tool call",
-        saw=f"the model asked for `{brief(asked)}`, and the next model call was refused",
-        likely=likely,
-    )
+def _investigate(investigator: Graph, talk: Talk, before: dict[str, Any], thread: Scene) -> Run:
+    further = ([f"ice age {n}"] for n in count(1)) if talk.endless else ()
+    turns = enumerate(chain(talk.turns, further))
+
+    def reason(request: Request) -> Reply:
+        if "search_web" not in request.tools or not (turn := next(turns, None)):
+            return marked_reply(Request(request.messages))
+        words = "Let me look further." if turn[0] % 2 else ""  # a model may talk while it calls a tool
+        return _asking_for(turn[1], f"call-{len(before['messages'])}-{turn[0]}", words)
+
+    asks = "".join(f"asks for {show(queries)}, then " for queries in talk.turns)
+    about = f"a model that {asks}{'never stops searching' if talk.endless else 'answers'}"
+    scene = Scene(search=_search, about=about, replies={"research": reason}, thread=thread.thread)
+    given = {**before, "messages": [*before["messages"], HumanMessage(QUESTION)]}
+    ran = f"your graph on {show(QUESTION)}" + (", after earlier questions" if before["messages"] else "")
+    run = scene.run(investigator, given, may_fail=True, ran=ran)
+    return run.finished(*_why_stopped(run))
 
 
-def _require_results(run: Run) -> None:
-    """Each search that ran is answered in the parent's conversation, and the next turn has read it."""
-    messages = run.value("messages", list)
-    answers = {message.tool_call_id: message.text for message in messages if isinstance(message, ToolMessage)}
-    for call in _asking(run)[:3]:
-        for use, query in zip(call.reply.tool_calls, _queries(call), strict=True):
-            fact, answer = marked_documents(query)[0].text, answers.get(use["id"] or "")
-            if answer is None or fact not in answer:
-                raise NotYet(
-                    "result-lost",
-                    run=run,
-                    expected=f"a tool message in `messages` with the results for `{query!r}`",
-                    saw="there is none" if answer is None else f"it says `{brief(answer)}`",
-                    likely="the call is run with other arguments, or the child's messages do not reach the parent",
-                )
-            later = run.calls[run.calls.index(call) + 1 :]
-            if later := [turn for turn in later if turn.request.tools or "summarize" in turn.path]:
-                likely = "each turn must be sent all of `state['messages']`"
-                require_sent(run, later[:1], "the whole conversation", [QUESTION, fact], likely)
+def _why_stopped(run: Run) -> list[Cause]:
+    asking = _asking(run)
+    if isinstance(run.error, GraphRecursionError) and len(asking) > 3:
+        return [
+            Cause(
+                "key-dropped",
+                lambda _: f"{run.dropped}, and the count never grows",
+                when=lambda _: run.dropped,
+            ),
+            Cause("runaway", "a node must add one to a count in the loop's state, and a router must test it"),
+        ]
+    if not isinstance(run.error, InvalidHistoryError) or not asking:
+        return []
+    searches, last = Miss(run, run.searches, _queries(asking)), _queries(asking[-1:])
+    return [
+        Cause(
+            "unanswered-call", "no step runs the tool calls with their own arguments", when=not run.searches
+        ),
+        Cause(
+            "unanswered-call",
+            "the loop ends between the model's turn and the tools. Go to the tools whenever a reply has tool "
+            "calls, even beside words, and test the cap after they have run",
+            when=searches.lacking == last and not searches.merged,
+        ),
+        Cause(
+            "repeats-dropped",
+            "a query that was asked before is skipped; it needs an answer",
+            when=searches.merged,
+        ),
+        Cause(
+            "one-call-only",
+            "a turn can hold any number of tool calls; answer each of `.tool_calls`",
+            when=bool(searches.lacking),
+        ),
+        Cause(
+            "not-a-tool-message",
+            "append the model's reply, and then one tool message for each of its calls, even one that finds "
+            "nothing; `search_web.invoke(call)` makes one when it is given the whole call",
+        ),
+    ]
+
+
+def _expect_whole_conversation(run: Run, talk: Talk) -> None:
+    """Each turn reads all that came before it, and all of it stays in the parent's `messages`."""
+    said = [*(message.text for message in talk.history if message.text), QUESTION, run.model("plan").reply]
+    answers = {m.tool_call_id: m.text for m in run.messages if isinstance(m, ToolMessage)}
+    facts: list[str] = []
+    turns = run.model("research")
+    for n, call in enumerate(turns):
+        if call.request.tools:
+            turns[n].expect_sent("the whole conversation", said + facts, "send all of `state['messages']`")
+        for use in call.reply.tool_calls:
+            query, answer = use["args"]["query"], answers.get(use["id"] or "")
+            facts += (found := [document.text for document in _search(query)])
+            run.require(
+                answer is not None and all(fact in answer for fact in found),
+                Cause(
+                    "message-lost",
+                    "the call is not run with its own arguments, its result is cut, or the child's messages do "
+                    "not all reach the parent",
+                ),
+                expected=f"a tool message in `messages` with the results for {show(query)}",
+                saw="there is none" if answer is None else f"it says {show(answer)}",
+            )
+    if not talk.endless:
+        said.append(turns.reply)
+    run.model("summarize").expect_sent("the whole conversation", said + facts, "a message never reaches it")
+    run.expect_kept([*said, run.model("summarize").reply])
+
+
+@reason_act.scenario
+def talked(investigator: Graph, talk: Talk) -> Run:
+    return _investigate(investigator, talk, {"messages": talk.history}, Scene())
 
 
 @reason_act.criterion(gate=True)
-def research_is_a_searching_subgraph(brisk: Run) -> None:
+def research_is_a_searching_subgraph(investigator: Graph) -> None:
     """It runs `plan`, a subgraph `research` that offers the model `search_web`, and `summarize`."""
-    _require_finished(brisk)
-    brisk.require_steps("plan", "research", "summarize")
-    brisk.child("research")
-    calls = calls_in(brisk, "research")
-    if not _asking(brisk):
-        raise NotYet(
-            "no-tools",
-            run=brisk,
-            expected="the model to be offered `search_web`",
-            saw="it was called without that tool",
-            likely="`model` has no tools; call `searching_model`, which `bind_tools` returned",
-        )
-    needed = [QUESTION, calls_in(brisk, "plan")[-1].reply.text]
-    require_sent(brisk, calls[:1], "the whole conversation", needed, "send all of `state['messages']`")
+    run = talked(investigator, Talk([["ice"]])).expect_steps("plan", "research", "summarize")
+    run.child("research")
+    first = run.model("research")[0]
+    unbound = "`model` has no tools; call `searching_model`, which `bind_tools` returned"
+    first.expect_offered(["search_web"], Cause("no-tools", unbound, when=lambda miss: not miss.seen))
+    needed = [QUESTION, run.model("plan").reply]
+    first.expect_sent("the whole conversation", needed, "send all of `state['messages']`")
 
 
-@reason_act.criterion()
-def stops_when_content(brisk: Run) -> None:
+@reason_act.criterion(given=CONTENT)
+def stops_when_content(talked: Run, talk: Talk) -> None:
     """The model reads its results, and the loop ends when it asks for nothing more."""
-    _require_results(brisk)
-    turns = [call for call in calls_in(brisk, "research") if call.request.tools]
-    if len(turns) != 2:
-        raise NotYet(
-            "no-loop" if len(turns) < 2 else "does-not-stop",
-            run=brisk,
-            expected="two turns of the model: one to search, and one to read the results",
-            saw=f"it had {len(turns)}",
-            likely="no edge leads from the tools back to the model"
-            if len(turns) < 2
-            else "the loop goes on after a reply with no tool call; that reply should end it",
-        )
-    calls_in(brisk, "summarize")
-
-
-@reason_act.criterion(points=2)
-def answers_every_call(endless: Run) -> None:
-    """Every tool call is answered: several in one turn, and those of the last round."""
-    _require_finished(endless)
-    if (done := _rounds(endless)) < min(3, len(_asking(endless))):
-        raise _wrong_count(endless, done)
-    _require_results(endless)
-
-
-@reason_act.criterion()
-def three_rounds(endless: Run) -> None:
-    """A model that never stops gets exactly three rounds."""
-    _require_finished(endless)
-    if (done := _rounds(endless)) != 3:
-        raise _wrong_count(endless, done)
-    endless.require_steps("plan", "research", "summarize")
-
-
-def _rounds(run: Run) -> int:
-    return sum(any(query in run.searches for query in _queries(call)) for call in _asking(run))
-
-
-def _wrong_count(run: Run, done: int) -> NotYet:
-    return NotYet(
-        "too-many-rounds" if done > 3 else "too-few-rounds",
-        run=run,
-        expected="3 rounds of searching",
-        saw=f"there were {done}",
-        likely="the cap is too high: once three rounds are complete, do not go back"
-        if done > 3
-        else "the cap is too low, or it counts tool calls or earlier messages and not this question's rounds",
+    turns = sum(bool(call.request.tools) for call in talked.model("research"))
+    talked.expect_that(
+        "the number of the model's turns with `search_web`",
+        turns,
+        len(talk.turns) + 1,
+        Cause("does-not-stop", "a reply with no tool call should end the loop", when=turns > len(talk.turns)),
+        Cause("wrong-cap", "the loop gives up before three rounds are complete", when=turns > 1),
+        Cause("no-loop", "the tools must lead back to the model, also when they found nothing"),
     )
+    _expect_whole_conversation(talked, talk)
+
+
+@reason_act.criterion(points=2, given=ENDLESS)
+def answers_every_call(talked: Run, talk: Talk) -> None:
+    """Every tool call is answered: several in one turn, and those of the last round."""
+    if len(asking := _asking(talked)) > 3 and talked.searches == _queries(asking[:3]):
+        return  # a turn too many, which the next criterion is about
+    _expect_whole_conversation(talked, talk)
+    talked.expect_searches(_queries(asking), "run every call once, even a repeated one", any_order=True)
+
+
+def _expect_three_rounds(run: Run) -> None:
+    rounds = len(_asking(run))
+    run.expect_that(
+        "the number of turns in which the model could ask for a search",
+        rounds,
+        3,
+        Cause("wrong-cap", "once three rounds are complete, do not go back to the model", when=rounds > 3),
+        Cause(
+            "wrong-cap",
+            "the cap is too low, or it counts something other than this question's rounds: tool calls, earlier "
+            "messages, or a count that outlives the run",
+        ),
+    )
+
+
+@reason_act.criterion(given=ENDLESS)
+def three_rounds(investigator: Graph, talked: Run, talk: Talk) -> None:
+    """A model that never stops gets exactly three rounds, for each question."""
+    _expect_three_rounds(talked)
+    if investigator.checkpointer or set(talked.result) != {"messages"}:  # more than messages is handed on
+        thread = Scene()
+        first = _investigate(investigator, talk, {"messages": []}, thread)
+        _expect_three_rounds(_investigate(investigator, talk, first.result, thread))

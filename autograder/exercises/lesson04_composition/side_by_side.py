@@ -1,10 +1,10 @@
 """Two children in one step."""
 
+from typing import NamedTuple
+
 from langgraph.errors import InvalidUpdateError
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, arrows, brief, names
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson04_composition.calls import calls_in, require_reply, require_sent
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, mixes_of, names
 
 side_by_side = Exercise(
     "side-by-side",
@@ -19,30 +19,86 @@ side_by_side = Exercise(
     "also holds when the input brings old values: a child may read them, but cannot hand them back. An edge from "
     "a list of nodes waits for all of them.",
 )
-SIDES = {"argue_for": "pros", "argue_against": "cons"}
-PROPOSAL = "Cover the glacier with blankets."
+SIDES = ["argue_for", "argue_against"]
+WRITERS = {"pros": "argue_for", "cons": "argue_against", "verdict": "weigh"}
 
 
-def _debated(debate: Graph, given: dict[str, str]) -> Run:
-    run = Scene().run(debate, given, may_fail=True)
-    if isinstance(run.error, InvalidUpdateError) and run.traces:
-        first, second = ({key for step in run.trace.visits(node) for key in step.wrote} for node in SIDES)
-        if shared := sorted(first & second):
-            raise NotYet(
-                "parallel-write",
-                run=run,
-                expected="the two children to write different keys",
-                saw=f"both returned {names(shared)}, and LangGraph raised `InvalidUpdateError`",
-                likely="a child returns every key of its output schema, even one it only read; narrow what it returns",
-            )
-    if run.error:
-        raise diagnose(run, run.error)
-    return run
+class Debate(NamedTuple):
+    proposal: str
+    old: dict[str, str]  # what is left of an earlier result
+    new: dict[str, str]  # what the model says this time
+
+
+NEW = {"pros": " It Slows the melt.\nIt buys time.\n", "cons": "It sheds Plastic. ", "verdict": "Try it.\n"}
+FIRST = Debate(" Cover the Glacier with blankets.\n", {}, NEW)
+AGAIN = mixes_of(
+    Debate,
+    proposal=["Paint the rocks white.", "Make snow."],
+    old=[
+        {"pros": "Cheap.", "cons": "Ugly.", "verdict": "No."},
+        {key: f"Yesterday the {key} ran to a good many more words." for key in NEW},
+        {"pros": "Cheap.", "cons": "Ugly.", "verdict": "Do not do it, whatever anybody says in its favour."},
+    ],
+    new=[NEW, NEW, dict.fromkeys(NEW, "")],
+)
+
+
+def _returned_by_both(run: Run) -> list[str]:
+    first, second = ({key for step in run.visits(node) for key in step.wrote} for node in SIDES)
+    return sorted(first & second)
+
+
+def _debated(debate: Graph, case: Debate) -> Run:
+    scene = Scene(replies={node: case.new[key] for key, node in WRITERS.items()})
+    run = scene.run(debate, {"proposal": case.proposal, **case.old}, may_fail=True)
+    return run.finished(
+        Cause(
+            "parallel-write",
+            "a child returns every key of its output schema, even one it only read; narrow what it returns",
+            when=lambda miss: isinstance(miss.seen, InvalidUpdateError) and _returned_by_both(run),
+            expected="the two children to write different keys",
+            saw=lambda _: f"both returned {names(_returned_by_both(run))}, which is an `InvalidUpdateError`",
+        )
+    )
+
+
+def _expect_key(run: Run, key: str, wanted: str, case: Debate) -> None:
+    run.expect(
+        key,
+        wanted,
+        Cause(
+            "reducer-hides-collision",
+            f"both children return `{key}`, and a reducer hides the clash; narrow what each returns",
+            when=lambda _: key in _returned_by_both(run),
+        ),
+        Cause(
+            "needless-reducer",
+            f"a reducer merges `{key}` with its old value; it needs none",
+            when=lambda _: key in run.trace.root.interface.reducers,
+        ),
+        Cause(
+            "carried-over",
+            f"the old `{key}` is kept: its function is skipped, or a step hands the old value back",
+            when=lambda miss: miss.seen == case.old.get(key),
+        ),
+        f"a node runs the wrong function, or does not return `{key}` just as it was written",
+    )
+
+
+def _expect_both_sides(run: Run, case: Debate) -> None:
+    for key in ("pros", "cons"):
+        _expect_key(run, key, case.new[key], case)
+    _expect_key(run, "proposal", case.proposal, case)
+    for node in SIDES:
+        run.model(node).expect_sent("the proposal", [case.proposal.strip()], "it does not reach this child")
+    _expect_key(run, "verdict", case.new["verdict"], case)
+    sides = [case.new["pros"], case.new["cons"]]
+    run.model("weigh").expect_sent("both sides", sides, "use `weigh` as it was given")
 
 
 @side_by_side.scenario
 def fresh(debate: Graph) -> Run:
-    return _debated(debate, {"proposal": PROPOSAL})
+    return _debated(debate, FIRST)
 
 
 @side_by_side.criterion(gate=True)
@@ -50,61 +106,17 @@ def run_together(fresh: Run) -> None:
     """The two subgraphs run in the same step, and then `weigh` runs once."""
     for node in SIDES:
         fresh.child(node)
-    sides = [step for node in SIDES for step in fresh.trace.visits(node)]
-    ran = arrows(step.name for step in fresh.trace.root.steps)
-    if len(sides) != 2 or sides[0].tick != sides[1].tick:
-        raise NotYet(
-            "not-parallel",
-            run=fresh,
-            expected="`argue_for` and `argue_against` to run once each, in the same step",
-            saw=ran,
-            likely="an edge leads from one to the other; give each an edge from the same place",
-        )
-    if [step.tick > sides[0].tick for step in fresh.trace.visits("weigh")] != [True]:
-        raise NotYet(
-            "not-joined",
-            run=fresh,
-            expected="`weigh` to run once, after both",
-            saw=ran,
-            likely="join the branches with `add_edge(['argue_for', 'argue_against'], 'weigh')`",
-        )
+    fresh.expect_together(SIDES)
+    fresh.expect_once("weigh", f"join the branches with `add_edge({SIDES}, 'weigh')`", after=SIDES)
 
 
 @side_by_side.criterion()
 def both_are_weighed(fresh: Run) -> None:
     """Both sides reach `weigh` and the result, and the proposal is unchanged."""
-    _require_both_sides(fresh)
+    _expect_both_sides(fresh, FIRST)
 
 
-@side_by_side.criterion(points=2)
-def replaces_old_results(debate: Graph) -> None:
+@side_by_side.criterion(points=2, given=AGAIN)
+def replaces_old_results(debate: Graph, case: Debate) -> None:
     """Given an earlier result as input, it replaces both sides and the verdict."""
-    earlier = {"pros": "It is cheap.", "cons": "It is ugly.", "verdict": "Do it."}
-    _require_both_sides(_debated(debate, {"proposal": PROPOSAL, **earlier}))
-
-
-def _require_both_sides(run: Run) -> None:
-    replies = {key: calls_in(run, node)[-1].reply.text for node, key in SIDES.items()}
-    for key, expected in {**replies, "proposal": PROPOSAL}.items():
-        if (value := run.value(key, str)) == expected:
-            continue
-        writers = [node for node in SIDES for step in run.trace.visits(node) if key in step.wrote]
-        if len(writers) > 1:
-            code = "reducer-hides-collision"
-            likely = f"both children return `{key}`, and a reducer hides the clash; narrow what each returns"
-        elif key in run.trace.root.interface.reducers:
-            code, likely = "needless-reducer", f"a reducer merges `{key}` with its old value; it needs none"
-        else:
-            code, likely = (
-                "side-lost",
-                f"a child runs the wrong function, or does not return `{key}` as written",
-            )
-        raise NotYet(
-            code, run=run, expected=f"`{key}` to be `{expected!r}`", saw=f"`{brief(value)}`", likely=likely
-        )
-    for node in SIDES:
-        require_sent(
-            run, calls_in(run, node), "the proposal", [PROPOSAL], "`proposal` does not reach this child"
-        )
-    require_sent(run, calls_in(run, "weigh"), "both sides", replies.values(), "use `weigh` as it was given")
-    require_reply(run, "verdict", "weigh")
+    _expect_both_sides(_debated(debate, case), case)

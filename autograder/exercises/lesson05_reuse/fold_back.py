@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
+from autograder.checks import Cause, Exercise, Graph, Run, Scene
 
 fold_back = Exercise(
     "fold-back",
@@ -26,6 +26,7 @@ class Case(NamedTuple):
     title: str
     heading: str
     likely: str  # if the heading is wrong
+    text: str = BODY
 
 
 PLAIN = [
@@ -33,8 +34,22 @@ PLAIN = [
         "Blue ice", "BLUE ICE", "the heading is the title in capitals, and the card's second line is `text`"
     ),
     Case("  Old \t blue\n ice ", "OLD BLUE ICE", "`squeeze` turns every run of white space into one space"),
+    Case("Ice", "ICE", "the title does not depend on `text`", text=""),
+    Case("Ice", "ICE", "the title does not depend on `text`", text=" Two\n\nlines. \n"),
 ]
 EDGES = [
+    Case(
+        "Why glaciers shine so",
+        "WHY GLACIERS SHINE …",
+        "`clip` keeps 19 characters, even if the last is a space",
+    ),
+    Case("Blue\u00a0\rice", "BLUE ICE", "`str.split()` knows every kind of white space"),
+    Case("(untitled)", "(UNTITLED)", "only an empty title skips `shout`"),
+    Case(
+        "Why are old glaciers so very blue?",
+        "WHY ARE OLD GLACIER…",
+        "`clip` keeps 19 characters and adds `…`",
+    ),
     Case("Why glaciers are icy", "WHY GLACIERS ARE ICY", "a title of exactly 20 characters is not clipped"),
     Case("Why glaciers are blue", "WHY GLACIERS ARE BL…", "`fit` sets a width of 20, which includes the `…`"),
     Case("Ice" + " " * 20 + "caves", "ICE CAVES", "`squeeze` runs before `clip`"),
@@ -47,64 +62,60 @@ EDGES = [
 
 
 @fold_back.scenario
-def cards(flat_cards: Graph) -> dict[Case, Run]:
-    return {case: Scene().run(flat_cards, {"title": case.title, "text": BODY}) for case in PLAIN + EDGES}
+def carded(flat_cards: Graph, case: Case) -> Run:
+    return Scene().run(flat_cards, {"title": case.title, "text": case.text})
+
+
+def _expect_flat(run: Run) -> None:
+    inner = [*run.trace.boundaries, *(trace.root for trace in run.traces[:-1])]
+    likely = "a compiled graph is still mounted, or a function such as `headline` or `fit` still invokes one"
+    saw = f"one ran in `{'/'.join(inner[0].path) or 'a router'}`" if inner else ""
+    run.require(not inner, Cause("still-nested", likely), expected="no subgraph", saw=saw)
+
+
+def _expect_card(run: Run, case: Case, flat_cards: Graph) -> None:
+    _expect_flat(run)
+    first = PLAIN[0]
+    run.expect(
+        "card",
+        f"{case.heading}\n{case.text}",
+        Cause(
+            "behaviour-changed:text",
+            "under the heading, `lay_out` puts a line break and the card's own `text`, untouched",
+            when=lambda miss: not miss.seen.endswith(f"\n{case.text}"),
+        ),
+        Cause(
+            "behaviour-changed:heading",
+            first.likely,
+            when=lambda _: not carded(flat_cards, first).value("card").startswith(f"{first.heading}\n"),
+        ),
+        Cause("behaviour-changed:heading", case.likely),
+    )
 
 
 @fold_back.criterion(gate=True)
-def is_flat(cards: dict[Case, Run]) -> None:
+def is_flat(flat_cards: Graph) -> None:
     """No subgraph runs, and a card comes out."""
-    for run in cards.values():
-        if inner := [*run.trace.boundaries, *(trace.root for trace in run.traces[:-1])]:
-            raise NotYet(
-                "still-nested",
-                run=run,
-                expected="no subgraph",
-                saw=f"one ran in `{'/'.join(inner[0].path) or 'a router'}`",
-                likely="a compiled graph is still mounted, or a function such as `headline` or `fit` still invokes one",
-            )
-        run.value("card", str)
+    run = carded(flat_cards, PLAIN[0])
+    _expect_flat(run)
+    run.value("card", str)
 
 
-@fold_back.criterion()
-def keeps_its_input(cards: dict[Case, Run]) -> None:
+@fold_back.criterion(given=PLAIN + EDGES)
+def keeps_its_input(carded: Run, case: Case) -> None:
     """`title` and `text` come back as they went in."""
-    for case, run in cards.items():
-        for key, given in (("title", case.title), ("text", BODY)):
-            if (value := run.value(key, str)) != given:
-                raise NotYet(
-                    f"{key}-overwritten",
-                    run=run,
-                    expected=f"`{key}` to stay `{given!r}`",
-                    saw=f"`{brief(value)}`",
-                    likely=f"a boundary used to keep the working copy apart from `{key}`; give it a name of its own",
-                )
+    for key, given in (("title", case.title), ("text", case.text)):
+        likely = f"a boundary used to keep the working copy apart from `{key}`; give it a name of its own"
+        carded.expect(key, given, Cause("scratch-overwrites", likely))
 
 
-@fold_back.criterion()
-def same_cards(cards: dict[Case, Run]) -> None:
+@fold_back.criterion(given=PLAIN)
+def same_cards(flat_cards: Graph, carded: Run, case: Case) -> None:
     """Ordinary titles give the same card."""
-    _require_cards(cards, PLAIN)
+    _expect_card(carded, case, flat_cards)
 
 
-@fold_back.criterion()
-def same_at_the_edges(cards: dict[Case, Run]) -> None:
-    """Long and blank titles give the same card."""
-    _require_cards(cards, EDGES)
-
-
-def _require_cards(cards: dict[Case, Run], cases: list[Case]) -> None:
-    for case in cases:
-        run, expected = cards[case], f"{case.heading}\n{BODY}"
-        if (card := run.value("card", str)) == expected:
-            continue
-        if not card.endswith(f"\n{BODY}"):
-            code, likely = (
-                "body-changed",
-                "under the heading, `lay_out` puts the card's own `text`, untouched",
-            )
-        elif case is not PLAIN[0] and cards[PLAIN[0]].output["card"] != f"{PLAIN[0].heading}\n{BODY}":
-            code, likely = "heading-changed", PLAIN[0].likely
-        else:
-            code, likely = "heading-changed", case.likely
-        raise NotYet(code, run=run, expected=f"`{expected!r}`", saw=f"`{brief(card, 120)}`", likely=likely)
+@fold_back.criterion(given=EDGES)
+def same_at_the_edges(flat_cards: Graph, carded: Run, case: Case) -> None:
+    """Long and blank titles give the same card, with no subgraph either."""
+    _expect_card(carded, case, flat_cards)

@@ -1,13 +1,13 @@
 """A parent that takes any module with one interface."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypedDict
 
 from langgraph.graph import START, StateGraph
-from langgraph.pregel import Pregel
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
+from autograder.checks import Cause, Exercise, Graph, Miss, Run, Scene, documents, lists_of, show
+from autograder.model import search_library
 
 swap_module = Exercise(
     "swap-module",
@@ -22,18 +22,24 @@ swap_module = Exercise(
     "stops there, so a rewritten `question` cannot reach the answer, as it would if the finder were mounted. The "
     "nodes close over `finder`, so each assistant keeps its own.",
 )
-QUESTION = "Why do glaciers look blue?"
-FOUND = {
-    "plain": ["Old ice", "Blue light", "Dense snow"],
-    "messy": ["Red light is absorbed", "Bubbles escape"],
-    "empty": [],
-}
+QUESTION = "Why do Glaciers  look blue?"
+FOUND = [
+    *lists_of(["Old ice", "Blue light", "dense {snow} "], least=1),
+    [f"Core {n:02}" for n in range(12, 0, -1)],
+]
 ABOUT = {
-    "plain": "a finder that returns only `sources`",
     "messy": "a finder that uses `question`, `hits` and `answer` as working keys",
-    "empty": "a finder that finds nothing",
+    "plain": "a finder that returns only `sources`",
+    "spare": "a finder that is not run",
 }
 Assistants = dict[str, Graph]  # by the kind of finder
+INTERNALS = Cause(
+    "uses-internals",
+    "that name belongs to one finder's insides; run the finder whole, and read only `sources`",
+    when=lambda miss: (
+        isinstance(miss.seen, KeyError) and miss.seen.args[0] in ("hits", "find_hits", "find_titles")
+    ),
+)
 
 
 class Sources(TypedDict):
@@ -46,9 +52,10 @@ class FinderState(Sources):
     answer: str
 
 
+@cache
 def _finder(kind: str) -> Graph:
     def consult(state: FinderState) -> dict[str, Any]:
-        sources = list(FOUND[kind]) if state.get("question") == QUESTION else []
+        sources = [document.text for document in search_library(state.get("question", ""))]
         return {"question": "glaciers blue", "hits": ["unchecked"], "answer": "first try", "sources": sources}
 
     builder = StateGraph(FinderState, output_schema=None if kind == "messy" else Sources)
@@ -57,109 +64,104 @@ def _finder(kind: str) -> Graph:
 
 @swap_module.scenario
 def assistants(make_assistant: Callable[[Graph], Any]) -> Assistants:
-    """All are built before any runs, so that one which forgets its own finder shows."""
-    built = {}
-    for kind, about in ABOUT.items():
-        finder = _finder(kind)
-        made = Scene(about=about).call(make_assistant, finder, may_fail=True, ran="`make_assistant(finder)`")
-        if isinstance(made.error, KeyError):
-            raise _internals(made, f"it looked for `{made.error}`, which this finder does not have")
-        if made.error:
-            raise diagnose(made, made.error)
-        if made.output is None or made.output is ...:
-            raise NotAttempted("`make_assistant` returns nothing yet")
-        if not isinstance(made.output, Pregel):
-            raise NotYet(
-                "not-compiled",
-                run=made,
-                expected="a compiled graph",
-                saw=f"it returned a `{type(made.output).__name__}`",
-                likely="end with `return builder.compile()`",
-            )
-        built[kind] = made.output
-    return built
+    """All are built before any runs, so that one which keeps the first finder or the last shows."""
+    made = {
+        kind: Scene(about=about).call(make_assistant, _finder(kind), may_fail=True)
+        for kind, about in ABOUT.items()
+    }
+    return {kind: run.finished(INTERNALS).attempted("make_assistant").graph() for kind, run in made.items()}
 
 
-def _internals(run: Run, saw: str) -> NotYet:
-    return NotYet(
-        "uses-internals",
-        run=run,
-        expected="the assistant to rely only on `question` going in and `sources` coming out",
-        saw=saw,
-        likely="that name belongs to one finder's insides; run the finder whole, and read only `sources`",
+def _ask(assistants: Assistants, kind: str, sources: list[str], question: str = QUESTION) -> Run:
+    scene = Scene(search=documents(*sources), about=f"{ABOUT[kind]}, and finds {show(sources)}")
+    return scene.run(assistants[kind], {"question": question}, may_fail=True).finished(INTERNALS)
+
+
+def _read_hits(miss: Miss) -> bool:
+    reads = miss.run.child("research").reads
+    return "unchecked" in miss.seen or bool(
+        reads and "hits" in (*reads.found, *reads.missed) and not reads.everything
     )
 
 
-def _ask(assistants: Assistants, kind: str) -> Run:
-    run = Scene(about=ABOUT[kind]).run(assistants[kind], {"question": QUESTION}, may_fail=True)
-    if not run.error:
-        return run
-    if isinstance(run.error, KeyError) and run.error.args in (("hits",), ("find_hits",), ("find_titles",)):
-        raise _internals(run, f"it read `{run.error.args[0]}`, which this finder does not offer")
-    raise diagnose(run, run.error)
-
-
-def _require_answer(run: Run, kind: str) -> None:
-    lines = [f"{number}. {source}" for number, source in enumerate(FOUND[kind], 1)]
-    expected = "\n".join([QUESTION, *(lines or ["No sources."])])
-    if (question := run.value("question", str)) != QUESTION or "glaciers blue" in run.value("answer", str):
-        raise NotYet(
-            "question-overwritten",
-            run=run,
-            expected=f"the question as it was asked, `{QUESTION!r}`",
-            saw=f"`question` is `{brief(question)}`, and `answer` is `{brief(run.output.get('answer'))}`",
-            likely="the finder's own `question` came back into the parent; wrap it, and take only `sources`",
-        )
-    if (answer := run.value("answer", str)).strip() == expected:
-        return
-    child = run.child("research")
-    if child.reads and "hits" in (*child.reads.found, *child.reads.missed) and not child.reads.everything:
-        raise _internals(run, f"it read `hits`, and answered `{brief(answer, 120)}`")
-    if child.went_in.get("question") != QUESTION:
-        code, likely = (
-            "question-not-passed",
-            "the finder must be given the question as it is, under `question`",
-        )
-    elif not all(source in answer for source in FOUND[kind]):
-        code, likely = "sources-lost", "`sources` must pass through the parent's state, and all be listed"
-    else:
-        code = "wrong-format"
-        likely = "after the question come `1. `, `2. ` and so on, one on each line; or just `No sources.`"
-    raise NotYet(code, run=run, expected=f"`{expected!r}`", saw=f"`{brief(answer, 160)}`", likely=likely)
-
-
-@swap_module.scenario
-def plainly(assistants: Assistants) -> Run:
-    return _ask(assistants, "plain")
+def _expect_answer(assistants: Assistants, kind: str, sources: list[str], question: str = QUESTION) -> None:
+    run = _ask(assistants, kind, sources, question)
+    rewritten = Cause(
+        "scratch-overwrites",
+        "the finder's own `question` came back into the parent; wrap it, and take only `sources`",
+        when=lambda miss: "glaciers blue" in miss.seen,
+    )
+    run.expect(
+        "question", question, rewritten, "a step tidies `question`; it should come back as it was asked"
+    )
+    lines = [f"{number}. {source}" for number, source in enumerate(sources, 1)]
+    run.expect(
+        "answer",
+        "\n".join([question, *(lines or ["No sources."])]).rstrip(),
+        rewritten,
+        Cause("uses-internals", "`hits` is one finder's working key; read only `sources`", when=_read_hits),
+        Cause(
+            "uses-internals",
+            "the finder's `answer` is a working key",
+            when=lambda miss: "first try" in miss.seen,
+        ),
+        Cause(
+            "carried-over",
+            "sources or an answer are kept from an earlier run, outside the state",
+            when=lambda miss: not run.searches or miss.seen.count("Blue light") > sources.count("Blue light"),
+        ),
+        Cause(
+            "items-lost",
+            "`sources` must pass through the parent's state, and all be listed unchanged",
+            when=lambda miss: not all(source.strip() in miss.seen for source in sources),
+        ),
+        Cause(
+            "repeats-dropped",
+            "a source that comes twice gets two lines, each with its own number",
+            when=lambda miss: any(miss.seen.count(each.strip()) < sources.count(each) for each in sources),
+        ),
+        Cause(
+            "wrong-format",
+            "after the question as it was asked come the sources, unchanged and in order, numbered by position "
+            "as `1. `, `2. ` and so on, one on each line; or just `No sources.`",
+        ),
+        tidy=str.rstrip,
+    )
+    passed = Cause("not-passed:question", "the finder must be given the question as it is, under `question`")
+    run.expect_that("the finder's `question`", set(run.searches), {question}, passed)
 
 
 @swap_module.criterion(gate=True)
-def runs_its_own_finder(plainly: Run) -> None:
+def runs_its_own_finder(assistants: Assistants) -> None:
     """Each assistant runs the finder that it was given, in the node `research`."""
-    plainly.child("research")
-    if not any(step.name == "plain_step" and step.path[0] == "research" for step in plainly.trace.steps):
-        raise NotYet(
-            "wrong-finder",
-            run=plainly,
-            expected="the finder that was passed to `make_assistant`",
-            saw="another graph ran in `research`",
-            likely="the node names a fixed or a global finder; define it inside `make_assistant`, on the parameter",
-        )
+    run = _ask(assistants, "plain", ["Old ice", "Blue light"])
+    run.child("research")
+    run.require(
+        any(step.name == "plain_step" and step.path[0] == "research" for step in run.trace.steps),
+        Cause(
+            "argument-ignored", "the node names a fixed or a global finder; define it inside `make_assistant`"
+        ),
+        expected="the finder that was passed to `make_assistant`",
+        saw="another graph ran in `research`",
+    )
 
 
-@swap_module.criterion()
-def lists_the_sources(plainly: Run) -> None:
+@swap_module.criterion(given=FOUND)
+def lists_the_sources(assistants: Assistants, sources: list[str]) -> None:
     """The answer is the question, then the numbered sources."""
-    _require_answer(plainly, "plain")
+    _expect_answer(assistants, "plain", sources)
 
 
 @swap_module.criterion(points=2)
 def ignores_working_keys(assistants: Assistants) -> None:
     """A finder's other keys change nothing."""
-    _require_answer(_ask(assistants, "messy"), "messy")
+    _expect_answer(assistants, "messy", ["Red light is absorbed", "Bubbles escape"], " is ice blue ")
 
 
-@swap_module.criterion()
-def copes_with_none(assistants: Assistants) -> None:
+@swap_module.criterion(given=["plain", "messy"])
+def copes_with_none(assistants: Assistants, kind: str) -> None:
     """With no sources, the answer says so."""
-    _require_answer(_ask(assistants, "empty"), "empty")
+    if (
+        kind == "plain" or _ask(assistants, kind, []).result.get("question") == QUESTION
+    ):  # else: the last criterion
+        _expect_answer(assistants, kind, [])

@@ -1,12 +1,11 @@
 """One compiled module in two agents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief, names
-from autograder.checks.failures import diagnose
-from autograder.exercises.lesson05_reuse.identity import require_shared
-from autograder.model import Document
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, documents, lists_of, show
+from autograder.exercises.lesson05_reuse.identity import run_of
 
 two_agents = Exercise(
     "two-agents",
@@ -22,104 +21,120 @@ two_agents = Exercise(
     "Both mount one compiled object, so there is one thing to test and to fix. The counts live in the state, which "
     "each run gets afresh; a `Counter` outside the graph would mix the reviews into the research.",
 )
+Input = Callable[[list[str]], dict[str, Any]]  # a graph's input, for these texts
 EARLIER = ["Puffins nest here.", "Puffins dive."]
-SOURCES = ["Dense snow turns blue.", "Blue light leaves dense ice.", "Deep, deep ice looks blue."]
-COMMENTS = ["Slow search, slow menus", "Great colours", "The search is great", "No"]
+MANY = "able back cold deep even fast grey high icy jagged keen long melt near open"
+WORDS = {  # each text's `long_words`
+    "Slow search, slow menus": "slow search slow menus",
+    "The SEARCH is blue.": "search blue",
+    "Blue-green research; the ice": "blue green research",
+    "": "",
+    MANY: MANY.replace("icy", ""),
+}
+PILES = [*lists_of(list(WORDS)[:3]), [MANY, "", *list(WORDS)[:3], MANY]]
 
 
-def _run_twice(
-    graph: Graph, name: str, given: Callable[[list[str]], dict[str, Any]], texts: list[str]
-) -> Run:
-    """The second of two runs on one thread, so that anything left over from the first shows."""
-    scene = Scene()
-    for batch in (EARLIER, texts):
-        scene.search = _library(batch)
-        ran = f"`{name}` on `{brief(given(batch), 200)}`" + (
-            "" if batch is EARLIER else ", after a run on puffins"
+def _question(texts: list[str]) -> dict[str, Any]:
+    return {"question": "What do the sources say?"}
+
+
+def _comments(texts: list[str]) -> dict[str, Any]:
+    return {"comments": "\n".join(texts)}
+
+
+def _run(name: str, graph: Graph, given: Input, *piles: list[str]) -> Run:
+    """The last of several runs on one thread, so that anything left over from the others shows."""
+    scene, after = Scene(), ""
+    memory = Cause(
+        "carried-over",
+        "`checkpointer=True` keeps a child's state between runs, and needs a parent; use plain `compile()`",
+        when=lambda miss: isinstance(miss.seen, RuntimeError) and graph.checkpointer is True,
+    )
+    for texts in piles:
+        scene.search = documents(*texts) if given is _question else lambda query: []
+        ran = f"`{name}` on {show(given(texts))}{after}"
+        run, after = (
+            scene.run(graph, given(texts), may_fail=True, ran=ran).finished(memory),
+            ", after another run",
         )
-        run = scene.run(graph, given(batch), may_fail=True, ran=ran)
-        if isinstance(run.error, RuntimeError) and graph.checkpointer is True:
-            raise NotYet(
-                "has-a-memory",
-                run=run,
-                expected=f"`{name}` to run alone, and remember nothing",
-                saw="it is compiled with `checkpointer=True`, and cannot run without a parent",
-                likely="that option keeps a child's state between runs; plain `compile()` is what you want",
-            )
-        if run.error:
-            raise diagnose(run, run.error)
     return run
 
 
-def _library(texts: list[str]) -> Callable[[str], list[Document]]:
-    return lambda query: [Document(f"doc-{n}", "A source", text) for n, text in enumerate(texts)]
+def _remembers(name: str, graph: Graph, given: Input) -> bool:
+    """Whether a word that no run has met becomes a theme on its second run."""
+    word = "".join(chr(ord("a") + int(digit, 16)) for digit in uuid4().hex)
+    return [word in _run(name, graph, given, [word]).value("themes") for _ in range(2)] == [False, True]
 
 
-def _require_themes(run: Run, expected: Sequence[str]) -> None:
-    if (themes := run.value("themes", list)) == list(expected):
-        return
-    found = [str(theme) for theme in themes]
-    saw = f"`{brief(themes, 160)}`"
-    if "puffins" in found:
-        code, saw = "carried-over", "`puffins` is among them, and only an earlier run had that word"
-        likely = "something outlives a run: a global, a default argument, or a checkpointer. Keep counts in the state"
-    elif sorted(found) == list(expected):
-        code, likely = "not-sorted", "the words are right; pass them through `sorted`"
-    elif set(found) - set(expected) in ({"deep"}, {"slow"}):
-        code, likely = (
+def _expect_themes(name: str, graph: Graph, given: Input, texts: list[str]) -> None:
+    words = " ".join(WORDS[text] for text in texts).split()
+    texts_with = {word: [text for text in texts if word in WORDS[text].split()] for word in words}
+    _run(name, graph, given, EARLIER, texts).expect(
+        "themes",
+        sorted(word for word in texts_with if texts_with[word][1:]),
+        Cause(
+            "carried-over",
+            "something outlives a run: a global, a default argument, a cache or a checkpointer. Keep counts in "
+            "the state, and write `themes` on every run",
+            when=lambda miss: "puffins" in miss.seen or _remembers(name, graph, given),
+        ),
+        Cause(
+            "wrong-order", "the words are right; pass them through `sorted`", when=lambda miss: miss.reordered
+        ),
+        Cause(
+            "doubled",
+            "a theme is added more than once, perhaps by a reducer",
+            when=lambda miss: miss.repeated,
+        ),
+        Cause(
             "repeats-counted",
             "a word is counted twice in one text; take the `set` of each text's words",
-        )
-    elif set(found) == set(expected):
-        code, likely = "doubled", "a theme is added more than once, perhaps by a reducer on `themes`"
-    elif not found and any(not child.went_in for child in run.trace.boundaries):
-        code, likely = "texts-lost", "`texts` never entered the module; the agent's state must list it"
-    else:
-        code = "wrong-themes"
-        likely = (
-            "a theme is one of the `long_words` of two or more texts, and every text must reach the module"
-        )
-    raise NotYet(code, run=run, expected=names(expected), saw=saw, likely=likely)
-
-
-@two_agents.scenario
-def researched(research_agent: Graph) -> Run:
-    def about(texts: list[str]) -> dict[str, Any]:
-        return {"question": "Where do puffins live?" if texts is EARLIER else "Why do glaciers look blue?"}
-
-    return _run_twice(research_agent, "research_agent", about, SOURCES)
-
-
-@two_agents.scenario
-def reviewed(feedback_agent: Graph) -> Run:
-    return _run_twice(
-        feedback_agent, "feedback_agent", lambda texts: {"comments": "\n".join(texts)}, COMMENTS
+            when=lambda miss: set(miss.extra) == {"slow"},
+        ),
+        Cause(
+            "not-passed:texts",
+            "`texts` never entered the module; the agent's state must list it",
+            when=lambda miss: any(not child.went_in for child in miss.run.trace.boundaries),
+        ),
+        Cause(
+            "repeats-dropped",
+            "two equal texts are still two texts; a set or a dict of the texts merges them",
+            when=lambda miss: (
+                len(set(texts)) < len(texts)
+                and all(len(set(texts_with[word])) == 1 for word in miss.lacking)
+                and not miss.extra
+                and _run(name, graph, given, ["Blue ice", "Blue sky"]).value("themes") == ["blue"]
+                and _run(name, graph, given, ["Blue ice", "Blue ice"]).value("themes") == []
+            ),
+        ),
+        "a theme is one of the `long_words` of two or more texts, as a whole word. Every text must reach the "
+        "module, and every theme come back",
     )
 
 
-@two_agents.criterion()
-def works_alone(theme_finder: Graph) -> None:
+@two_agents.criterion(given=PILES)
+def works_alone(theme_finder: Graph, texts: list[str]) -> None:
     """Alone, `theme_finder` finds the words that two texts share, whatever it ran on before."""
-    run = _run_twice(theme_finder, "theme_finder", lambda texts: {"texts": texts}, SOURCES + COMMENTS[1:3])
-    _require_themes(run, ["blue", "dense", "great"])
+    _expect_themes("theme_finder", theme_finder, lambda texts: {"texts": texts}, texts)
 
 
-@two_agents.criterion()
-def serves_research(researched: Run) -> None:
+@two_agents.criterion(given=PILES)
+def serves_research(research_agent: Graph, texts: list[str]) -> None:
     """`research_agent` finds the themes of its own sources."""
-    researched.require_steps("gather", "analyse")
-    _require_themes(researched, ["blue", "dense"])
+    _expect_themes("research_agent", research_agent, _question, texts)
 
 
-@two_agents.criterion()
-def serves_feedback(reviewed: Run) -> None:
+@two_agents.criterion(given=PILES)
+def serves_feedback(feedback_agent: Graph, texts: list[str]) -> None:
     """`feedback_agent` finds the themes of its own comments."""
-    reviewed.require_steps("split_comments", "analyse")
-    _require_themes(reviewed, ["great", "search"])
+    _expect_themes("feedback_agent", feedback_agent, _comments, texts)
 
 
 @two_agents.criterion()
-def one_module(theme_finder: Graph, researched: Run, reviewed: Run) -> None:
+def one_module(theme_finder: Graph, research_agent: Graph, feedback_agent: Graph) -> None:
     """Both agents run the one compiled `theme_finder`."""
-    for run in (researched, reviewed):
-        require_shared(run, "analyse", theme_finder, "theme_finder")
+    for name, agent, given in (
+        ("research_agent", research_agent, _question),
+        ("feedback_agent", feedback_agent, _comments),
+    ):
+        run_of(theme_finder, "theme_finder", _run(name, agent, given, EARLIER), "analyse")

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, show
 from autograder.exercises.lesson06_contracts.modules import one_step
 
 checked_call = Exercise(
@@ -33,7 +32,7 @@ class Trip(TypedDict):
     vehicle: str
     mode: str  # the child has this name too, with another meaning
     itinerary: str
-    stages: int
+    stages: NotRequired[int]
 
 
 class RouteInput(TypedDict):
@@ -51,160 +50,157 @@ class RouteState(RouteInput, RouteOutput):
     scratch: str
 
 
+class Maps(NamedTuple):
+    inputs: Map
+    outputs: Map
+    fault: str = ""  # the key at fault
+
+
 INPUTS, OUTPUTS = {"origin": "depart", "goal": "arrive"}, {"route": "itinerary"}
-TRIP = {"origin": "Vik", "goal": "Hofn", "vehicle": "bus", "mode": "draft"}
+TRIP = {"origin": "Vik", "goal": "Hofn", "vehicle": "bus", "mode": "draft", "stages": 0}
+GOOD = [
+    Maps({"goal": "depart", "origin": "arrive", "vehicle": "mode"}, {"legs": "stages", "route": "goal"}),
+    Maps({**INPUTS, "mode": "mode"}, {"route": "mode"}),
+    Maps({"stages": "mode", **INPUTS}, OUTPUTS),
+    Maps(INPUTS, {}),
+]
 ABOUT = (
     "a child that takes `depart`, `arrive` and an optional `mode`, returns `route` and `legs`, "
     "and keeps `scratch` private"
 )
 
 
+def _route(state: Any) -> dict[str, Any]:
+    return {"route": f"{state['depart']} to {state['arrive']} by {state.get('mode', 'foot')}", "legs": 0}
+
+
 @cache
 def _router() -> Graph:
-    def work(state: Any) -> dict[str, Any]:
-        return {"route": f"{state['depart']} to {state['arrive']} by {state.get('mode', 'foot')}", "legs": 0}
-
-    return one_step(work, RouteState, RouteInput, RouteOutput)
+    return one_step(_route, RouteState, RouteInput, RouteOutput)
 
 
-def _shown(inputs: Map, outputs: Map) -> str:
-    return f"`checked_call(Trip, child, {inputs}, {outputs})`"
+def _make(maker: Maker, maps: Maps) -> Run:
+    ran = f"`checked_call(Trip, child, {maps.inputs}, {maps.outputs})`"
+    arguments = (Trip, _router(), dict(maps.inputs), dict(maps.outputs))
+    run = Scene(about=ABOUT).call(maker, *arguments, may_fail=True, ran=ran)
+    likely = "a run may cost money or have effects; read the schemas, and invoke only in the inner function"
+    expected = "`checked_call` to leave the child unrun"
+    return run.require(
+        not run.traces, Cause("ran-too-early", likely), expected=expected, saw="it ran the child"
+    )
 
 
-def _make(maker: Maker, inputs: Map, outputs: Map) -> Run:
-    arguments = (Trip, _router(), dict(inputs), dict(outputs))
-    run = Scene(about=ABOUT).call(maker, *arguments, may_fail=True, ran=_shown(inputs, outputs))
-    if run.traces:
-        raise NotYet(
-            "ran-too-early",
-            run=run,
-            expected="`checked_call` to leave the child unrun",
-            saw="it ran the child",
-            likely="a run may cost money or have effects; read the schemas, and invoke only in the inner function",
+def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
+    likely = (
+        "an optional input may be mapped or left out, an output may go unused, and a key may be in both maps. "
+        "Is a map read the wrong way round?"
+    )
+    made = _make(maker, maps).finished(Cause("good-input-refused", likely, when=ValueError))
+    node = getattr(made.attempted("checked_call").output, "invoke", made.output)
+    likely = "define the wrapper inside `checked_call`, and return it without calling it"
+    made.require(callable(node), Cause("wrong-type", likely), expected="a function of the parent's state")
+    likely = (
+        "on each call, build a new dict with just one entry for each pair of the map, even if its value is 0"
+    )
+    for trip in trips:
+        run = Scene().call(node, dict(trip), ran=f"{made.ran}, and then its wrapper on {show(trip)}")
+        sent = {to: trip[source] for source, to in maps.inputs.items()}
+        run.expect_that("the child's input", run.trace.root.input, sent, Cause("not-passed", likely))
+        update = getattr(run.output, "update", None)  # of a `Command`
+        wanted = {to: _route(sent)[source] for source, to in maps.outputs.items()}
+        run.expect_that(
+            "the update", update if isinstance(update, dict) else run.output or {}, wanted, likely
         )
-    return run
 
 
-@checked_call.criterion(gate=True)
+def _expect_refusal(maker: Maker, maps: Maps, *why: Cause) -> None:
+    run = _make(maker, maps)
+    late = Cause(
+        "refused-late",
+        "the test is in the inner function; move it up into `checked_call` itself",
+        when=lambda _: isinstance(Scene().call(run.output, dict(TRIP), may_fail=True).error, ValueError),
+        saw="it returned a wrapper, which raised only when it was run",
+    )
+    expected = f"a `ValueError` that names `{maps.fault}`, at once"
+    run.require(run.error, late, *why, expected=expected, saw="it accepted the maps")
+    rivals = [source for source, to in (maps.inputs | maps.outputs).items() if to == maps.fault]
+    named = [
+        key for key in rivals if rivals[1:] and key in str(run.error)
+    ]  # in a collision, these are at fault too
+    run.expect_error(kind=ValueError, naming=next(iter(named), maps.fault))
+
+
+@checked_call.criterion(points=0.5, gate=True)
 def wraps(checked_call: Maker) -> None:
-    """With good maps, the wrapper carries exactly the mapped keys each way."""
-    _require_wrapper(checked_call, INPUTS, OUTPUTS, {"itinerary": "Vik to Hofn by foot"})
-    _require_wrapper(
-        checked_call,
-        {"goal": "depart", "origin": "arrive", "vehicle": "mode"},
-        {"legs": "stages", "route": "goal"},
-        {"stages": 0, "goal": "Hofn to Vik by bus"},
-    )
+    """With good maps, it returns a wrapper that runs the child."""
+    _expect_wrapper(checked_call, Maps(INPUTS, OUTPUTS), TRIP)
 
 
-def _require_wrapper(maker: Maker, inputs: Map, outputs: Map, expected: dict[str, Any]) -> None:
-    made = _make(maker, inputs, outputs)
-    if isinstance(made.error, ValueError):
-        raise NotYet(
-            "good-map-refused",
-            run=made,
-            expected="these maps to be accepted",
-            saw=f"`{brief(made.error, 160)}`",
-            likely="an optional input may be mapped or left out, an output may go unused, and a parent key may be "
-            "both read and written. Is a map read the wrong way round?",
-        )
-    if made.error:
-        raise diagnose(made, made.error)
-    if made.output is None:
-        raise NotAttempted("`checked_call` returns `None`")
-    if not callable(node := getattr(made.output, "invoke", made.output)):
-        raise NotYet(
-            "not-a-node",
-            run=made,
-            expected="a function of the parent's state",
-            saw=f"`{brief(node)}`",
-            likely="define the wrapper inside `checked_call`, and return it without calling it",
-        )
-    run = Scene(about=ABOUT).call(
-        node, dict(TRIP), ran=f"the wrapper from {_shown(inputs, outputs)} on `{TRIP}`"
-    )
-    sent, update = run.trace.root.input, getattr(run.output, "update", None)
-    for code, what, seen, wanted in (
-        ("wrong-input", "the child's input", sent, {to: TRIP[source] for source, to in inputs.items()}),
-        ("wrong-update", "the update", update if isinstance(update, dict) else run.output, expected),
-    ):
-        if seen != wanted:
-            raise NotYet(
-                code,
-                run=run,
-                expected=f"{what} to be `{wanted}`",
-                saw=f"`{brief(seen, 240)}`",
-                likely="build a new dict with one entry for each pair of the map, read as from → to, and no others",
-            )
+@checked_call.criterion(points=0.5, given=GOOD)
+def carries_exactly(checked_call: Maker, maps: Maps) -> None:
+    """With any good maps, each call carries exactly the mapped keys each way."""
+    _expect_wrapper(checked_call, maps, TRIP, {**TRIP, "origin": "Oslo", "vehicle": ""})
 
 
-@checked_call.criterion()
-def knows_the_parent(checked_call: Maker) -> None:
+@checked_call.criterion(
+    given=[
+        *(Maps({key: "depart", "goal": "arrive"}, OUTPUTS, key) for key in ("home", "depart", "Origin")),
+        Maps({**INPUTS, "home": "mode"}, {}, "home"),
+        *(Maps(INPUTS, {"legs": "stages", "route": key}, key) for key in ("journey", "route")),
+        Maps(INPUTS, {"legs": "journey", **OUTPUTS}, "journey"),
+    ]
+)
+def knows_the_parent(checked_call: Maker, maps: Maps) -> None:
     """It refuses a key that the parent lacks."""
-    likely = "compare the keys of `inputs`, and the values of `outputs`, with the keys of `parent_state`"
-    _require_refusal(
-        checked_call, {"home": "depart", "goal": "arrive"}, OUTPUTS, "home", "parent-unchecked", likely
+    likely = (
+        "compare all the keys of `inputs`, and all the values of `outputs`, with the keys of `parent_state`"
     )
-    _require_refusal(checked_call, INPUTS, {"route": "journey"}, "journey", "parent-unchecked", likely)
+    _expect_refusal(checked_call, maps, Cause("map-unchecked:parent", likely))
 
 
-@checked_call.criterion()
-def knows_the_child(checked_call: Maker) -> None:
+@checked_call.criterion(
+    given=[
+        *(Maps({**INPUTS, "vehicle": key}, OUTPUTS, key) for key in ("transport", "scratch", "legs")),
+        *(
+            Maps(INPUTS, {"legs": "stages", key: "itinerary"}, key)
+            for key in ("way", "scratch", "depart", "mode")
+        ),
+    ]
+)
+def knows_the_child(checked_call: Maker, maps: Maps) -> None:
     """It refuses a key that the child does not take, or does not return."""
-    unknown = "compare the values of `inputs` with the child's input schema, and the keys of `outputs` with its output"
     private = (
         "the child's state has this key, but it does not cross that way; use the input and output schemas"
     )
-    for inputs, outputs, key, code, likely in (
-        ({**INPUTS, "vehicle": "transport"}, OUTPUTS, "transport", "child-unchecked", unknown),
-        (INPUTS, {"directions": "itinerary"}, "directions", "child-unchecked", unknown),
-        ({**INPUTS, "vehicle": "scratch"}, OUTPUTS, "scratch", "private-key-accepted", private),
-        (INPUTS, {"scratch": "itinerary"}, "scratch", "private-key-accepted", private),
-        ({**INPUTS, "vehicle": "legs"}, OUTPUTS, "legs", "private-key-accepted", private),
-        (INPUTS, {"depart": "itinerary"}, "depart", "private-key-accepted", private),
-    ):
-        _require_refusal(checked_call, inputs, outputs, key, code, likely)
+    unknown = "compare the values of `inputs` with the child's input schema, and the keys of `outputs` with its output"
+    _expect_refusal(
+        checked_call,
+        maps,
+        Cause("map-unchecked:private", private, when=maps.fault in RouteState.__annotations__),
+        Cause("map-unchecked:child", unknown),
+    )
 
 
-@checked_call.criterion()
-def wants_every_input(checked_call: Maker) -> None:
+@checked_call.criterion(
+    given=[
+        Maps({"origin": "depart", "vehicle": "mode"}, OUTPUTS, "arrive"),
+        Maps({"goal": "arrive"}, OUTPUTS, "depart"),
+    ]
+)
+def wants_every_input(checked_call: Maker, maps: Maps) -> None:
     """It refuses a map that leaves out a required input."""
     likely = "each of the input schema's `__required_keys__` must be among the values of `inputs`"
-    _require_refusal(
-        checked_call, {"origin": "depart", "vehicle": "mode"}, OUTPUTS, "arrive", "input-unmet", likely
-    )
+    _expect_refusal(checked_call, maps, Cause("map-unchecked:required", likely))
 
 
-@checked_call.criterion()
-def allows_one_source(checked_call: Maker) -> None:
+@checked_call.criterion(
+    given=[
+        *(Maps({**INPUTS, "vehicle": key}, OUTPUTS, key) for key in ("arrive", "depart")),
+        Maps({"vehicle": "mode", **INPUTS, "stages": "mode"}, OUTPUTS, "mode"),
+        Maps(INPUTS, {**OUTPUTS, "legs": "itinerary"}, "itinerary"),
+    ]
+)
+def allows_one_source(checked_call: Maker, maps: Maps) -> None:
     """It refuses two keys sent to the same key."""
-    likely = "one value would silently replace the other; look for a repeat among the values of each map"
-    _require_refusal(checked_call, {**INPUTS, "vehicle": "arrive"}, OUTPUTS, "arrive", "collision", likely)
-    _require_refusal(checked_call, INPUTS, {**OUTPUTS, "legs": "itinerary"}, "itinerary", "collision", likely)
-
-
-def _require_refusal(maker: Maker, inputs: Map, outputs: Map, key: str, code: str, likely: str) -> None:
-    run = _make(maker, inputs, outputs)
-    rivals = [source for source, to in (inputs | outputs).items() if to == key] if code == "collision" else []
-    if isinstance(run.error, ValueError) and any(name in str(run.error) for name in (key, *rivals)):
-        return
-    saw = f"it raised `{brief(run.error, 160)}`"
-    if isinstance(run.error, ValueError):
-        code, likely = (
-            "vague-error",
-            "the message should hold the key at fault, so that the caller can find it",
-        )
-    elif run.error:
-        code, likely = "other-error", "callers expect a `ValueError`; test the key and raise one yourself"
-    elif _fails_later(run.output):
-        code, saw = "refused-late", "it returned a wrapper, which raised only when it was run"
-        likely = "the test is in the inner function; move it up into `checked_call` itself"
-    else:
-        saw = "it accepted the maps"
-    raise NotYet(
-        code, run=run, expected=f"a `ValueError` that names `{key}`, at once", saw=saw, likely=likely
-    )
-
-
-def _fails_later(node: Any) -> bool:
-    return callable(node) and isinstance(Scene().call(node, dict(TRIP), may_fail=True).error, ValueError)
+    likely = "one value would silently replace the other; look for a repeat among all the values of each map"
+    _expect_refusal(checked_call, maps, Cause("map-unchecked:collision", likely))

@@ -4,12 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypedDict
 
-from langgraph.pregel import Pregel
-
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, every_mix_of, lists_of, show
 from autograder.exercises.lesson06_contracts.modules import one_step
-from autograder.graphs.trace import GraphRun
 from autograder.model import Document, search_library
 
 renamed_field = Exercise(
@@ -25,10 +21,8 @@ renamed_field = Exercise(
     "same trap waiting. An empty value is a different matter from a missing key, so its fallback stays.",
 )
 QUESTION = "Why do glaciers look blue?"
-FOUND = [
-    Document("ice-7", "Colour", "Dense ice absorbs red light."),
-    Document("ice-2", "Firn", "Firn is old snow."),
-]
+IDS = ["ice-7", "ice-2", "Firn-1", "ice-9"]
+Maker = Callable[..., Any]
 
 
 class Query(TypedDict):
@@ -49,114 +43,76 @@ def _sourcer(summary: str = "summary", references: str = "references") -> Graph:
     return one_step(work, state, Query, declare("SourceOutput", outputs))
 
 
-def _ask(make_answerer: Callable[..., Any], module: Graph, about: str, found: list[Document] = FOUND) -> Run:
+def _summary(id: str) -> str:
+    return f"Dense ice absorbs red light.\nSo says {id}. "
+
+
+def _ask(make_answerer: Maker, ids: list[str], **renamed: str) -> Run:
     """The run of the graph, or the failed attempt to build it."""
+    found = [Document(id, "Colour", _summary(id)) for id in ids]
+    module = "".join(f"a module that has renamed `{old}` to `{new}`" for old, new in renamed.items())
+    about = f"{module or 'the module as it is today'}, which finds {show(ids)}"
     scene = Scene(search=lambda query: found if QUESTION in query else [], about=about)
-    built = scene.call(make_answerer, module, may_fail=True, ran="`make_answerer(module)`")
+    built = scene.call(make_answerer, _sourcer(**renamed), may_fail=True, ran="`make_answerer(module)`")
     if built.error:
         return built
-    if built.output is None:
-        raise NotAttempted("`make_answerer` returns `None`")
-    if not isinstance(built.output, Pregel):
-        raise NotYet(
-            "wrong-type",
-            run=built,
-            expected="a compiled graph",
-            saw=f"a `{type(built.output).__name__}`",
-            likely="`make_answerer` should end by returning `builder.compile()`",
-        )
-    return scene.run(built.output, {"question": QUESTION}, may_fail=True)
-
-
-@renamed_field.scenario
-def today(make_answerer: Callable[..., Any]) -> Run:
-    return _ask(make_answerer, _sourcer(), "today's module")
+    return scene.run(built.attempted("make_answerer").graph(), {"question": QUESTION}, may_fail=True)
 
 
 @renamed_field.criterion(gate=True)
-def cites_again(today: Run) -> None:
+def cites_again(make_answerer: Maker) -> None:
     """With today's module, the answer has its citations."""
-    if today.error:
-        raise diagnose(today, today.error)
-    children = today.trace.boundaries
-    if today.output and today.output.get("citations") == [] and any(map(_missed_sources, children)):
-        raise NotAttempted("the module finds sources, and `citations` still comes back empty")
-    if not any("work" in child.entry for child in children):
-        raise NotYet(
-            "module-unused",
-            run=today,
-            expected="the graph to run the module that `make_answerer` was given",
-            saw="that module never ran",
-            likely="the wrapper should invoke its argument `module`, not the notebook's `sourcer`",
-        )
-    _require_result(today, FOUND[0].text, ["ice-7", "ice-2"])
-
-
-def _missed_sources(child: GraphRun) -> bool:
-    return bool(child.reads and list(child.reads.missed) == ["sources"])
-
-
-@renamed_field.criterion()
-def allows_nothing_found(make_answerer: Callable[..., Any]) -> None:
-    """Finding nothing is no error."""
-    run = _ask(make_answerer, _sourcer(), "a library that finds nothing", found=[])
-    if run.error:
-        raise NotYet(
-            "empty-refused",
-            run=run,
-            expected="the answer `'Nothing found.'`, with no citations",
-            saw=f"it raised `{brief(run.error, 120)}`",
-            likely="an empty value is taken for a missing key; only a key that is not there breaks the contract",
-        )
-    _require_result(run, "Nothing found.", [])
-
-
-@renamed_field.criterion()
-def ids_renamed(make_answerer: Callable[..., Any]) -> None:
-    """If the list of ids is renamed again, an error names the key."""
-    _require_loud(make_answerer, "references", _sourcer(references="works_used"))
-
-
-@renamed_field.criterion()
-def summary_renamed(make_answerer: Callable[..., Any]) -> None:
-    """If the other output is renamed, an error names that key."""
-    _require_loud(make_answerer, "summary", _sourcer(summary="digest"))
-
-
-def _require_result(run: Run, answer: str, citations: list[str]) -> None:
-    for key, expected, likely in (
-        ("citations", citations, "the wrapper should pass on the list of ids that `SourceOutput` declares"),
-        (
-            "answer",
-            answer,
-            "`answer` is the module's `summary` for the question, or `'Nothing found.'` if that is empty",
-        ),
+    run = _ask(make_answerer, IDS[:1]).finished()
+    children = run.trace.boundaries
+    if run.result.get("citations") == [] and any(
+        c.reads and [*c.reads.missed] == ["sources"] for c in children
     ):
-        if (value := run.value(key, object)) != expected:
-            raise NotYet(
-                f"wrong-{key}",
-                run=run,
-                expected=f"`{key}` to be `{expected!r}`",
-                saw=f"`{brief(value)}`",
-                likely=likely,
-            )
+        raise NotAttempted("the module finds sources, and `citations` still comes back empty")
+    run.require(
+        any("work" in child.entry for child in children),
+        Cause(
+            "argument-ignored",
+            "the wrapper should invoke its argument `module`, not the notebook's `sourcer`",
+        ),
+        expected="the graph to run the module that `make_answerer` was given",
+        saw="that module never ran",
+    )
+    run.expect(
+        "citations", IDS[:1], "the wrapper should pass on the list of ids that `SourceOutput` declares"
+    )
+    run.expect("answer", _summary(IDS[0]).strip(), "`answer` is the module's `summary`", tidy=str.strip)
 
 
-def _require_loud(make_answerer: Callable[..., Any], key: str, module: Graph) -> None:
-    run = _ask(make_answerer, module, f"a module that has renamed `{key}`")
-    if run.error is None:
-        raise NotYet(
-            "silent-default",
-            run=run,
-            expected=f"an error that names `{key}`",
-            saw=f"no error, and the result `{brief(run.output, 160)}`",
-            likely=f"a `.get`, an `except` or a mounted child lets the missing `{key}` pass; read it with brackets",
-        )
-    if key not in str(run.error):
-        raise NotYet(
-            "vague-error",
-            run=run,
-            expected=f"an error that names `{key}`",
-            saw=f"`{brief(run.error, 120)}`",
-            likely="whoever meets this error needs to know which key went missing; a `KeyError` would say",
-        )
+@renamed_field.criterion(given=lists_of(IDS))
+def passes_on_what_is_found(make_answerer: Maker, ids: list[str]) -> None:
+    """Whatever is found comes back unchanged, and finding nothing is no error."""
+    likely = "an empty value is taken for a missing key; only a key that is not there breaks the contract"
+    run = _ask(make_answerer, ids).finished(Cause("empty-refused", likely, when=not ids))
+    run.expect("citations", ids, "pass on the module's list as it is: whole, in its order, with any repeats")
+    likely = "`answer` is the module's `summary` as it is, or `'Nothing found.'` if that is empty"
+    run.expect("answer", _summary(ids[0]) if ids else "Nothing found.", likely)
+
+
+def _renames(*names: str) -> list[dict[str, Any]]:
+    """The new name may be one that a wrapper would guess."""
+    return every_mix_of(dict, to=names, ids=[IDS[:2], []])
+
+
+def _expect_loud(run: Run, key: str) -> None:
+    likely = (
+        f"a `.get`, a fallback, an `except` or a mounted child lets the missing `{key}` pass, or this path "
+        "never reads it; always read it with brackets"
+    )
+    run.expect_error(likely, naming=key)
+
+
+@renamed_field.criterion(given=_renames("works_used", "sources", "citations"))
+def ids_renamed(make_answerer: Maker, rename: dict[str, Any]) -> None:
+    """If the list of ids is renamed again, an error names the key."""
+    _expect_loud(_ask(make_answerer, rename["ids"], references=rename["to"]), "references")
+
+
+@renamed_field.criterion(given=_renames("digest", "answer"))
+def summary_renamed(make_answerer: Maker, rename: dict[str, Any]) -> None:
+    """If the other output is renamed, an error names that key."""
+    _expect_loud(_ask(make_answerer, rename["ids"], summary=rename["to"]), "summary")

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, show
 from autograder.checks.exercise import Criterion
 from autograder.exercises.lesson06_contracts.diggers import FAULTS, Fault, builder_of
 from autograder.graphs.brief import brief_error
@@ -25,6 +25,30 @@ test_it_alone = Exercise(
     "inside the graph, so any sound module passes. State left on a thread shows only on a second call.",
 )
 Test = Callable[..., Any]
+WHY_FAILED = (
+    Cause(
+        "real-library",
+        "the test depends on what `search_library` holds; pass `build` a stub of your own",
+        when=lambda miss: miss.run.searches,
+    ),
+    Cause(
+        "stub-broken",
+        "the module could not use your stub, which takes a query and returns `Document`s in a list",
+        when=lambda miss: any(
+            step.error is miss.run.error for each in miss.run.traces for step in each.steps
+        ),
+    ),
+    Cause(
+        "no-thread",
+        "with a checkpointer, `invoke` also needs `{'configurable': {'thread_id': ...}}`",
+        when=lambda miss: "thread_id" in str(miss.run.error),
+    ),
+    Cause(
+        "fails-sound-module",
+        "the test asks for something that is not promised. If it passes with `build_digger`, it relies on that "
+        "module's nodes or private keys, or on a list or saver left over from an earlier run",
+    ),
+)
 
 
 def _first_failure(tests: list[Test], build: Callable[..., Any], about: str) -> Run | None:
@@ -50,7 +74,7 @@ def tests(digger_tests: list[Any]) -> list[Test]:
             inspect.signature(test).bind("build")
         except (TypeError, ValueError):
             raise NotYet(
-                "not-a-test",
+                "wrong-type",
                 ran="a look at `digger_tests`",
                 expected="functions that take one argument, `build`",
                 saw=f"it holds `{getattr(test, '__name__', brief(test))}`",
@@ -62,51 +86,28 @@ def tests(digger_tests: list[Any]) -> list[Test]:
 @test_it_alone.scenario
 def exposed(tests: list[Test]) -> set[str]:
     """The faults that make a test fail. Tests that wear out would fail everything, so the sound one goes twice."""
-    _require_pass(tests, again=False)
+    _expect_pass(tests)
     found = {name for name in FAULTS if _first_failure(tests, builder_of(name, []), "a faulty module")}
-    _require_pass(tests, again=True)
+    _expect_pass(
+        tests, Cause("carried-over", "a list, stub or saver outlives its test; make each afresh inside it")
+    )
     return found
 
 
-def _require_pass(tests: list[Test], *, again: bool) -> None:
+def _expect_pass(tests: list[Test], *first: Cause) -> None:
     built: list[Graph] = []
-    run = _first_failure(tests, builder_of(None, built), "a sound module")
-    if run and run.error:
-        code, likely = _why_failed(run, run.error, again=again)
-        saw = f"it raised `{brief_error(run.error, 160)}`"
-        raise NotYet(code, run=run, expected="every test to pass", saw=saw, likely=likely)
-    if not built:
-        raise NotYet(
-            "build-unused",
-            ran="your tests, with a sound module",
-            expected="each test to make its module with `build`",
-            saw="none called it",
-            likely="the tests are still empty, or use `build_digger`, so they never meet the check's modules",
+    if run := _first_failure(tests, builder_of(None, built), "a sound module"):
+        run.require(
+            False, *first, *WHY_FAILED, expected="every test to pass", saw=f"it raised {show(run.error)}"
         )
-
-
-def _why_failed(run: Run, error: Exception, *, again: bool) -> tuple[str, str]:
-    if again:
-        return (
-            "fails-sound-module",
-            "a list, stub or saver outlives its test; make each afresh inside the test",
-        )
-    if run.searches:
-        return (
-            "real-library",
-            "the test depends on what `search_library` holds; pass `build` a stub of your own",
-        )
-    if any(step.error is error for trace in run.traces for step in trace.steps):
-        return (
-            "stub-broken",
-            "the module could not use your stub, which takes a query and returns `Document`s in a list",
-        )
-    if "thread_id" in str(error):
-        return "no-thread", "with a checkpointer, `invoke` also needs `{'configurable': {'thread_id': ...}}`"
-    return (
-        "fails-sound-module",
-        "the test asks for something that is not promised. If it passes with `build_digger`, it relies on that "
-        "module's nodes or private keys, or on a list or saver left over from an earlier run",
+    Run("your tests, with a sound module").require(
+        built,
+        Cause(
+            "argument-ignored",
+            "the tests are still empty, or use `build_digger`, so they never meet the check's modules",
+        ),
+        expected="each test to make its module with `build`",
+        saw="none called it",
     )
 
 
@@ -117,14 +118,12 @@ def passes_a_sound_module(exposed: set[str]) -> None:
 
 def _exposes(name: str, fault: Fault) -> Criterion:
     def judge(exposed: set[str]) -> None:
-        if name not in exposed:
-            raise NotYet(
-                f"missed-{name}",
-                ran="your tests, with a faulty module",
-                expected="a test to fail",
-                saw=f"all passed a module that {fault.does}",
-                likely=fault.needs,
-            )
+        Run("your tests, with a faulty module").require(
+            name in exposed,
+            Cause(f"fault-missed:{name}", fault.needs),
+            expected="a test to fail",
+            saw=f"all passed a module that {fault.does}",
+        )
 
     return Criterion(f"They expose a fault in {fault.topic}.", judge)
 

@@ -1,13 +1,11 @@
 """Validate a child's input in the wrapper, before LangGraph can drop anything."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from autograder.checks import Exercise, NotAttempted, NotYet, Run, Scene, brief
-from autograder.checks.failures import diagnose
-from autograder.model import Document
+from autograder.checks import Cause, Exercise, Run, Scene, documents, show
 
 typed_state = Exercise(
     "typed-state",
@@ -25,119 +23,144 @@ typed_state = Exercise(
     "with defaults filled in and conversions made, and not the raw ones.",
 )
 QUESTION = "Why do glaciers look blue?"
-FOUND = [Document(f"ice-{n}", f"Title {n}", f"Fact {n}.") for n in range(1, 7)]
+FOUND = documents(*(f"Fact {n}." for n in range(1, 7)))
 Wrapper = Callable[..., Any]
 
 
-def _search(run_search: Wrapper, options: dict[str, Any], question: str = QUESTION) -> Run:
-    state = {"question": question, "options": dict(options)}
-    scene = Scene(search=lambda query: FOUND if query == question else [])
-    return scene.call(run_search, state, may_fail=True, ran=f"`run_search({state})`")
+class Order(NamedTuple):
+    options: dict[str, Any]
+    question: Any = QUESTION
+    likely: str = ""  # if a bad one is served
+
+
+BAD_VALUES = [
+    *(
+        Order({"limit": n}, likely="`limit` needs a lower bound, as in `Field(ge=1)`, and 0 is no default")
+        for n in (0, -1, "0")
+    ),
+    *(Order({"limit": n}, likely="`limit` needs an upper bound, as in `Field(le=5)`") for n in (6, "6")),
+    *(
+        Order({"limit": n}, likely="declare `limit` as an `int`, and give it the value as typed")
+        for n in (2.5, None, "few", "")
+    ),
+    *(
+        Order(
+            {"titles_only": flag}, likely="declare `titles_only` as a `bool`, and give it the value as typed"
+        )
+        for flag in ("perhaps", None, 2, "")
+    ),
+    *(
+        Order({}, text, "the question goes through the model as it is, as a `str` with `min_length=1`")
+        for text in ("", None, 42)
+    ),
+]
+UNKNOWN: list[dict[str, Any]] = [
+    {"limit": 2, "title_only": True},
+    *({key: "something else"} for key in ("query", "question", "results", "options")),
+    {"query": QUESTION},
+    {"Limit": 2},
+    {"verbose": None},
+]
+CONVERTED = {"2": 2, "no": False, "yes": True}
+GOOD = [
+    *(Order({"limit": limit}) for limit in (1, 4, 5, "2")),
+    *(Order({"titles_only": flag}) for flag in (True, False, "no", "yes")),
+    *(Order({}, question) for question in ("?", "0", " ".join([QUESTION] * 40))),
+]
+
+
+def _search(run_search: Wrapper, order: Order) -> Run:
+    scene = Scene(search=lambda query: FOUND if query == order.question else [])
+    return scene.call(run_search, {"question": order.question, "options": dict(order.options)}, may_fail=True)
+
+
+def _expect_served(run: Run, order: Order) -> None:
+    options = {key: CONVERTED.get(value, value) for key, value in order.options.items()}
+    raw = Cause(
+        "raw-values-sent",
+        "validation leaves the original dict as it was; send the model's `model_dump()`",
+        when=lambda _: any(isinstance(run.trace.root.state.get(key), str) for key in options),
+    )
+    likely = "the model lacks a default, has a limit too tight (1, 5 and `'?'` are allowed), or is given other names"
+    run.finished(Cause("good-input-refused", likely, when=ValidationError), raw).attempted("run_search")
+    run.expect(
+        "results",
+        [
+            each.title if options.get("titles_only") else each.text
+            for each in FOUND[: options.get("limit", 3)]
+        ],
+        raw,
+        "the question or an option is not passed on as it is, or a default is not the one in the table",
+    )
+
+
+def _expect_refused(run: Run, *why: Cause) -> None:
+    refused = isinstance(run.error, ValidationError)
+    run.require(
+        refused and not run.searches,
+        Cause(
+            "refused-late",
+            "validate first, then invoke `searcher`",
+            when=refused,
+            saw="it came after the search",
+        ),
+        Cause(
+            "other-error",
+            "callers catch `ValidationError`: let a Pydantic model do the refusing",
+            when=lambda _: run.error and not run.traces,
+        ),
+        *why,
+        expected="a `ValidationError` before any search",
+        saw=f"it raised {show(run.error)}" if run.error else f"it returned {show(run.output)}",
+    )
 
 
 @typed_state.criterion(gate=True)
-def serves_good_requests(run_search: Wrapper) -> None:
-    """A good request reaches `searcher`, with defaults for what is left out."""
-    _require_results(_search(run_search, {"limit": 1, "titles_only": True}), ["Title 1"])
-    _require_results(_search(run_search, {"limit": 5}, "?"), [document.text for document in FOUND[:5]])
-    _require_results(_search(run_search, {}), [document.text for document in FOUND[:3]])
+def serves_a_good_request(run_search: Wrapper) -> None:
+    """A good request reaches `searcher`."""
+    order = Order({"limit": 2, "titles_only": True})
+    _expect_served(run := _search(run_search, order), order)
+    run.expect_that("the `limit` that `searcher` gets", run.trace.root.state.get("limit", 2), 2)
 
 
-@typed_state.criterion()
-def refuses_bad_values(run_search: Wrapper) -> None:
+@typed_state.criterion(given=BAD_VALUES)
+def refuses_bad_values(run_search: Wrapper, order: Order) -> None:
     """A bad value is refused before any search."""
-    for options, question, likely in (
-        ({"limit": 0}, QUESTION, "`limit` needs a lower bound of 1, as in `Field(ge=1)`"),
-        ({"limit": 6}, QUESTION, "`limit` needs an upper bound of 5, as in `Field(le=5)`"),
-        ({"limit": 2.5}, QUESTION, "`limit` should be declared as an `int`"),
-        ({"titles_only": "perhaps"}, QUESTION, "`titles_only` should be declared as a `bool`"),
-        ({}, "", "the question goes through the model too, with `Field(min_length=1)`"),
-    ):
-        _require_refusal(_search(run_search, options, question), "bad-value-accepted", likely)
+    _expect_refused(_search(run_search, order), Cause("bad-value-accepted", order.likely))
 
 
-@typed_state.criterion()
-def refuses_unknown_keys(run_search: Wrapper) -> None:
+@typed_state.criterion(given=UNKNOWN)
+def refuses_unknown_keys(run_search: Wrapper, options: dict[str, Any]) -> None:
     """An unknown option is refused, not dropped."""
-    run = _search(run_search, {"limit": 2, "title_only": True})
-    if any("title_only" in trace.root.dropped_in for trace in run.traces):
-        code = "dropped-before-validation"
-        likely = (
-            "LangGraph dropped `title_only` from the graph's input. Build the model yourself, before `invoke`"
+    run = _search(run_search, Order(options))
+    merged = Cause(
+        "option-meets-question",
+        "the question and the options are merged before they are validated, so one can replace the other; "
+        "give the options a model of their own",
+        when=lambda _: (
+            {"query", "question"} & set(options)
+            and isinstance(_search(run_search, Order(UNKNOWN[0])).error, ValidationError)
+        ),
+    )
+    if isinstance(run.error, TypeError):  # a keyword that is given twice
+        run.finished(
+            merged, Cause("other-error", "callers catch `ValidationError`: let a model do the refusing")
         )
-    else:
-        code = "unknown-key-ignored"
-        likely = "the model needs `extra='forbid'`, and the whole of `options`: it cannot refuse what it never sees"
-    _require_refusal(run, code, likely)
-    for key in ("query", "question"):
-        run = _search(run_search, {key: "something else"})
-        if not isinstance(run.error, ValidationError):
-            raise NotYet(
-                "option-meets-question",
-                run=run,
-                expected=f"a `ValidationError`, since `{key}` is no option",
-                saw=f"it raised `{brief(run.error, 120)}`" if run.error else "the request was served",
-                likely="the question and the options are merged before they are validated, so one can replace "
-                "the other; give the options a model of their own",
-            )
+    dropped = Cause(
+        "dropped-before-validation",
+        "LangGraph dropped the key from the graph's input. Build the model yourself, before `invoke`",
+        when=lambda _: any(set(options) & set(trace.root.dropped_in) for trace in run.traces),
+    )
+    likely = (
+        "the model needs `extra='forbid'`, and the whole of `options`: it cannot refuse what it never sees"
+    )
+    _expect_refused(run, merged, dropped, Cause("unknown-key-ignored", likely))
 
 
-@typed_state.criterion()
-def sends_validated_values(run_search: Wrapper) -> None:
-    """`searcher` gets the validated values, not the raw ones."""
-    run = _search(run_search, {"limit": "2", "titles_only": "no"})
-    if isinstance(run.error, ValidationError) and not run.searches:
-        return  # a strict model converts nothing
-    expected = [document.text for document in FOUND[:2]]
-    served = isinstance(run.output, dict) and run.output.get("results") == expected
-    sent = run.traces[-1].root.state if run.traces and not served else {}
-    if raw := [key for key in ("limit", "titles_only") if isinstance(sent.get(key), str)]:
-        raise NotYet(
-            "raw-values-sent",
-            run=run,
-            expected="`searcher` to get `2` and `False`, or a `ValidationError`",
-            saw=f"its `{raw[0]}` was the text `{sent[raw[0]]!r}`",
-            likely="validation leaves the original dict as it was; send the model's `model_dump()`",
-        )
-    _require_results(run, expected)
-
-
-def _require_results(run: Run, expected: list[str]) -> None:
-    if isinstance(run.error, ValidationError):
-        problem = run.error.errors()[0]
-        raise NotYet(
-            "good-request-refused",
-            run=run,
-            expected="this request to be served",
-            saw=f"a `ValidationError` on `{'.'.join(map(str, problem['loc']))}`: {problem['msg']}",
-            likely="the model lacks a default, has a limit too tight (1 and 5 are allowed), or is given other names",
-        )
-    if run.error:
-        raise diagnose(run, run.error)
-    if run.output is None and not run.traces:
-        raise NotAttempted("`run_search` returns `None`")
-    sent = run.trace.root.went_in
-    if (results := run.value("results", list)) != expected:
-        raise NotYet(
-            "wrong-results",
-            run=run,
-            expected=f"`results` to be `{expected}`",
-            saw=f"`{brief(results, 120)}`, after `searcher` got `{brief(sent, 160)}`",
-            likely="the question or an option is not passed on, or a default is not the one in the table",
-        )
-
-
-def _require_refusal(run: Run, code: str, likely: str) -> None:
-    refused = isinstance(run.error, ValidationError)
-    if refused and not run.searches:
-        return
-    saw = f"it raised `{brief(run.error, 120)}`" if run.error else f"it returned `{brief(run.output)}`"
-    if refused:
-        code, saw, likely = (
-            "validated-late",
-            "it came after the search",
-            "validate first, then invoke `searcher`",
-        )
-    elif run.error and not run.traces:
-        code, likely = "other-error", "callers catch `ValidationError`: let a Pydantic model do the refusing"
-    raise NotYet(code, run=run, expected="a `ValidationError` before any search", saw=saw, likely=likely)
+@typed_state.criterion(given=GOOD)
+def sends_validated_values(run_search: Wrapper, order: Order) -> None:
+    """`searcher` gets every good request: with the defaults, and with validated values, not raw ones."""
+    run = _search(run_search, order)
+    is_strict = isinstance(run.error, ValidationError) and CONVERTED.keys() & order.options.values()
+    if not is_strict or run.searches:  # a strict model converts nothing
+        _expect_served(run, order)

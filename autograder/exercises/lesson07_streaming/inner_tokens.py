@@ -1,11 +1,20 @@
 """Stream the tokens of one node, chosen by its path."""
 
+import asyncio
 import inspect
 from collections.abc import AsyncIterable, Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from autograder.checks import Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, current_path
-from autograder.exercises.lesson07_streaming.lines import Story, line
+from autograder.checks import Cause, Exercise, Run, Scene, current_path, show
+from autograder.exercises.lesson07_streaming.lines import (
+    Line,
+    Node,
+    Story,
+    finishing,
+    graph_of,
+    in_words,
+    steps,
+)
 from autograder.graphs.trace import Path
 from autograder.model import FakeChatModel, Request
 
@@ -23,127 +32,132 @@ inner_tokens = Exercise(
     "let a namesake through. `astream` runs sync and async nodes alike, and a `yield` inside the loop hands "
     "each token on while the graph is still running.",
 )
-NOT_A_GENERATOR = "write `async def`, and `yield` each text inside an `async for` over `graph.astream(...)`"
+Case = tuple[Line, Path]
+DRAFT = steps("draft")
+PLAIN: Case = ((Node("greet"), Node("news", steps("draft", "polish"))), ("news", "draft"))
+PAPER = (
+    Node("draft"),
+    Node("news", (Node("draft"), Node("draft2"), Node("news", DRAFT))),
+    Node("newsletter", DRAFT),
+)
+NAMESAKES = [
+    *((PAPER, path) for path in (("news", "draft"), ("draft",), ("news",))),
+    ((Node("2024", DRAFT),), ("2024", "draft")),
+    ((Node("a", (Node("b", DRAFT),)), Node("b", (Node("a", DRAFT),))), ("a", "b", "draft")),
+]
+REPEATS = [
+    ((Node("news", (Node("redo", steps("draft", "polish"), calls=3),)),), ("news", "redo", "draft")),
+    ((Node("redo", (Node("news", DRAFT),), calls=2),), ("redo", "news", "draft")),
+]
 
 
-class Heard(NamedTuple):
-    run: Run
-    path: Path
-    early: bool  # something was yielded before the graph's last step
+def _tokens(path: Path) -> list[str]:
+    """A repeat and bare white space are edge cases, which the gate's node is spared."""
+    words = ["[Words", " said", " in", f" {'/'.join(path)}]"]
+    return words if path == PLAIN[1] else [*words, " so", " so", "\n"]
 
 
 def _name_the_speaker(request: Request) -> str:
-    return f"[words of {'/'.join(current_path())}]"
+    return "".join(_tokens(current_path()))
 
 
 async def _speak(state: Story) -> None:
     await FakeChatModel().ainvoke(state["text"])
 
 
-def _listen(function: Callable[..., Any], path: Path, **nodes: Any) -> Heard:
-    texts: list[Any] = []
-    before_the_end: list[Any] = []
+def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: Any = _speak) -> Run:
+    """What the function yields is added to `texts` as it comes, and must be the words of the node."""
+    line, path = case
 
-    async def finish(state: Story) -> None:
-        before_the_end.extend(texts)
-
-    async def read(graph: Graph) -> Any:
-        tokens = function(graph, {"text": "ice"}, path)
+    async def read() -> Any:
+        tokens = function(graph_of(line, work), {"text": "ice"}, path)
         if not isinstance(tokens, AsyncIterable):
-            return (await tokens if inspect.isawaitable(tokens) else tokens,)
+            return await tokens if inspect.isawaitable(tokens) else tokens
         async for text in tokens:
             texts.append(text)
         return texts
 
-    ran = f"`tokens_from(graph, input, {path})`, on an async graph whose nodes each say their own path"
-    run = Scene(_name_the_speaker).call(read, line(**nodes, finish=finish), ran=ran)
-    if run.output is not texts:
-        if run.output[0] is None and not run.traces:
-            raise NotAttempted("`tokens_from` yields nothing yet")
-        saw = f"the call gave a `{type(run.output[0]).__name__}`"
-        raise NotYet(
-            "not-a-generator", run=run, expected="an async generator", saw=saw, likely=NOT_A_GENERATOR
-        )
-    return Heard(run, path, bool(before_the_end))
-
-
-@inner_tokens.scenario
-def plain(tokens_from: Callable[..., Any]) -> Heard:
-    return _listen(tokens_from, ("news", "draft"), greet=_speak, news=line(draft=_speak, polish=_speak))
+    ran = f"`tokens_from(graph, input, {path})` on {in_words(line)}, where each async step says its own path"
+    run = Scene(_name_the_speaker).call(read, ran=ran).attempted("tokens_from")
+    likely = "write `async def`, and `yield` each text inside an `async for` over `graph.astream(...)`"
+    saw = f"the call gave a `{type(run.output).__name__}`"
+    run.require(run.output is texts, Cause("not-a-generator", likely), expected="an async generator", saw=saw)
+    likely = "an item is `(namespace, (token, metadata))`, and a token's words are in `.text`"
+    others = [f"it yielded a `{type(item).__name__}`" for item in texts if not isinstance(item, str)]
+    run.require(not others, Cause("wrong-result-type", likely), expected="strings", saw="".join(others[:1]))
+    paths = [(*around, name) for around, name in finishing(line)]
+    times = 0 if any(other[:-1] == path for other in paths) else paths.count(path)
+    words, own = "".join(texts), "".join(_tokens(path))
+    strangers = [other for other in paths if other != path and _tokens(other)[3] in words]
+    return run.expect_that(
+        "the text",
+        words,
+        own * times,
+        Cause(
+            "namesake",
+            "a node elsewhere has the same name; compare the whole path, part for part",
+            when=any(other[-1] == path[-1] for other in strangers),
+        ),
+        Cause(
+            "other-nodes",
+            "the namespace and `metadata['langgraph_node']` together must equal `path`, not just begin with it",
+            when=bool(strangers),
+        ),
+        Cause(
+            "no-tokens",
+            "`subgraphs=True` is missing, or the path never matches. Compare two tuples of names without ids; "
+            "the namespace lacks the last name, which is `metadata['langgraph_node']`. "
+            "A name may repeat, or be a number",
+            when=not words,
+        ),
+        Cause(
+            "counter-left-in",
+            "a later call is lost: its namespace holds a counter, which is not a node, or the loop stops too soon",
+            when=words in [own * fewer for fewer in range(times)],
+        ),
+        "yield the `.text` of each of this graph's tokens once and unchanged, also a repeat or white space",
+    )
 
 
 @inner_tokens.criterion(gate=True)
-def yields_the_tokens(plain: Heard) -> None:
+def yields_the_tokens(tokens_from: Callable[..., Any]) -> None:
     """It yields the words of a node inside a child, and not its neighbours'."""
-    _require_words(plain)
+    _listen(tokens_from, PLAIN, [])
 
 
 @inner_tokens.criterion()
-def yields_at_once(plain: Heard) -> None:
-    """They come token by token, while the graph is still running."""
-    pieces = [text for text in plain.run.output if text]
-    if len(pieces) < 3 or not plain.early:
-        raise NotYet(
-            "not-live",
-            run=plain.run,
-            expected="each of the three tokens as it arrives",
-            saw=f"`{brief(pieces)}`" + ("" if plain.early else ", after the graph had finished"),
-            likely="the tokens are collected first; `yield` each one inside the loop",
-        )
+def yields_at_once(tokens_from: Callable[..., Any]) -> None:
+    """They come token by token, while the node is still running."""
+    texts: list[str] = []
+    in_time: list[str] = []
+    tokens = _tokens(PLAIN[1])
+
+    async def speak_and_wait(state: Story) -> None:
+        await _speak(state)
+        if current_path() == PLAIN[1]:
+            for _ in range(100):
+                if "".join(texts) == "".join(tokens):
+                    break
+                await asyncio.sleep(0.002)
+            in_time.extend(filter(None, texts))
+
+    _listen(tokens_from, PLAIN, texts, speak_and_wait).require(
+        in_time == tokens,
+        Cause(
+            "not-live", "the tokens are held back or regrouped; `yield` each one inside the loop, as it is"
+        ),
+        expected=f"{show(tokens)} before the node ends",
+        saw=f"by then it had yielded {show(in_time)}",
+    )
 
 
-@inner_tokens.criterion(points=2)
-def ignores_namesakes(tokens_from: Callable[..., Any]) -> None:
+@inner_tokens.criterion(points=2, given=NAMESAKES)
+def ignores_namesakes(tokens_from: Callable[..., Any], case: Case) -> None:
     """Nodes of the same name above, below and beside it are left out."""
-    column = line(draft=_speak)
-    news = line(draft=_speak, news=column)
-    for path in (("news", "draft"), ("draft",)):
-        _require_words(_listen(tokens_from, path, draft=_speak, news=news, newsletter=column))
+    _listen(tokens_from, case, [])
 
 
-@inner_tokens.criterion()
-def follows_repeats(tokens_from: Callable[..., Any]) -> None:
-    """It hears a node two levels down, also when a wrapper calls its graph twice."""
-    column = line(draft=_speak)
-
-    async def redo(state: Story) -> Any:
-        return await column.ainvoke(await column.ainvoke(state))
-
-    _require_words(_listen(tokens_from, ("news", "redo", "draft"), news=line(redo=redo)), times=2)
-
-
-def _require_words(heard: Heard, times: int = 1) -> None:
-    run, own = heard.run, f"[words of {'/'.join(heard.path)}]"
-    if others := [item for item in run.output if not isinstance(item, str)]:
-        raise NotYet(
-            "not-text",
-            run=run,
-            expected="strings",
-            saw=f"it yielded a `{type(others[0]).__name__}`",
-            likely="an item is `(namespace, (token, metadata))`, and a token's words are in `.text`",
-        )
-    if (words := "".join(run.output)) == own * times:
-        return
-    strangers = [call.path for call in run.calls if call.path != heard.path and call.reply.text in words]
-    if any(path[-1:] == heard.path[-1:] for path in strangers):
-        code, likely = "namesake", "a node elsewhere has the same name; compare the whole path, part for part"
-    elif strangers:
-        code, likely = (
-            "other-nodes",
-            "the namespace names only the graph; test `metadata['langgraph_node']` too",
-        )
-    elif not words:
-        code = "no-tokens"
-        likely = (
-            "`subgraphs=True` is missing, or the path never matches. Compare two tuples of names without ids; "
-            "the namespace lacks the last name, which is `metadata['langgraph_node']`"
-        )
-    elif words == own:
-        code, likely = (
-            "second-call-lost",
-            "the second call's namespace ends in a counter, which is not a node",
-        )
-    else:
-        code, likely = "wrong-text", "yield the `.text` of each of this graph's tokens once, and unchanged"
-    saw = f"`{brief(words, 160)}`" if words else "no text"
-    raise NotYet(code, run=run, expected=f"`{own * times!r}`", saw=saw, likely=likely)
+@inner_tokens.criterion(given=REPEATS)
+def follows_repeats(tokens_from: Callable[..., Any], case: Case) -> None:
+    """It hears a node two levels down, also when a wrapper calls its graph again."""
+    _listen(tokens_from, case, [])

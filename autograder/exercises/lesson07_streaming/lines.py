@@ -1,16 +1,65 @@
-"""The graphs that these checks hand to a learner's function are straight lines on one state."""
+"""The graphs that these checks hand to a learner's function: straight lines, nested, described as plain data."""
 
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any, NamedTuple, TypedDict
 
+from langchain_core.runnables import RunnableLambda
 from langgraph.graph import START, StateGraph
 
 from autograder.checks import Graph
+from autograder.graphs.trace import Path
 
 
 class Story(TypedDict):
     text: str
 
 
-def line(**nodes: Any) -> Graph:
-    builder = StateGraph(Story).add_sequence(list(nodes.items()))
-    return builder.add_edge(START, next(iter(nodes))).compile()
+class Node(NamedTuple):
+    name: str
+    inside: "Line" = ()  # the child in this node; none for a plain step
+    calls: int = 0  # how often a wrapper calls that child; 0 if it is mounted
+
+
+Line = tuple[Node, ...]
+
+
+def steps(*names: str) -> Line:
+    return tuple(map(Node, names))
+
+
+@cache
+def graph_of(line: Line, work: Callable[..., Any]) -> Graph:
+    """`work` is what each plain step does."""
+
+    def action(node: Node) -> Any:
+        if not node.inside:
+            return work
+        child = graph_of(node.inside, work)
+
+        def wrapper(state: Any) -> Any:
+            return [child.invoke(state) for _ in range(node.calls)][-1]
+
+        async def async_wrapper(state: Any) -> Any:
+            return [await child.ainvoke(state) for _ in range(node.calls)][-1]
+
+        return RunnableLambda(wrapper, async_wrapper) if node.calls else child
+
+    builder = StateGraph(Story).add_sequence([(node.name, action(node)) for node in line])
+    return builder.add_edge(START, line[0].name).compile()
+
+
+def finishing(line: Line, around: Path = ()) -> Iterator[tuple[Path, str]]:
+    """Each step, with the nodes around it, in the order in which they finish."""
+    for node in line:
+        for _ in range(node.calls or 1):
+            yield from finishing(node.inside, (*around, node.name))
+        yield around, node.name
+
+
+def in_words(line: Line) -> str:
+    def described(node: Node) -> str:
+        how = f"calls {node.calls} times" if node.calls else "is"
+        return f"`{node.name}`" + (f" (which {how} {in_words(node.inside)})" if node.inside else "")
+
+    return " → ".join(map(described, line))

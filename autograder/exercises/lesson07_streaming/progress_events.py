@@ -1,8 +1,9 @@
 """Get a child's events to a caller who does not ask for subgraphs."""
 
-from typing import Any, NamedTuple
+from threading import Semaphore
+from typing import Any
 
-from autograder.checks import Exercise, Graph, NotYet, Run, Scene, brief
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, documents, lists_of
 from autograder.model import Document
 
 progress_events = Exercise(
@@ -19,118 +20,129 @@ progress_events = Exercise(
     "event again as the parent. Two modes in one `stream` give the events and the result from a single run. "
     "The parent now chooses what its callers hear, and the child's private keys stay out of it.",
 )
-FOUND = {"glaciers": 3, "unicorns": 0, "geysers": 1}
-TOPICS = ["glaciers", "unicorns", "glaciers", "geysers"]
+FOUND = {"glaciers": 3, "unicorns": 0, " Hot Springs": 1, "geysers": 5, "": 0}
+ORDINARY = ["glaciers", "geysers"]
+TOPICS = lists_of(FOUND)
 BROKEN = "volcanoes"
-
-
-class Page(NamedTuple):
-    run: Run
-    events: list[Any]
 
 
 def _library(query: str) -> list[Document]:
     if query == BROKEN:
         raise ConnectionError("the library is down")
-    return [Document(f"{query}-{n}", query, "A fact.") for n in range(FOUND.get(query, 0))]
+    return documents("A fact.") * FOUND.get(query, 0)
 
 
-def _watch(graph: Graph, topics: list[str], name: str = "surveyor") -> Page:
+def _watch(graph: Graph, topics: list[str], name: str = "surveyor", patience: float = 0) -> Run:
+    """Its output is the events. A search waits for the one before it to be heard, for `patience` seconds."""
     events: list[Any] = []
-    scene = Scene(search=_library, about="a third search that raises" if BROKEN in topics else "")
+    heard = Semaphore(1)
+
+    def search(query: str) -> list[Document]:
+        if patience and not heard.acquire(timeout=patience):
+            raise TimeoutError("the last search has not been reported")
+        return _library(query)
 
     def stream() -> None:
         for event in graph.stream({"topics": list(topics)}, scene.config, stream_mode="custom"):
             events.append(event)
+            heard.release()
 
+    scene = Scene(search=search, about=f"a search for `{BROKEN!r}` that raises" if BROKEN in topics else "")
     ran = f"`{name}.stream({{'topics': {topics}}}, stream_mode='custom')`"
-    return Page(scene.call(stream, ran=ran, may_fail=BROKEN in topics), events)
+    run = scene.call(stream, ran=ran, may_fail=BROKEN in topics or bool(patience))
+    run.output = events
+    return run
 
 
-def _progress(total: int) -> list[dict[str, int]]:
-    return [{"done": done, "total": total} for done in range(1, total + 1)]
+def _progress(topics: list[str]) -> list[dict[str, int]]:
+    return [{"done": done, "total": len(topics)} for done in range(1, len(topics) + 1)]
+
+
+def _expect_reports(child: Graph, topics: list[str]) -> None:
+    run = _watch(child, topics, "your_subgraph")
+    silent = "no node of the child calls the function that `get_stream_writer()` returns"
+    run.expect_that(
+        "the events",
+        run.output,
+        _progress(topics),
+        Cause("child-silent", silent, when=not run.output and topics == ORDINARY),
+        Cause(
+            "wrong-events",
+            "send one new dict for each topic, even a repeat or one that finds nothing, and no other; "
+            "count `done` from 1",
+        ),
+    )
+
+
+def _expect_relayed(surveyor: Graph, topics: list[str]) -> None:
+    run = _watch(surveyor, topics)
+    lost = (
+        "without `subgraphs=True` a child's events stop at the boundary; a node of the parent must stream the "
+        "child and send them again"
+    )
+    run.expect_that(
+        "the events",
+        run.output,
+        _progress(topics),
+        Cause("children-unheard", lost, when=not run.output),
+        Cause(
+            "wrong-relay",
+            "give the child all the topics, and pass on each `custom` chunk once, unchanged, and no other",
+        ),
+    )
 
 
 @progress_events.scenario
-def page(surveyor: Graph) -> Page:
-    return _watch(surveyor, TOPICS)
+def child(surveyor: Graph) -> Graph:
+    return _watch(surveyor, ORDINARY).child("survey").graph
+
+
+@progress_events.scenario
+def relayed(surveyor: Graph) -> None:
+    _expect_relayed(surveyor, ORDINARY)
 
 
 @progress_events.criterion(gate=True)
-def child_reports(page: Page) -> None:
+def child_reports(child: Graph) -> None:
     """`survey` runs a subgraph that, streamed alone, reports each search."""
-    alone = _watch(page.run.child("survey").graph, TOPICS[:2], "your_subgraph")
-    if alone.events != _progress(2):
-        raise NotYet(
-            "wrong-events" if alone.events else "child-silent",
-            run=alone.run,
-            expected=f"`{_progress(2)}`",
-            saw=f"`{brief(alone.events, 160)}`",
-            likely="send one new dict for each search, and count `done` from 1"
-            if alone.events
-            else "no node of the child calls the function that `get_stream_writer()` returns",
-        )
+    _expect_reports(child, ORDINARY)
 
 
-@progress_events.scenario
-def heard(page: Page) -> Page:
-    """The page's view, once it is known to be right."""
-    if page.events != (expected := _progress(len(TOPICS))):
-        raise NotYet(
-            "wrong-relay" if page.events else "events-lost",
-            run=page.run,
-            expected=f"`{expected}`",
-            saw=f"`{brief(page.events, 200)}`",
-            likely="pass on each `custom` chunk once, unchanged, and no other; a topic may come up twice"
-            if page.events
-            else "without `subgraphs=True` a child's events stop at the boundary; a node of the parent must "
-            "stream the child and send them again",
-        )
-    return page
-
-
-@progress_events.criterion(points=2)
-def page_hears(heard: Page) -> None:
+@progress_events.criterion(points=2, given=TOPICS)
+def page_hears(surveyor: Graph, child: Graph, relayed: None, topics: list[str]) -> None:
     """The page gets each event once, without `subgraphs=True`."""
+    if topics:  # with none, a parent need not enter its child
+        _expect_reports(child, topics)
+    _expect_relayed(surveyor, topics)
 
 
 @progress_events.criterion()
-def is_live(surveyor: Graph, heard: Page) -> None:
+def is_live(surveyor: Graph, relayed: None) -> None:
     """An event goes out after its own search and before the next."""
-    broken = _watch(surveyor, ["geysers", "glaciers", BROKEN])
-    if broken.events != (expected := _progress(3)[:2]):
-        late = len(broken.events) < len(expected)
-        raise NotYet(
-            "not-live" if late else "too-early",
-            run=broken.run,
-            expected=f"`{expected}` before the error",
-            saw=f"`{brief(broken.events, 160)}`",
-            likely="the events are held back until the searches are over; send and relay each inside its loop"
-            if late
-            else "a search is reported as done before it has succeeded",
+    topics = [*ORDINARY, BROKEN]
+    late = "the events are held back until the searches are over; send and relay each inside its loop"
+    for patience in (
+        0,
+        3,
+    ):  # a `finally` can send held events in time for the error, but not for the next search
+        run = _watch(surveyor, topics, patience=patience)
+        run.expect_that(
+            "the events before the error",
+            run.output,
+            _progress(topics)[:2],
+            Cause("not-live", late, when=len(run.output) < 2),
+            Cause("too-early", "a search is reported as done although it has not succeeded"),
         )
 
 
-@progress_events.criterion()
-def returns_counts(surveyor: Graph) -> None:
+@progress_events.criterion(given=TOPICS)
+def returns_counts(surveyor: Graph, topics: list[str]) -> None:
     """The result holds `counts`, from one search for each topic."""
-    for topics in (TOPICS, []):
-        run = Scene(search=_library).run(surveyor, {"topics": topics})
-        if run.searches != topics:
-            raise NotYet(
-                "wrong-searches",
-                run=run,
-                expected=f"searches for `{topics}`",
-                saw=f"{len(run.searches)} searches: `{brief(run.searches, 120)}`",
-                likely="the child runs once for its events and again for its result; one `stream` can give both"
-                if run.searches == topics * 2
-                else "search for each topic once, in the order given",
-            )
-        if (counts := run.value("counts", list)) != (expected := [FOUND[topic] for topic in topics]):
-            raise NotYet(
-                "wrong-counts",
-                run=run,
-                expected=f"`{expected}`",
-                saw=f"`{brief(counts)}`",
-                likely="`counts` is the length of each search's result, taken from the child's last `values` chunk",
-            )
+    run = Scene(search=_library).run(surveyor, {"topics": topics})
+    twice = "the child runs once for its events and again for its result; one `stream` can give both"
+    likely = "search once for each topic as it is, even a repeat, in the order given"
+    run.expect_searches(topics, twice if run.searches == topics * 2 else likely)
+    likely = (
+        "`counts` is the length of each search's result, even 0, taken from the child's last `values` chunk"
+    )
+    run.expect("counts", [FOUND[topic] for topic in topics], likely)

@@ -9,6 +9,7 @@ WIDE = (", output_schema=Pros", "", ", output_schema=Cons", "")
 DEBATE = "    proposal: str\n    pros: str\n    cons: str\n    verdict: str\n"
 FINDING = '{"findings": [{"question": payload["question"], "sources": sources}]}'
 SENDS = '[Send("look_into", {"question": question}) for question in state["sub_questions"]] or "combine"'
+SAVER = "from langgraph.checkpoint.memory import InMemorySaver\n"
 
 
 def merged_by(reducer):
@@ -29,6 +30,17 @@ ANSWERS = {
                 '(await model.ainvoke([SystemMessage("Polish."), HumanMessage(state["first_draft"])])).text',
             ),
             "a printed list": edit('"\\n".join(state["sources"])', 'str(state["sources"])'),
+            "plain dicts": """
+    def step(key, *needs):
+        return lambda state: {key: model.invoke(str([state[need] for need in needs])).text.strip()}
+
+    def line(*steps):
+        return StateGraph(dict).add_sequence(steps).add_edge(START, steps[0][0]).compile()
+
+    analyst = line(("extract", step("points", "sources")), ("evaluate", step("assessment", "points")))
+    writer = line(("draft", step("text", "question", "assessment")), ("refine", step("report", "text")))
+    briefing = line(("analyse", lambda state: state | analyst.invoke(state)), ("write", writer))
+""",
         },
         wrong={
             "writer reads the analyst's scratch": (
@@ -44,6 +56,15 @@ ANSWERS = {
             "first source only": ("not-sent", edit('state["sources"])', 'state["sources"][:1])')),
             "no carrier": ("missing-key", edit("    assessment: str  # on", "    # on")),
             "whole message": ("wrong-result-type", edit("{state['points']}\").text", "{state['points']}\")")),
+            "five sources at most": ("not-sent", edit('state["sources"])', 'state["sources"][:5])')),
+            "first line of the points": (
+                "not-sent",
+                edit("{state['points']}", "{state['points'].splitlines()[0]}"),
+            ),
+            "report cut short": (
+                "not-the-reply",
+                edit("{state['first_draft']}\").text", "{state['first_draft']}\").text[:500]"),
+            ),
         },
         canned=edit(
             "model.invoke(f\"Refine this text:\\n{state['first_draft']}\").text", '"Tides cost a lot."'
@@ -66,6 +87,16 @@ ANSWERS = {
                 '"reason"',
             ),
             "wrapped": edit('("research", search_loop)', '("research", lambda s: search_loop.invoke(s))'),
+            "counts since the question": edit(
+                'state["rounds"] < 3',
+                '"".join(m.type[0] for m in state["messages"]).split("h")[-1].count("at") < 3',
+            ),
+            "a parent with a saver": edit(
+                '"plan").compile()',
+                '"plan").compile(InMemorySaver())',
+                "class SearchLoopState",
+                SAVER + "class SearchLoopState",
+            ),
         },
         wrong={
             "cap before the tools": (
@@ -79,10 +110,10 @@ ANSWERS = {
             ),
             "first call only": ("one-call-only", edit(".tool_calls]", ".tool_calls[:1]]")),
             "bare results": ("not-a-tool-message", edit("invoke(call)", 'invoke(call["args"])')),
-            "four rounds": ("too-many-rounds", edit("< 3", "<= 3")),
-            "counts calls": ("too-few-rounds", edit(COUNT, 'state.get("rounds", 0) + len(results)')),
+            "four rounds": ("wrong-cap", edit("< 3", "<= 3")),
+            "counts calls": ("wrong-cap", edit(COUNT, 'state.get("rounds", 0) + len(results)')),
             "counts the history": (
-                "too-few-rounds",
+                "wrong-cap",
                 edit(COUNT, 'sum(bool(getattr(m, "tool_calls", 0)) for m in state["messages"])'),
             ),
             "no cap": ("runaway", edit(COUNT, "0")),
@@ -90,6 +121,45 @@ ANSWERS = {
             "no way back": ("no-loop", edit("< 3", "< 1")),
             "no tools": ("no-tools", edit("searching_model.invoke", "model.invoke")),
             "question only": ("not-sent", edit('invoke(state["messages"])', 'invoke(state["messages"][:1])')),
+            "three calls at most": ("one-call-only", edit(".tool_calls]", ".tool_calls[:3]]")),
+            "each query once": (
+                "repeats-dropped",
+                edit(
+                    'state["messages"][-1].tool_calls]',
+                    '{str(c["args"]): c for c in state["messages"][-1].tool_calls}.values()]',
+                ),
+            ),
+            "words end the loop": (
+                "unanswered-call",
+                edit('if state["messages"][-1].tool_calls else', 'if not state["messages"][-1].text else'),
+            ),
+            "the last ten messages": (
+                "not-sent",
+                edit(
+                    'invoke(state["messages"])',
+                    'invoke(state["messages"][4 * (len(state["messages"]) > 10):])',
+                ),
+            ),
+            "the last reply left out": (
+                "not-sent",
+                edit(
+                    '[searching_model.invoke(state["messages"])]',
+                    '[m for m in [searching_model.invoke(state["messages"])] if m.tool_calls]',
+                    'state["messages"][-1].tool_calls else',
+                    'getattr(state["messages"][-1], "tool_calls", 0) else',
+                ),
+            ),
+            "the count is remembered": (
+                "wrong-cap",
+                edit(
+                    '"plan").compile()',
+                    '"plan").compile(InMemorySaver())',
+                    "loop_builder.compile()",
+                    "loop_builder.compile(True)",
+                    "class SearchLoopState",
+                    SAVER + "class SearchLoopState",
+                ),
+            ),
         },
         canned=edit(
             RESULTS, '[{"role": "tool", "content": "Naps help.", "tool_call_id": call["id"]}' + RESULTS[24:]
@@ -117,6 +187,22 @@ ANSWERS = {
                 "digger), rate]",
                 'digger), ("count", lambda state: {"cycles": 1}), rate]',
             ),
+            "Pydantic state": edit(
+                "class CarefulState(TypedDict):",
+                "from pydantic import BaseModel\nclass CarefulState(BaseModel):",
+                "list[str]",
+                "list[str] = []",
+                "score: float",
+                "score: float = 0",
+                "cycles: int",
+                "cycles: int = 0",
+                "answer: str",
+                'answer: str = ""',
+                "digger), rate]).add_node(respond)",
+                'digger), ("rate", lambda s: rate(dict(s)))]).add_node("respond", lambda s: respond(dict(s)))',
+                '"rate", after_rate',
+                '"rate", lambda s: after_rate(dict(s))',
+            ),
         },
         wrong={
             "0.7 goes back": ("wrong-threshold", edit("< 0.7", "<= 0.7")),
@@ -134,17 +220,27 @@ ANSWERS = {
                 edit(FIRST, "min(found := list(numbers) or [0.5], key=lambda n: n > 1)"),
             ),
             "no default": ("raised", edit(", 0.5)", ")")),
-            "doubled sources": ("wrong-sources", edit("list[str]", "Annotated[list[str], operator.add]")),
+            "doubled sources": ("doubled", edit("list[str]", "Annotated[list[str], operator.add]")),
             "newest source only": (
                 "not-sent",
                 edit(
                     '"\\n".join(state["sources"])\n    return {"score"',
-                    'state["sources"][-1]\n    return {"score"',
+                    'str(state["sources"][-1:])\n    return {"score"',
                 ),
             ),
             "rates again": (
                 "wrong-route",
                 edit('return "research"', 'return "rate"', '["research", "r', '["rate", "r'),
+            ),
+            "a digit before the point": ("rating-missed", edit(r"\d*\.?\d+", r"\d+\.?\d*")),
+            "zero is no score": ("rating-missed", edit(FIRST, FIRST + " or 0.5")),
+            "the first number only": ("rating-missed", edit("in numbers if", "in list(numbers)[:1] if")),
+            "no sign": ("rating-missed", edit('"-?', '"')),
+            "rounded": ("wrong-threshold", edit('state["score"] <', 'round(state["score"], 2) <')),
+            "gives up on zero": ("wrong-cap", edit('if state["score"] <', 'if 0 < state["score"] <')),
+            "the best score": (
+                "wrong-value:score",
+                edit("score: float", "score: Annotated[float, lambda a, b: max(a, b)]"),
             ),
         },
         canned=edit("read_score(model.invoke(prompt).text)", "0.9"),
@@ -174,6 +270,23 @@ ANSWERS = {
             "in a row": ("not-parallel", edit('(START, "argue_against")', '("argue_for", "argue_against")')),
             "no join": ("not-joined", edit(JOIN, "")),
             "functions": ("not-a-subgraph", edit("for_builder.compile()", "list_pros")),
+            "the longer text wins": (
+                "needless-reducer",
+                edit(
+                    "    cons: str\n    v", "    cons: Annotated[str, lambda a, b: max(a, b, key=len)]\n    v"
+                ),
+            ),
+            "old verdict kept": (
+                "carried-over",
+                edit("add_node(weigh)", 'add_node("weigh", lambda s: {} if s.get("verdict") else weigh(s))'),
+            ),
+            "proposal tidied": (
+                "wrong-value:proposal",
+                edit(
+                    "add_node(weigh)",
+                    'add_node("weigh", lambda s: weigh(s) | {"proposal": s["proposal"].strip()})',
+                ),
+            ),
         },
         canned=edit("add_node(weigh)", 'add_node("weigh", lambda state: {"verdict": "Build the barrage."})'),
     ),
@@ -193,6 +306,14 @@ ANSWERS = {
                 'add_node("look_into", worker.set_entry_point("find").compile())',
             ),
             "another payload": edit('payload["question"]', "payload", '{"question": question})', "question)"),
+            "Command": edit(
+                "def after_split",
+                "from langgraph.types import Command\ndef after_split",
+                "add_node(split)",
+                'add_node("split", lambda s: Command(update=(u := split(s)), goto=after_split(u)))',
+                'survey_builder.add_conditional_edges("split", after_split, ["look_into", "combine"])',
+                "",
+            ),
         },
         wrong={
             "empty list": ("empty-list", edit(' or "combine"', "")),
@@ -200,7 +321,7 @@ ANSWERS = {
             "last write wins": ("items-lost", edit("operator.add", "keep_last")),
             "empty ones skipped": ("items-lost", edit(FINDING, FINDING + " if sources else {}")),
             "payload echoed": ("parallel-write", edit('return {"findings"', 'return {**payload, "findings"')),
-            "same question": ("wrong-payload", edit('{"question": question}', "state")),
+            "same question": ("wrong-searches", edit('{"question": question}', "state")),
             "sorted": (
                 "wrong-order",
                 edit('in state["sub_questions"]', 'in sorted(state["sub_questions"])'),
@@ -210,11 +331,27 @@ ANSWERS = {
                 edit("add_node(look_into)", 'add_node("look_into", research_module)'),
             ),
             "an edge past the workers": (
-                "combined-early",
+                "edge-beside-router",
                 edit('add_edge("look_into", "combine")', 'add_edge("split", "combine")'),
             ),
             "no Send": ("not-fanned-out", edit(SENDS, '"look_into"')),
             "no join": ("not-joined", edit('survey_builder.add_edge("look_into", "combine")', "")),
+            "a repeat dropped": (
+                "repeats-dropped",
+                edit('in state["sub_questions"]', 'in dict.fromkeys(state["sub_questions"])'),
+            ),
+            "three at most": (
+                "items-lost",
+                edit('in state["sub_questions"]', 'in state["sub_questions"][:3]'),
+            ),
+            "sources sorted": (
+                "wrong-value:findings",
+                edit('"sources": sources', '"sources": sorted(sources)'),
+            ),
+            "the question stands in": (
+                "made-up-item",
+                edit('in state["sub_questions"]', 'in state["sub_questions"] or [state["question"]]'),
+            ),
         },
         canned=edit('"sources": sources', '"sources": ["[tides-1] How tidal power works"]'),
     ),

@@ -30,8 +30,8 @@ ANSWERS = {
             "one level": ("wrong-path", edit("in namespace if", "in namespace[:1] if")),
             "counter kept": ("counter-left-in", edit(COUNTERS, "")),
             "only the first counter": ("counter-left-in", edit(COUNTERS, ' if part != "1"')),
-            "no repeats": ("steps-missing", edit("return steps", "return list(dict.fromkeys(steps))")),
-            "empty updates skipped": ("steps-missing", edit("in chunk]", "in chunk if chunk[node]]")),
+            "no repeats": ("items-lost", edit("return steps", "return list(dict.fromkeys(steps))")),
+            "empty updates skipped": ("items-lost", edit("in chunk]", "in chunk if chunk[node]]")),
             "sorted": ("wrong-order", edit("return steps", "return sorted(steps)")),
             "joined": ("wrong-shape", edit("(path, node)", '"/".join([*path, node])')),
             "parent only": (
@@ -41,6 +41,14 @@ ANSWERS = {
                     return [((), node) for chunk in graph.stream(input) for node in chunk]
                 """,
             ),
+            "only a last counter": (
+                "counter-left-in",
+                edit(
+                    "in namespace" + COUNTERS,
+                    "in namespace if not (part.isdigit() and part == namespace[-1])",
+                ),
+            ),
+            "a repeated name": ("wrong-path", edit("(path, node)", "(tuple(dict.fromkeys(path)), node)")),
         },
         canned=edit("return steps", 'return [(("research",), "look_up"), ((), "research"), ((), "write")]'),
     ),
@@ -72,8 +80,8 @@ ANSWERS = {
             "by graph": ("other-nodes", edit(MATCH, "tuple(around) == path[:-1]")),
             "namespace alone": ("no-tokens", edit(MATCH, "tuple(around) == path")),
             "ids kept": ("no-tokens", edit('part.split(":")[0]', "part")),
-            "counter kept": ("second-call-lost", edit(COUNTERS, "")),
-            "chunks": ("not-text", edit("token.text", "token")),
+            "counter kept": ("counter-left-in", edit(COUNTERS, "")),
+            "chunks": ("wrong-result-type", edit("token.text", "token")),
             "sync stream": ("sync-call", edit("async for", "for", "astream", "stream")),
             "returned": ("not-a-generator", edit("yield token.text", "return token.text")),
             "collected": (
@@ -84,6 +92,11 @@ ANSWERS = {
                     "async for namespace",
                     "for namespace",
                 ),
+            ),
+            "white space skipped": ("wrong-value", edit(MATCH, MATCH + " and token.text.strip()")),
+            "by the start": (
+                "other-nodes",
+                edit(MATCH, '(*around, metadata["langgraph_node"])[:len(path)] == path'),
             ),
         },
         canned=edit("token.text", '"(fake model) In short"'),
@@ -126,7 +139,7 @@ ANSWERS = {
             """,
         },
         wrong={
-            "mounted": ("events-lost", edit("add_node(survey)", 'add_node("survey", counter)')),
+            "mounted": ("children-unheard", edit("add_node(survey)", 'add_node("survey", counter)')),
             "flat": ("not-a-subgraph", edit("add_node(survey)", 'add_node("survey", count_sources)')),
             "printed": ("child-silent", edit("tell({", "print({")),
             "from zero": ("wrong-events", edit('"done": len(counts)', '"done": len(counts) - 1')),
@@ -135,6 +148,11 @@ ANSWERS = {
             "announced": ("too-early", edit(COUNT + TELL, TELL.replace("(counts)", "(counts) + 1") + COUNT)),
             "run twice": ("wrong-searches", edit('latest["counts"]', 'counter.invoke(state)["counts"]')),
             "result lost": ("missing-result", edit('return {"counts": latest["counts"]}', "return {}")),
+            "silent on finding nothing": ("wrong-events", edit("tell({", "counts[-1] and tell({")),
+            "each topic once": (
+                "wrong-events",
+                edit('in state["topics"]:', 'in dict.fromkeys(state["topics"]):'),
+            ),
         },
         canned=edit('len(state["topics"])', "2"),
     ),
