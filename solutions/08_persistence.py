@@ -143,8 +143,9 @@ class DemoAirline:
 # *Medium · 5 points*
 #
 # Write `make_travel_chat(airline, saver)`, which returns a compiled graph on `messages` that can pause and resume
-# with `saver`. If the **latest** message contains `flight`, even inside a word, it runs only the node `booking`.
-# Otherwise it runs only `chat`, which is written for you. `booking` is a subgraph of four steps:
+# with `saver`. If the **latest** message contains `flight`, even inside a word, it runs only the node
+# `booking`; whether `Flight` counts is up to you. Otherwise it runs only `chat`, which is written for you.
+# `booking` is a subgraph of four steps:
 #
 # | Step | What it does |
 # |---|---|
@@ -261,7 +262,7 @@ desk_with(call_carefully, InMemorySaver()).invoke(request, thread)
 # 1. call `airline.notify(code)` and then `airline.hold(code)`, which returns a seat, **once each** per checkout;
 # 2. pause inside a subgraph, with that seat as the question;
 # 3. on exactly `"yes"`, call `airline.pay(seat)` once and end with the `status` `"paid"`, or `"failed"` if `pay` raises
-#    `ConnectionError`. On any other answer, pay nothing and end with `"declined"`.
+#    `ConnectionError` (other errors are up to you). On any other answer, pay nothing and end with `"declined"`.
 #
 # The answer may reach another server, which builds the graph anew with the same saver. One thread may see
 # several checkouts, one after another. Add nodes and keys as you need.

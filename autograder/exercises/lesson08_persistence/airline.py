@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.checks import Cause
 
-REFUSALS = ["no", "y", "YES", "yes ", "yes, but later", ""]
+REFUSALS = ["no", "y", "Yes", "yes ", "yes, but later", ""]
 REFUSAL_IGNORED = Cause(
     "refusal-ignored", "test that the answer equals `'yes'`, just as it is; every other answer is a refusal"
 )

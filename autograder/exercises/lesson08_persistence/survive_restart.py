@@ -28,7 +28,7 @@ survive_restart = Exercise(
     "is left, which for a finished job is nothing. The `with` block closes the file on an exception too.",
 )
 STEPS = ["fetch", "parse", "index", "store"]  # the middle two are a child's
-CRASHES = {"fetch": ConnectionError, "parse": ValueError, "index": RuntimeError, "store": OSError}
+CRASHES = {"fetch": ConnectionError, "index": RuntimeError, "store": ValueError}
 CANNOT_RUN = (
     Cause(
         "never-started",
@@ -71,7 +71,7 @@ class History(NamedTuple):
 
 
 FIRST = Job("job-1", {"text": "ice"}, ["index"])
-JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "parse", "store"])]
+JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
 
 
 def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:

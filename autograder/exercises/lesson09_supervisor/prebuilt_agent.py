@@ -120,6 +120,9 @@ def stamps(upheld: Run, other_desks: None, checked: Run, check: Check) -> None:
     """`stamp` labels the claim as the ruling says, and the other desks work as before."""
     upheld.finished().expect_steps("fact_check", "stamp")
     _expect_label(checked, check)
+    sources = getattr(checked.result.get("structured_response"), "source_ids", None)
+    changed = Cause("key-dropped", "every `Ruling` should reach `structured_response` as it is")
+    checked.expect_that("the ruling's `source_ids`", sources, check.source_ids, changed)
     checked.expect_kept(texts(chat(CLAIM, check.earlier)))
 
 

@@ -4,7 +4,18 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, counted, show
+from autograder.checks import (
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    counted,
+    show,
+)
 from autograder.exercises.lesson10_troubleshooting.repairs import module
 
 undead_messages = Exercise(
@@ -97,16 +108,8 @@ def _expect_chat(chatbot: Graph, chat: Chat) -> None:
             "`compactor` removes the house rules like any old message, and now its removals count",
             when=lambda miss: RULES in miss.lacking,
         ),
-        Cause(
-            "wrong-order",
-            "`add_messages` puts a new id at the end; clear the list, then write it in order",
-            when=lambda miss: miss.reordered,
-        ),
-        Cause(
-            "repeats-dropped",
-            "messages with the same text are still different messages",
-            when=lambda miss: miss.merged,
-        ),
+        REORDERED.because("`add_messages` puts a new id at the end; clear the list, then write it in order"),
+        MERGED.because("messages with the same text are still different messages"),
         Cause(
             "message-lost",
             "everything that `compactor` returns should stay, and `respond` adds the reply",

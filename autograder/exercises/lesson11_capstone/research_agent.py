@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Calls, Cause, Exercise, Run, show
+from autograder.checks import MERGED, Calls, Cause, Exercise, Run, show
 from autograder.exercises.lesson11_capstone import cases
 from autograder.exercises.lesson11_capstone.cases import (
     BARREN,
@@ -95,11 +95,7 @@ def parallel_research(inquiry: Inquiry, case: Case) -> None:
             "the first searches",
             sorted(run.searches[:before]),
             sorted(plan),
-            Cause(
-                "repeats-dropped",
-                "a sub-question that is listed twice gets two workers",
-                when=lambda miss: miss.merged,
-            ),
+            MERGED.because("a sub-question that is listed twice gets two workers"),
             Cause(
                 "wrong-searches",
                 "every sub-question needs a worker, which passes it, unchanged, to `search_library`",
@@ -167,7 +163,7 @@ def _expect_rounds(inquiry: Inquiry, case: Case) -> None:
             Cause(
                 "wrong-threshold",
                 "0.7 is good enough, and any lower score goes round again; do not round it",
-                when=abs(last.score - cases.GOOD_ENOUGH) < 0.01,
+                when=last.score >= (cases.GOOD_ENOUGH if rounds > wanted else 0.5),
             ),
             Cause(
                 "does-not-stop",

@@ -370,6 +370,17 @@ ANSWERS = {
                 "error-swallowed",
                 edit(" as saver:", ' as saver, __import__("contextlib").suppress(ConnectionError):'),
             ),
+            "results kept in a dict": (
+                "taken-for-new",
+                edit(
+                    "def run_job",
+                    "DONE = {}\ndef run_job",
+                    "graph.get_state(config).created_at is None",
+                    "not graph.get_state(config).next and (path, job_id) not in DONE",
+                    "return graph.invoke(input if is_new else None, config)",
+                    "return DONE.setdefault((path, job_id), graph.invoke(input if is_new else None, config))",
+                ),
+            ),
         },
         canned=edit(f"graph.invoke({INPUT}, config)", '{"note": "Sourdough is slow bread."}'),
     ),

@@ -244,6 +244,13 @@ ANSWERS = {
                     'add_edge("fact_check", "stamp").add_edge("maths", "stamp")',
                 ),
             ),
+            "a false ruling is cleared": (
+                "key-dropped",
+                edit(
+                    '{"label": "true" if ruling.supported else "false"}',
+                    '{"label": "true"} if ruling.supported else {"label": "false", "structured_response": None}',
+                ),
+            ),
         },
         canned=canned("newsroom"),
     ),

@@ -161,6 +161,7 @@ ANSWERS = {
                     '"approve" if state["sources"]', '"approve" if state["sources"] or state["score"] >= 0.7'
                 ),
             ),
+            "0.6 is enough": ("wrong-threshold", edit("< 0.7", "< 0.6")),
         },
         canned="""
             def build_agent(planner, checkpointer):
