@@ -129,7 +129,7 @@ for namespace, chunk in thorough.stream(question, stream_mode="updates", subgrap
 # Namespaces are no use in a log, since they differ on every run. Write `who_spoke(graph, input)`. It streams the
 # graph and returns a list with a pair `(path, node)` for every step that finishes, at any depth, in the order
 # of the stream. `path` is a tuple of the nodes around that step, outermost first, with no ids and no counters.
-# A node that runs twice is listed twice. For `assistant` the list is:
+# A node that runs twice is listed twice, and a node may have any name, even `"2024"`. For `assistant` the list is:
 #
 # ```python
 # [(("research",), "look_up"), (("research", "digest"), "write"), (("research",), "digest"),
@@ -229,7 +229,8 @@ async for node in finished_nodes(served, question):
 #
 # `path` is a tuple of node names from the outside in, and its last name is the node itself. In `assistant`,
 # `("research", "digest", "write")` writes the notes and `("write",)` the answer. Yield nothing from any other
-# node, whatever it is called. If a wrapper calls a child twice, both calls count. To try it:
+# node, whatever it is called. A node may have any name, even `"2024"`. If a wrapper calls a child twice, both calls
+# count. To try it:
 #
 # ```python
 # async for text in tokens_from(assistant, question, ("research", "digest", "write")):

@@ -183,7 +183,8 @@ def research_is_a_searching_subgraph(investigator: Graph) -> None:
     run.child("research")
     first = run.model("research")[0]
     unbound = "`model` has no tools; call `searching_model`, which `bind_tools` returned"
-    first.expect_offered(["search_web"], Cause("no-tools", unbound, when=lambda miss: not miss.seen))
+    if not _asking(run):
+        first.expect_offered(["search_web"], Cause("no-tools", unbound, when=lambda miss: not miss.seen))
     needed = [QUESTION, run.model("plan").reply]
     first.expect_sent("the whole conversation", needed, "send all of `state['messages']`")
 
