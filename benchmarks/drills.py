@@ -1,11 +1,18 @@
-"""Proves generated problems over many seeds, and times them: `python -m benchmarks.drills [COUNT]`."""
+"""Proves generated problems over many seeds, and tries copying in an exam: `python -m benchmarks.drills [COUNT]`."""
 
+import re
 import sys
 import time
+from dataclasses import astuple
 from multiprocessing import Pool
 from statistics import quantiles
 
+from autograder.checks.judge import quiet
+from autograder.drills.cases import build, play
+from autograder.drills.exam import make_exam, read_question
 from autograder.drills.exercise import find_drill
+from autograder.drills.stories import HELP_DESK, HOTEL
+from autograder.drills.topics import TOPICS
 from tests.drills.proof import faults_of, nth_drill
 
 
@@ -15,13 +22,41 @@ def prove(number):
     return time.process_time() - start, [f"{nth_drill(number)}: {fault}" for fault in faults_of(number)]
 
 
+def renamed(source):
+    """The program in the other story's names, as a careful copier would change it."""
+    ours, theirs = (HOTEL, HELP_DESK) if HOTEL.base in source else (HELP_DESK, HOTEL)
+    words = {a: b for a, b in zip(astuple(ours), astuple(theirs), strict=True) if isinstance(a, str)}
+    words |= {a.replace("_", " "): b.replace("_", " ") for a, b in zip(ours.rules, theirs.rules, strict=True)}
+    return re.sub(rf"\b({'|'.join(words)})\b", lambda found: words[found[0]], source)
+
+
+def copying(topic):
+    """Five students' right answers, each tried on the 299 others' variants: how many earn the points."""
+    question = read_question(f"{topic}:1", list(TOPICS).index(topic))  # level 1 varies least
+    exam = make_exam("exam", [question], 300, seed="benchmark")
+    variants = [exam.variant("question-1", f"student{number}") for number in range(300)]
+    earned = 0
+    with quiet():
+        for at, own in enumerate(variants[:5]):
+            graphs = {HOTEL.base in code: build(code) for code in (own.solution, renamed(own.solution))}
+            for other in variants[:at] + variants[at + 1 :]:
+                invoke, examples = (
+                    graphs[HOTEL.base in other.solution].invoke,
+                    (*other.visible, *other.hidden),
+                )
+                earned += all(play(invoke, case, other.results) == outcome for case, outcome in examples)
+    return earned
+
+
 if __name__ == "__main__":
     count = int(sys.argv[1]) if sys.argv[1:] else 10_000
     with Pool() as pool:
         times, faults = zip(*pool.map(prove, range(count)), strict=True)
+        earned = dict(zip(TOPICS, pool.map(copying, TOPICS, 1), strict=True))
     print(*(fault for each in faults for fault in each), sep="\n")
     print(f"{count - sum(map(bool, faults))} of {count} problems are sound.")
     median, slow = (1000 * quantiles(times, n=100)[at] for at in (49, 98))
     print(
         f"CPU to make one: median {median:.0f} ms, 99th percentile {slow:.0f} ms, most {1000 * max(times):.0f} ms."
     )
+    print(f"A copied answer earned points {sum(earned.values())} times in {5 * 299 * len(TOPICS)}: {earned}")
