@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, decide, export, grade, instructor, learner, sample
+from autograder.cli import author, decide, exam, export, grade, instructor, learner, sample
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ app.command()(learner.check)
 app.command()(learner.update)
 app.command()(instructor.init)
 app.command()(instructor.release)
+app.command()(exam.exam)
 app.command()(grade.grade)
 app.command()(decide.history)
 app.command()(decide.files)

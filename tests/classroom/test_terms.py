@@ -16,7 +16,7 @@ def term_class(tmp_path_factory):
     return root, load_assignments(open_course(root))
 
 
-@pytest.mark.parametrize("seed", range(6 * len(KINDS)))
+@pytest.mark.parametrize("seed", [*range(6 * len(KINDS)), 136, 210, 330, 490, 5613, 5882])
 def test_a_term_that_is_derived(term_class, tmp_path, seed):
     assert play(seed, term_class[0], tmp_path, lambda: Deriving(*term_class))["right"]
 

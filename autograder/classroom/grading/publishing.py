@@ -20,6 +20,8 @@ from autograder.classroom.reports.feedback import write_feedback
 from autograder.classroom.reports.report import write_report
 from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv
 from autograder.files import write_whole
+from autograder.marking.exam import doubt_about_id
+from autograder.marking.marks import Note
 from autograder.marking.submission import TIMESTAMP_FILE
 
 SECRET_FILE = "submission_secret.txt"  # by which nbgrader's exchange finds a student's feedback
@@ -67,6 +69,11 @@ def _enter(
     for student, standing in standings.items():
         record = read_record(course.folder("autograded", name, student)) if standing.attempts else None
         if record and digest_of(record):
+            if doubt := doubt_about_id(record, term.people.known_as[student]):
+                note = Note(
+                    "doubt", f"{doubt} If --roster does not settle it, see `course exam NAME --show ID`."
+                )
+                standing = replace(standing, notes=(*standing.notes, note))
             doubts = open_doubts(record, standing) if record.readable else []
             is_ours = flags.pop(student, None) or (name, student) in lower
             flag = True if doubts else False if is_ours else None

@@ -156,7 +156,7 @@ class Sorter:
             attempt = replace(attempt, id=time, times=(GivenTime(time, source, typed=not owned.time),))
         if owned.origin.lms and box and attempt.assignment not in (box, *self.usual):
             return replace(attempt, came_with=box)
-        others = sorted(own.union(self.usual if owned.origin.lms else ()) - {attempt.assignment})
+        others = sorted(own.union(self.usual) - {attempt.assignment})
         is_clear = owned.assignment or self.usual == [attempt.assignment]
         return replace(attempt, may_have_come_with=others[-1]) if others and not is_clear else attempt
 

@@ -9,7 +9,7 @@ from functools import cache
 from itertools import chain, combinations, count
 
 from autograder.classroom.gradebook.students import Student
-from autograder.classroom.intake.facts import Facts
+from autograder.classroom.intake.facts import Facts, Listing
 from autograder.classroom.lms.table import plain_id
 
 
@@ -20,6 +20,7 @@ class People:
     ids: Mapping[str, str]  # as in the facts, with those of the newcomers
     teams: Mapping[str, Iterable[str]]  # a team's account -> its members' accounts
     maybe: Mapping[str, list[str]]  # a student -> others who may be the same person
+    known_as: Mapping[str, set[str]]  # a student -> their ids, logins, student numbers and mail addresses
 
     def resolve(self, name: str) -> str | None:
         """The student with this id, former id or account."""
@@ -231,7 +232,18 @@ class _Register:
                 maybe[named[one]].append(named[other])
                 maybe[named[other]].append(named[one])
         students = {student: self._described(person) for person, student in named.items()}
-        return People(student_of, students, ids, self.teams, maybe)
+        known_as = {student: self._known_as(person) for person, student in named.items()}
+        for student, account in ids.items():
+            if account in student_of:
+                known_as[student_of[account]].add(student)
+        return People(student_of, students, ids, self.teams, maybe, known_as)
+
+    def _known_as(self, person: _Person) -> set[str]:
+        """Without Moodle's numbers, which hold for one assignment only."""
+        names = {_number(each) for each in person.accounts if not each.startswith(("moodle:", "worksheet:"))}
+        for account in person.accounts:
+            names.update(self._logins(account), self.facts.listings.get(account, Listing()).logins)
+        return names
 
     def _described(self, person: _Person) -> Student:
         listings = [self.facts.listings[each] for each in person.accounts if each in self.facts.listings]

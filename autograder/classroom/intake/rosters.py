@@ -41,7 +41,6 @@ def add_sheet(facts: Facts, sheet: Sheet, assignment: str, columns: Mapping[str,
 
 def add_times(facts: Facts, sheet: Sheet, attempts: Collection[Attempt]) -> None:
     """A worksheet that is given with a zip says when that zip's files were handed in."""
-    by_id = {(person.lms_id, plain_name(person.name)): [person] for person in sheet.people}
     by_number = {person.lms_id: [person] for person in sheet.people}
     by_group: dict[str, list[Person]] = {}
     for person in sheet.people:
@@ -49,7 +48,7 @@ def add_times(facts: Facts, sheet: Sheet, attempts: Collection[Attempt]) -> None
             by_group.setdefault(plain_name(group), []).append(person)
     for attempt in (facts.attempts[each.id] for each in attempts):
         number, name = attempt.origin.lms_id, plain_name(attempt.origin.name)
-        people = by_id.get((number, name)) or by_group.get(name) or by_number.get(number, [])
+        people = by_group.get(name) or by_number.get(number, [])
         times = [time for person in people for time in _times(sheet, person)]
         facts.attempts[attempt.id] = replace(attempt, times=tuple(dict.fromkeys([*attempt.times, *times])))
 
