@@ -3,6 +3,8 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -56,6 +58,41 @@ def test_a_part_imports_only_what_is_below_it(part):
 def test_the_grader_knows_nothing_of_langgraph(part):
     for path in files_of(part):
         assert not [name for name in imports(path) if name.startswith(("langgraph", "langchain"))], path
+
+
+def modules_imported_by(path):
+    for name in imports(path):
+        parts = name.split(".")
+        while parts[:1] == ["autograder"] and not is_module(PACKAGE.parent.joinpath(*parts)):
+            parts.pop()
+        if parts[:1] == ["autograder"] and len(parts) > 1:
+            yield tuple(parts)
+
+
+def is_module(stem):
+    return stem.with_suffix(".py").is_file() or (stem / "__init__.py").is_file()
+
+
+def test_there_is_no_cycle_at_any_level():
+    """An import is an edge between the two siblings, modules or packages, at which its ends part."""
+    needs = defaultdict(set)
+    for path in PACKAGE.rglob("*.py"):
+        own = path.relative_to(PACKAGE.parent).with_suffix("").parts
+        for other in modules_imported_by(path):
+            other += ("__init__",) * PACKAGE.parent.joinpath(*other).is_dir()
+            at = next(at for at in range(1, len(own) + 1) if own[:at] != other[:at])
+            needs[".".join(own[:at])].add(".".join(other[:at]))
+    TopologicalSorter(needs).prepare()
+
+
+def test_only_the_gradebook_package_touches_the_database():
+    for path in set(PACKAGE.rglob("*.py")) - set(files_of("classroom/gradebook")):
+        assert not [name for name in imports(path) if name.startswith(("sqlalchemy", "nbgrader.api"))], path
+
+
+def test_no_exercise_reaches_into_the_hooks():
+    for path in files_of("exercises"):
+        assert not [name for name in imports(path) if name.startswith("autograder.graphs.hooks")], path
 
 
 def test_a_plain_import_loads_nothing_else():

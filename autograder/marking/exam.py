@@ -79,7 +79,7 @@ def compared(
     notes = [*marked.notes, *doubts]
     if not student:  # which explains all else that went wrong
         notes = [note for note in notes if note.kind != "doubt"]
-        if any(mark.attempted for mark in marked.marks if mark.role == "answer"):
+        if any(mark.attempted for mark in marked.marks if mark.cell in exam.questions):
             notes.append(Note("doubt", "No id was entered, so nothing says which variants were answered."))
     return replace(marked, marks=tuple(marks.values()), notes=tuple(notes))
 
