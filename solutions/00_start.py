@@ -1,14 +1,19 @@
 # %% [markdown]
 # # 00 · Start here
 #
-# In this course you build a research assistant with LangGraph, watch it outgrow a single graph, and split it
-# into **subgraphs** that you can test, reuse and debug. You need Python, but no API key and no network.
+# LangGraph is a Python library for programs that work in steps, such as an assistant that searches and then
+# calls a language model. The steps and their connections form a **graph**.
 #
-# This lesson covers the basics that the others rely on, and the tools that draw and check your work. By the
-# end you can build a graph that loops and one that calls a model. Allow about 30 minutes.
+# In this course you build a research assistant. When it becomes too large for one graph, you split it into
+# **subgraphs**: smaller graphs that you can test, reuse and debug one at a time. You need to know Python. You
+# need no API key and no network.
 #
-# Click the cell below and press **Shift+Enter**, which runs a cell and moves to the next. Every lesson begins
-# with a set-up cell like this one.
+# This lesson teaches the basics, and the tools that draw and check your work. By the end you can build a graph
+# that has a loop, and a graph that calls a model. Allow about 40 minutes.
+#
+# This page is a **notebook**, made of text cells and code cells. Click the code cell below and press
+# **Shift+Enter**. This runs the cell and moves to the next one. Every lesson begins with a set-up cell like
+# this, which imports what the lesson needs. Run each code cell when you reach it.
 
 # %% role="setup"
 # %load_ext autograder
@@ -25,13 +30,20 @@ model = chat_model()
 # %% [markdown]
 # ## State, nodes and edges
 #
-# The assistant looks things up with `search_library`, in a small library on five topics: tidal power,
-# honeybees, sleep and memory, sourdough, and urban heat. A search returns a list of documents, each with an
-# `id`, a `title` and a `text`. Here is the assistant's first version, in the three parts that every graph has.
+# Every graph has three parts:
 #
-# - The **state** is a dict that the steps share. A class, its **schema**, lists the keys.
-# - A **node** is a step: a function that takes the state and returns the keys that it wants to change.
-# - An **edge** says which node runs next.
+# - The **state** is a dict that all the steps share. Its **schema** is a class that lists its keys. We write
+#   it as a `TypedDict`, with the name and the type of each key.
+# - A **node** is one step. It is a function that takes the state and returns an **update**: a dict with only
+#   the keys that it wants to change. We say that the node **writes** those keys.
+# - An **edge** says which node runs next. `START` and `END` mark where a run begins and ends.
+#
+# You add the nodes and edges to a `StateGraph`, which is called the **builder**. Its `compile()` method then
+# returns a graph that can run.
+#
+# Here is the first version of the assistant. One node finds a fact, and another writes the reply. The course's
+# `search_library` searches a small library on five topics: tidal power, honeybees, sleep and memory, sourdough
+# bread, and urban heat. It returns a list of documents, each with an `id`, a `title` and a `text`.
 
 
 # %%
@@ -59,14 +71,16 @@ ask_builder.add_edge("respond", END)
 asker = ask_builder.compile()
 
 # %% [markdown]
-# `compile()` turns the builder into a graph that can run. The course's `xray` draws it:
+# A picture is the quickest way to see whether the edges are right. The course's `xray` draws a graph:
 
 # %% tags=["display-only"]
 xray(asker)
 
 # %% [markdown]
-# `invoke` runs it from `START` to `END`. Lessons often ask you to predict before you run a cell. Make up your
-# mind, then click your choice: the times that you are wrong are the ones you will remember.
+# To run a graph, call its `invoke` method with the first values of the state.
+#
+# Lessons often ask you to predict a result, because this tests what you have understood. Click a choice to see
+# whether it is right, and why. If it is wrong, try another. Predictions give no points.
 
 # %% [markdown] predict="result-keys"
 # `respond` runs last, and returns only `reply`. Which keys does the result have?
@@ -87,8 +101,8 @@ xray(asker)
 asker.invoke({"question": "What makes sourdough rise?"})
 
 # %% [markdown]
-# What a node returns is called an **update**. To watch each one reach the state, use the course's `trace`,
-# which runs a graph as `invoke` does and shows what each step wrote.
+# `invoke` gives only the end result. To see each step, use the course's `trace`. It runs the graph in the same
+# way, and shows the update from each node.
 
 # %% tags=["display-only"]
 trace(asker, {"question": "Do naps help memory?"})
@@ -96,22 +110,24 @@ trace(asker, {"question": "Do naps help memory?"})
 # %% [markdown]
 # ## Reducers
 #
-# Two nodes may write the same key. These two each put one topic on two lists, which differ only in how the
-# state declares them.
+# What happens when two nodes write the same key? It depends on the schema. The next graph has two lists, and
+# its nodes treat them in the same way. `plain` is declared as an ordinary list. `reduced` has something extra
+# in its declaration.
 
 # %% [markdown] predict="two-lists"
-# Both lists start as `["sleep"]`. One node writes `["tides"]` to each, and the next `["bees"]`. What is on
-# `plain` at the end?
+# Both lists start as `["sleep"]`. The first node writes `["tides"]` to each, and the second writes `["bees"]`.
+# What is `plain` at the end?
 #
 # - [ ] `["sleep", "tides", "bees"]`
 #   if: ["sleep", "tides", "bees"]
-#   why: That is `reduced`. Being a list does not make a key collect its writes.
+#   why: That is the value of `reduced`. A key does not collect its writes just because it is a list.
 # - [x] `["bees"]`
 #   if: ["bees"]
-#   why: Each write to a plain key replaces its value, list or not, so the last one stays.
+#   why: Each write to a plain key replaces its value, even if the value is a list. Only the last write stays.
 # - [ ] `["tides", "bees"]`
 #   if: ["tides", "bees"]
-#   why: The second node's write treats the first one's just as the first treated the input.
+#   why: LangGraph treats every write to a key in the same way. If the first write removes `"sleep"`, what does
+#   the second write do?
 #
 # value: shown[0]["plain"]
 
@@ -142,29 +158,33 @@ reader = reading_builder.compile()
 reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 
 # %% [markdown]
-# `Annotated` gives a key a **reducer**: a function that combines the old value with the write. Here it is
-# `operator.add`, so the new value is `old + write`, and a node returns only what it adds.
+# `Annotated[list[str], operator.add]` means "a list of strings, with the reducer `operator.add`". A **reducer**
+# is a function that combines a key's old value with the value that a node writes. `operator.add` is Python's
+# `+`, so the key becomes `old + written`. A node therefore returns only the items that it adds. We call a key
+# with no reducer a **plain** key.
 #
-# Your turn. An exercise has three cells: the task, your answer and a check. Run the answer and the check
-# once as they are, to see what the check looks for.
+# Now it is your turn. An exercise has three cells: the task, your answer and a check. First run the answer and
+# the check without changing them. The check then lists what it will test.
 
 # %% [markdown] task="two-steps"
 # ### Exercise: two-steps
 # *Easy · 3 points*
 #
-# Build `counter`, a compiled graph that runs the node `fetch` and then the node `tally`. Its input looks like
-# `{"question": "Why do bees dance?", "log": ["asked"]}`.
+# Build `counter`, a compiled graph that runs the node `fetch` and then the node `tally` ("to tally" means "to
+# count"). Its input looks like `{"question": "Why do bees dance?", "log": ["asked"]}`.
 #
 # - `fetch` is written for you. It writes `titles`, and adds `"fetch"` to `log`.
 # - `tally` writes `total`, the number of titles, and adds `"tally"` to `log`.
-# - `log` loses nothing: for the input above it ends as `["asked", "fetch", "tally"]`.
+# - `log` keeps all its entries. For the input above, it ends as `["asked", "fetch", "tally"]`.
 #
-# Replace each `...` with your code. Run the answer cell, then the check below it.
+# Replace each `...` with your code. Run the answer cell, then the check below it. After each change, run both
+# again.
 
 
 # %% answer="two-steps"
 def fetch(state):
-    return {"titles": [document.title for document in search_library(state["question"])], "log": ["fetch"]}
+    documents = search_library(state["question"])
+    return {"titles": [document.title for document in documents], "log": ["fetch"]}
 
 
 ### BEGIN SOLUTION
@@ -205,15 +225,20 @@ counter = count_builder.compile()
 check("two-steps", counter, points=3)
 
 # %% [markdown]
-# `check` runs your graph on inputs of its own and judges what happens, so any code that does the job passes.
-# When something is off, it says what it ran, what it expected, what it saw and the likely cause. Run it as
-# often as you like. Its card has more help, a click away, and so do these calls in any cell:
+# `check` runs your graph on its own inputs and looks at what happens, so any code that does the task passes.
+# Run it as often as you like.
 #
-# | Call | What it shows |
-# |---|---|
-# | `hint("two-steps")` | a nudge, and a stronger one each time you run it |
-# | `solution("two-steps")` | a worked answer and why it works (off if you take the course in a class) |
-# | `starter("two-steps")` | the answer cell as it was at first, if you want to begin again |
+# The result is a **card** with a list of tests. You get points for each test that passes. For a test that
+# fails, the card says what it ran, what it expected, what it saw, and the likely cause. Often it also lets you
+# go through that run step by step.
+#
+# If you need help, click it open at the bottom of the card, or make the call in any code cell:
+#
+# | On the card | In a cell | What you get |
+# |---|---|---|
+# | Hint 1, then Hint 2… | `hint("two-steps")` | a small hint first, and a larger one each time |
+# | The starter | `starter("two-steps")` | the answer cell as it was at first, so that you can begin again |
+# | The worked answer | `solution("two-steps")` | a full answer, and why it works (not available in a class) |
 
 # %% tags=["display-only"]
 hint("two-steps")
@@ -221,9 +246,13 @@ hint("two-steps")
 # %% [markdown]
 # ## Routing and loops
 #
-# A **conditional edge** chooses the next node while the graph runs. You give it a **router**: a function that
-# reads the state and returns a node's name. Name a node that has already run, and you have a loop. This one
-# drops words from a title until it fits in 24 characters.
+# Sometimes the next step depends on the state. A **conditional edge** chooses the next node while the graph
+# runs. You give it a **router**: a function that reads the state and returns the name of a node. If that node
+# has already run, the graph has a **loop**.
+#
+# This graph removes words from the end of a title until the title has at most 24 characters. Its router is
+# `after_drop`. The return type `Literal[...]` lists the names that the router can return, so that LangGraph can
+# draw them.
 
 
 # %%
@@ -251,26 +280,26 @@ title_builder.add_conditional_edges("drop_word", after_drop)
 title_builder.add_edge("capitalise", END)
 titler = title_builder.compile()
 
+# %% [markdown]
+# To see which way a run went, give its trace to `xray`. The path is green, and `×2` means that a node ran
+# twice. The dashed arrows are the router's choices.
+
 # %% tags=["display-only"]
 xray(titler, run=trace(titler, {"title": "Why cities are hotter than fields"}))
 
-# %% [markdown]
-# Given a run, `xray` marks the path taken and counts the visits. Dashed arrows are the router's choices, which
-# are known from the `Literal` in its signature.
-
 # %% [markdown] predict="short-title"
-# `"Bees dance"` fits already. What does the graph make of it?
+# `"Bees dance"` is already short enough. What is the title at the end of the run?
 #
 # - [ ] `"BEES DANCE"`
 #   if: "BEES DANCE"
 #   why: That would need a test before the first `drop_word`. Look at where the edge from `START` leads.
 # - [x] `"BEES"`
 #   if: "BEES"
-#   why: A router runs after its node and sees what the node has just written. So even a title that fitted has
-#   lost a word before anything is tested.
+#   why: A router runs after its node, and sees what the node has just written. So `drop_word` removes one word
+#   before the length is tested for the first time.
 # - [ ] `"Bees dance"`
 #   if: "Bees dance"
-#   why: Every way to `END` goes through `capitalise`, and through `drop_word` before it.
+#   why: Every path to `END` goes through `capitalise`, which changes the title to capital letters.
 #
 # value: shown[0].output["title"]
 
@@ -278,28 +307,57 @@ xray(titler, run=trace(titler, {"title": "Why cities are hotter than fields"}))
 trace(titler, {"title": "Bees dance"})
 
 # %% [markdown]
-# This loop ends because a title runs out of words. A loop that waits for a good result may wait for ever, so
-# it needs a counter, and the counter needs a first value. Listing a plain key in the state does not give it
-# one, as `title` shows when the input leaves it out:
+# ## A key with no value yet
+#
+# That loop always ends, because the title gets shorter each time. A loop that waits for a good result may never
+# end. It needs a counter, so that it can stop after some number of tries.
+#
+# But a counter needs a first value, and the schema does not give it one. A plain key is missing from the state
+# until the input or a node writes it. Here the input has no `title`, so `state["title"]` raises a `KeyError`.
+# `trace` shows the error at the node where it happened:
 
 # %% tags=["display-only"]
 trace(titler, {})
+
+# %% [markdown]
+# To read a key that may be missing, use the dict method `get`. `state.get("visits", 0)` returns the value of
+# `visits` if there is one, and the **default** `0` if there is none. So this node can count from the start:
+
+
+# %% tags=["display-only"]
+class VisitState(TypedDict):
+    visits: int
+
+
+def count_visit(state):
+    return {"visits": state.get("visits", 0) + 1}
+
+
+visit_builder = StateGraph(VisitState)
+visit_builder.add_node("count_visit", count_visit)
+visit_builder.add_edge(START, "count_visit")
+visit_builder.add_edge("count_visit", END)
+visitor = visit_builder.compile()
+
+print("with no value:", visitor.invoke({}))
+print("with a value: ", visitor.invoke({"visits": 4}))
 
 # %% [markdown] task="loop-until"
 # ### Exercise: loop-until
 # *Medium · 4 points*
 #
-# A search service sometimes comes back empty and works a moment later. Build `retrier`, a compiled graph that
-# tries again. Its input is like `{"query": "unicorns", "max_tries": 3}`, where `max_tries` is 1 or more. The
-# input has no `tries`.
+# A search service sometimes returns an empty list, and works a moment later. Build `retrier`, a compiled graph
+# that tries again. Its input looks like `{"query": "unicorns", "max_tries": 3}`, where `max_tries` is 1 or
+# more. The input has no `tries`.
 #
-# - The node `attempt` calls `search_library(query)` **once**, writes the list that it returns to `hits`, and
-#   keeps `tries` at the number of searches made so far.
-# - The graph goes back to `attempt` until there are hits, or it has searched `max_tries` times.
-# - Either way it ends with the node `report`, which is written for you.
+# - The node `attempt` calls `search_library` **once**, with the state's `query`. It writes the returned list to
+#   `hits`, and the number of searches made so far to `tries`.
+# - The graph goes back to `attempt` until `hits` is not empty, or until it has searched `max_tries` times.
+# - In both cases it ends with the node `report`, which is written for you.
 #
-# To see your loop give up, run `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell. (To add
-# one, click **+** in the notebook's toolbar.)
+# The library has nothing on unicorns. To see your loop stop at its limit, run
+# `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell. To add a cell, click **+** in the
+# notebook's toolbar.
 
 
 # %% answer="loop-until"
@@ -350,31 +408,44 @@ check("loop-until", retrier, points=4)
 # %% [markdown]
 # ## A model in a node
 #
-# The set-up cell made `model`. Unless you ask for a real one, it is a **fake**: a LangChain chat model that
-# puts its replies together from the library, at once and for free. A reply is a message, and its words are in
-# `.text`.
+# The set-up cell made `model`, a **chat model**: you send it text or messages, and it replies with a message.
+# This one is a **fake**. You call it like any chat model of LangChain, the library that LangGraph uses for
+# models. But it builds its replies from the course's documents, so it is fast and free.
+#
+# The words of a message are in its `.text`:
 
 # %% tags=["display-only"]
 model.invoke("How do honeybees communicate?").text
 
 # %% [markdown]
-# A graph that holds a conversation can use `MessagesState`, LangGraph's ready-made state. It has one key,
-# `messages`, with a reducer that appends new messages. A `HumanMessage` is the user's turn, and so is a bare
-# string. A `SystemMessage` gives the model its instructions.
+# A conversation is a list of messages, of three main types:
 #
-# There is also a shorter way to build a straight line. `add_sequence` adds each function as a node under its
-# own name, or under another if you give a `(name, function)` pair, and joins them in order. You still add the
-# edge from `START`. The edge to `END` is optional: a run ends when no node is next.
+# - A `HumanMessage` comes from the user. A plain string in the list counts as one too.
+# - An `AIMessage` is a reply from the model.
+# - A `SystemMessage` gives the model its instructions.
+#
+# LangGraph has a schema for conversations, `MessagesState`. It has one key, `messages`, with a reducer that
+# adds new messages to the end. In the next graph, one node adds a document to the conversation. The other sends
+# the model an instruction, followed by the whole conversation.
+#
+# The cell also shows a shorter way to build a graph:
+#
+# - `add_sequence` adds several nodes and connects them in order. Each node gets the name of its function. For
+#   another name, give a pair: `("name", function)`.
+# - You still add the edge from `START`. The edge to `END` is optional, because a run ends when no node is next.
+# - Each `add_` method returns the builder, so you can write the next call directly after it.
 
 
 # %%
 def add_source(state):
-    documents = search_library(state["messages"][-1].text)
+    documents = search_library(state["messages"][-1].text)  # [-1] is the last message
     return {"messages": [HumanMessage(f"Source: {documents[0] if documents else 'none'}")]}
 
 
 def call_model(state):
-    return {"messages": [model.invoke([SystemMessage("Summarise the source."), *state["messages"]])]}
+    # The * puts each message of the conversation into this new list.
+    prompt = [SystemMessage("Summarise the source."), *state["messages"]]
+    return {"messages": [model.invoke(prompt)]}
 
 
 chat_builder = StateGraph(MessagesState).add_sequence([add_source, ("answer", call_model)])
@@ -384,18 +455,18 @@ chat = chat_builder.add_edge(START, "add_source").compile()
 xray(chat)
 
 # %% [markdown] predict="message-count"
-# One message goes in. How many come out?
+# The input has one message. How many messages does the result have?
 #
 # - [ ] One: the model's reply
 #   if: 1
-#   why: It would be, if `messages` were a plain key. It has a reducer.
+#   why: That would be right if `messages` were a plain key. But it has a reducer.
 # - [x] Three
 #   if: 3
-#   why: The question, the source and the reply. The system message went to the model, but no node returned it,
-#   so it is not in the state.
+#   why: They are the question, the source and the reply. The system message went to the model, but no node
+#   returned it, so it is not in the state.
 # - [ ] Four, with the system message
 #   if: 4
-#   why: The state gets what a node returns, not what it sends to the model.
+#   why: The state gets what a node returns, not what the node sends to the model.
 #
 # value: sum(line.startswith(("human: ", "ai: ", "system: ")) for line in printed.splitlines())
 
@@ -404,22 +475,24 @@ for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]
     print(f"{message.type}: {message.text}")
 
 # %% [markdown]
-# ## A real model, if you want one
+# ## A real model (optional)
 #
-# The whole course works on the fake. To run the lessons on a real model, save these two lines as `.env` in
-# the course's folder, beside `start.py`, and run the set-up cell again:
+# The whole course works with the fake model. To use a real one, you need an **API key**, which is a password
+# from the model's provider. In a text editor, save these two lines as a file named `.env`, in the folder that
+# has `start.py`. Then run the set-up cell again.
 #
 # ```
 # COURSE_MODEL=openai:gpt-4.1-mini
 # OPENAI_API_KEY=your-key
 # ```
 #
-# `chat_model()` then returns that model, and your provider charges for its calls. A key alone changes nothing,
-# and checks always use the fake. Keep keys in `.env` and never in a notebook, which you may share one day.
+# `chat_model()` now returns that model, and your provider charges you for its calls. Checks still use the fake,
+# and so does everything else if the file has only the key. To go back, write `COURSE_MODEL=fake` and run the
+# set-up cell again. Never put a key in a notebook, because you may share the notebook later.
 #
-# In a project of your own there is no `chat_model()`, and two calls do its job. `load_dotenv` copies `.env`
-# into the environment, and `init_chat_model` builds a model from its name and finds the key there. This cell
-# calls neither. Once you have a `.env`, change `False` to `True` to try them.
+# Your own projects will not have `chat_model()`. Two calls do the same job. `load_dotenv` copies the lines of
+# `.env` into environment variables. `init_chat_model` builds a model from its name, and reads the key from those
+# variables. When you have a `.env`, you can try them: change `False` to `True` in this cell.
 
 # %% tags=["display-only"]
 import os
@@ -439,14 +512,16 @@ print("The lessons are using", type(model).__name__)
 # %% [markdown]
 # ## Before you leave a lesson
 #
-# A notebook remembers everything that you have run, even code that you have since changed or deleted.
+# Your code runs in a Python process called the **kernel**. The kernel remembers everything that you have run,
+# even code that you later changed or deleted. This can give surprising results.
 
 # %% [markdown] predict="redefined-node"
-# This cell builds a graph and then defines its node anew. Which version runs?
+# This cell builds a graph, and then defines the node's function a second time. Which version does the graph run?
 #
 # - [x] The old version
 #   if: "the old version"
-#   why: A compiled graph keeps the functions that it was built with, until you build it again.
+#   why: A compiled graph keeps the functions that it was built with. After you change a node, run the code that
+#   builds the graph again.
 # - [ ] The new version
 #   if: "the new version"
 #   why: The graph was given the function itself, not its name. The second `def` makes another function.
@@ -469,34 +544,43 @@ def sign(state):
 signer.invoke({"question": "Which version?"})["reply"]
 
 # %% [markdown]
-# What a check sees is what you have run, which is not always what is on the page. So end each lesson like this:
+# A check tests what is in the kernel, which is not always what is on the page. So end each lesson like this:
 #
-# 1. Choose **Kernel › Restart Kernel and Run All Cells**, and look at the checks.
-# 2. Save with **Ctrl+S** (**Cmd+S** on a Mac).
-# 3. For your progress, click **Course home** in the toolbar. To run all your notebooks afresh, as a grader
-#    would, choose **File › New › Terminal** and run `course check`. (Outside JupyterLab, that is
-#    `python start.py check`, in the course's folder.)
-# 4. In a class, hand in the lesson's `.ipynb` file. The grader runs it from top to bottom too, so keep each
-#    answer in its answer cell and leave the check cells as they are.
+# 1. Choose **Kernel › Restart Kernel and Run All Cells**, and look at the checks again.
+# 2. Click **Course home** in the notebook's toolbar. This saves your notebook and opens the home page, which
+#    shows your points and marks each exercise: ✓ passed, ✗ not yet, ✎ edited but not checked, ○ not begun.
+#
+# The home page shows the results of your last checks. To run all your saved notebooks from the top, as a grader
+# does, choose **File › New › Terminal** and type `course check`. Outside JupyterLab, the same command is
+# `python start.py check`.
+#
+# **In a class,** hand in the lesson's `.ipynb` file. It is in the folder `work`, under the assignment's name.
+# Keep each answer in its answer cell. `course check` shows your score before you hand in, except for hidden
+# tests and answers that are marked by hand.
 #
 # ## When you come back
 #
-# Run `python start.py` again. The course opens on its home page, where **Continue** takes you to the place
-# where you stopped. Your code and its old outputs are there, but the kernel is new and has run none of it. A
-# cell that needs the cells above it says so, with a button that runs them. In the menus, that is
-# **Run › Run All Above Selected Cell**.
+# 1. Run `python start.py` again. The course opens on its home page.
+# 2. Click **Continue** to go to the place where you stopped.
+# 3. Your code and its old outputs are there, but the kernel is new and has run nothing. Click the cell where
+#    you want to work, and choose **Run › Run All Above Selected Cell**. If you forget this, a cell that needs
+#    the cells above tells you, and shows a button that runs them.
 #
 # ## Recap
 #
-# - A node takes the state and returns an update. Edges set the order, and `compile()` makes it runnable.
+# - A node takes the state and returns an update. Edges set the order. `compile()` makes a graph that can run.
 # - A write replaces a key's value, unless the key has a reducer.
-# - A router runs after its node and names the next one. Give a loop a counter, and the counter a first value.
-# - `MessagesState` holds a conversation, and `add_sequence` builds a straight line.
-# - `xray` draws a graph, `trace` shows a run and `check` judges an answer. These come with the course, and are
-#   not part of LangGraph.
+# - A router runs after its node, and names the next node.
+# - A plain key is missing until something writes it. Read a loop's counter with `state.get("key", 0)`.
+# - `MessagesState` holds a conversation. `add_sequence` adds nodes that run one after another.
+# - `xray` draws a graph, `trace` shows a run, and `check` tests an answer. These belong to the course, not to
+#   LangGraph.
 #
 # **Further reading:** the [Graph API overview](https://docs.langchain.com/oss/python/langgraph/graph-api) in
 # LangGraph's docs.
 #
+# **Practice:** from lesson 02 on, the [practice notebook](practice.ipynb) has a new subgraph problem for you
+# each time. The home page links to it, and shows which topics to repeat.
+#
 # **Next:** [01 · The monolith problem](01_monolith_problem.ipynb), where the assistant grows to fourteen nodes
-# and starts to go wrong.
+# and starts to give wrong answers.

@@ -1,12 +1,12 @@
 # %% [markdown]
 # # 01 · The monolith problem
 #
-# The research assistant was a success, so people asked for more: several searches, ranked findings, a word
-# limit, references. Each request added a node and a key or two. Every one of those nodes is simple, and the
-# assistant now gives wrong answers.
+# People liked the research assistant, so they asked for more: several searches, ranked findings, a word limit,
+# references. Each request added a node and one or two keys. Every node is simple, but the assistant now gives
+# wrong answers.
 #
-# By the end you can name four problems of one large graph, find where to cut it, and tell when cutting is not
-# worth it. Allow about 45 minutes.
+# By the end you can name four problems of one large graph, find where to split it, and tell when a split does
+# not help. Allow about 45 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -22,8 +22,14 @@ model = chat_model()
 # %% [markdown]
 # ## Fourteen nodes, twenty keys
 #
-# Here is all of it, in one graph with one state: a **monolith**. Skim it as you would a colleague's code. The
-# headings mark its three phases.
+# A program that is all one piece is called a **monolith**. Here is the whole assistant, as one graph with one
+# state. It works in three **phases**, or groups of steps, which the comments mark:
+#
+# 1. **Research** plans three searches, runs them in a loop, and takes one claim from each source.
+# 2. **Analysis** chooses the best claims, and asks the model for a first text, the `draft`.
+# 3. **Writing** shortens the draft in a loop, and adds references.
+#
+# You do not need to understand every line. Read it quickly, and notice which keys the nodes use.
 
 
 # %%
@@ -69,13 +75,14 @@ def after_search(state) -> Literal["search", "dedupe"]:
     return "search" if state["attempts"] < len(state["queries"]) else "dedupe"
 
 
-def dedupe(state):
+def dedupe(state):  # removes duplicates
     sources = list(dict.fromkeys(state["hits"]))
     return {"sources": sources, "repeats": len(state["hits"]) - len(sources)}
 
 
 def pick_terms(state):
-    return {"terms": [word.strip("?").lower() for word in state["question"].split() if len(word) > 4]}
+    words = state["question"].split()
+    return {"terms": [word.strip("?").lower() for word in words if len(word) > 4]}
 
 
 def extract(state):
@@ -84,12 +91,14 @@ def extract(state):
 
 # Analysis
 def weigh(state):
-    return {"weights": [sum(term in text.lower() for term in state["terms"]) for _, text in state["claims"]]}
+    texts = [text.lower() for _, text in state["claims"]]
+    return {"weights": [sum(term in text for term in state["terms"]) for text in texts]}
 
 
 def select(state):
-    ranked = sorted(zip(state["weights"], state["claims"], strict=True), key=lambda pair: -pair[0])
-    return {"findings": [claim for _, claim in ranked[:3]], "confidence": max(state["weights"], default=0)}
+    pairs = zip(state["weights"], state["claims"], strict=True)
+    ranked = [claim for _, claim in sorted(pairs, key=lambda pair: -pair[0])]
+    return {"findings": ranked[:3], "confidence": max(state["weights"], default=0)}
 
 
 def after_select(state) -> Literal["warn", "compose"]:
@@ -97,12 +106,13 @@ def after_select(state) -> Literal["warn", "compose"]:
 
 
 def warn(state):
-    return {"caveat": f"Take care: no source has more than {state['confidence']} of your terms."}
+    return {"caveat": f"Warning: the best source has only {state['confidence']} of your terms."}
 
 
 def compose(state):
     facts = "\n".join(f"[{source}] {text}." for source, text in state["findings"])
-    return {"title": state["question"], "draft": model.invoke(f"Summarise, citing each [id]:\n{facts}").text}
+    reply = model.invoke(f"Summarise, citing each [id]:\n{facts}")
+    return {"title": state["question"], "draft": reply.text}
 
 
 # Writing
@@ -121,11 +131,13 @@ def shorten(state):
 
 
 def cite(state):
-    return {"references": [source for source, _ in state["findings"] if source in state["draft"]]}
+    ids = [source for source, _ in state["findings"]]
+    return {"references": [source for source in ids if source in state["draft"]]}
 
 
 def publish(state):
-    footer = f"{state['length']} words. Sources: {', '.join(state['references'])}. {state.get('caveat', '')}"
+    references = ", ".join(state["references"])
+    footer = f"{state['length']} words. Sources: {references}. {state.get('caveat', '')}"
     return {"answer": "\n".join([state["title"], state["draft"], footer])}
 
 
@@ -141,12 +153,27 @@ builder.add_sequence([cite, publish]).add_edge("publish", END)
 monolith = builder.compile()
 
 # %% [markdown]
-# ## Problem 1: every phase shares the scratch space
+# ## Problem 1: every phase shares every key
 #
-# If the draft is over `max_words`, the graph goes round `measure` and `shorten`, dropping a sentence each time,
-# twice at most. The fake model's draft has three sentences, and the first alone would fit.
+# The writing phase should keep the answer short. If the draft has more than `max_words` words, `shorten` removes
+# its last sentence and `measure` counts again. This may happen twice.
+
+# %% [markdown] predict="word-limit"
+# The fake model's draft has three sentences and 53 words. Its first sentence alone has fewer than 35 words. What
+# happens when `max_words` is 35?
 #
-# **Predict:** will the answer keep to 35 words?
+# - [ ] The draft is shortened until it fits
+#   if: "fits"
+#   why: The writing loop would do that if it were alone. Read `after_measure`, and look for other nodes that
+#   write the keys it reads.
+# - [ ] The run stops with an error
+#   if: "error"
+#   why: LangGraph knows nothing about the word limit, and every key that a node reads has a value.
+# - [x] The draft stays too long, with no error
+#   if: "too long"
+#   why: The draft keeps all 53 words, and nothing warns you. The next cells find the reason.
+#
+# value: "error" if run.error else "fits" if run.output["length"] <= 35 else "too long"
 
 # %% tags=["display-only"]
 order = {"request": "How does tidal power make electricity?", "max_words": 35}
@@ -154,14 +181,15 @@ run = trace(monolith, order)
 print(run.output["answer"])
 
 # %% [markdown]
-# The fake's answer is well over, and nothing raised an error. Draw the run, and look for `shorten`:
+# To see why, draw the run. Nodes that ran are green. Look for `shorten`:
 
 # %% tags=["display-only"]
 xray(monolith, run=run)
 
 # %% [markdown]
-# It never ran. The router before it, `after_measure`, looks at `excess` and `attempts`. A trace keeps its
-# steps, so we can ask who wrote those:
+# The router `after_measure` decides whether `shorten` runs. It reads two keys: `excess`, the number of words
+# over the limit, and `attempts`. Which nodes wrote them? A trace has a list of `steps`, and each step has the
+# update that it `wrote`:
 
 # %% tags=["display-only"]
 for step in run.steps:
@@ -170,28 +198,29 @@ for step in run.steps:
             print(f"{step.name} wrote {key} = {step.wrote[key]}")
 
 # %% [markdown]
-# The search loop and the shortening loop both count in `attempts`. The searches have used up the writer's two
-# tries before the writer starts. Each loop is right by itself, and the bug lies between them.
+# The search loop and the writing loop both count in `attempts`. After three searches it is already 3, so the
+# writing loop has no tries left. Each loop is correct alone. The bug appears only when they share a state.
 #
-# `attempts` is a **scratch** key: working space that matters to one phase only. In a single graph there is no
-# such thing as a local variable that lasts for a few nodes. Every key is global, and whoever adds one must know
-# all the others.
+# `attempts` is a **scratch key**: a key for temporary values that only one phase needs. When one phase's scratch
+# value affects another phase, we call it a **leak**. A single graph cannot prevent leaks, because every key is
+# like a global variable. Before you add a key, you must know all the others.
 
 # %% [markdown] task="find-the-leak"
 # ### Exercise: find-the-leak
 # *Easy · 3 points*
 #
-# `fact_sheet` researches a topic, reviews what it found, and lays out a sheet. Its review finds problems in
-# perfectly good research. Run the cell, then try `trace(fact_sheet, {"topic": "honeybees"})` in a new one.
+# The graph `fact_sheet` researches a topic, reviews what it found, and writes a short page, the `sheet`. It has
+# a bug: the review counts problems even when the research is good. To see this, run the answer cell. Then run
+# `trace(fact_sheet, {"topic": "honeybees"})` in a new cell.
 #
-# Find the leak and repair it, so that both phases do their jobs:
+# Find the leak and repair it, so that both phases work:
 #
-# - `problem_count` counts the review's complaints: one for fewer than two documents, and one if any document
-#   has more than 40 words. So it is 0, 1 or 2.
-# - `sheet` has the topic, the first document's text, and a `See also:` line for each other document,
-#   each on a line of its own. Nothing else appears on it, and so no complaint.
+# - `problem_count` is the number of complaints from the review. There is one complaint if there are fewer than
+#   two documents, and one if any document has more than 40 words. So the count is 0, 1 or 2.
+# - `sheet` has the topic, the first document's text, and a `See also:` line for each other document. Each is on
+#   its own line. The sheet has nothing else, so it never shows a complaint.
 #
-# The input stays just a `topic`. You may change the state and any node.
+# The input is still only a `topic`. You may change the state and any node.
 
 
 # %% answer="find-the-leak"
@@ -233,7 +262,8 @@ for step in run.steps:
 #:     return {"sheet": "\n".join([state["topic"], *state["notes"]])}
 #:
 #:
-#: sheet_steps = [fetch, quote_first, list_others, review_breadth, review_length, count_problems, lay_out]
+#: sheet_steps = [fetch, quote_first, list_others]
+#: sheet_steps += [review_breadth, review_length, count_problems, lay_out]
 #: fact_sheet = StateGraph(SheetState).add_sequence(sheet_steps).add_edge(START, "fetch").compile()
 class SheetState(TypedDict):
     topic: str
@@ -273,7 +303,8 @@ def lay_out(state):
     return {"sheet": "\n".join([state["topic"], *state["notes"]])}
 
 
-sheet_steps = [fetch, quote_first, list_others, review_breadth, review_length, count_problems, lay_out]
+sheet_steps = [fetch, quote_first, list_others]
+sheet_steps += [review_breadth, review_length, count_problems, lay_out]
 fact_sheet = StateGraph(SheetState).add_sequence(sheet_steps).add_edge(START, "fetch").compile()
 ### END SOLUTION
 
@@ -283,65 +314,115 @@ check("find-the-leak", fact_sheet, points=3)
 # %% [markdown]
 # ## Problem 2: you cannot test one part
 #
-# A test of the shortening loop would need only a draft and a limit. You can call `shorten` by itself, but the
-# loop is in the edges, and those belong to the monolith.
+# A test of the writing loop should need only a draft and a limit. You can call the function `shorten` alone. But
+# the loop is made of edges, and the edges belong to the monolith. So we try to test it through the monolith.
+
+# %% [markdown] predict="test-draft"
+# We put a test draft in the input. Which draft does `measure` receive?
 #
-# **Predict:** we put a test draft in the input. Is it the one that `measure` gets?
+# - [ ] Our test draft
+#   if: "ours"
+#   why: The input only gives the state its first values. Other nodes run before `measure`: does one of them
+#   write `draft`?
+# - [x] A draft from the model
+#   if: "the model's"
+#   why: A run always begins at `START`. All the searches and two model calls run first, and `compose` replaces
+#   our draft.
+# - [ ] Our draft, with the model's added to it
+#   if: "both"
+#   why: That would need a reducer, and `draft` is a plain key.
+#
+# value: {(True, False): "ours", (False, True): "the model's", (True, True): "both"}[
+#     "One two" in received, "(fake model)" in received]
 
 # %% tags=["display-only"]
 test_run = trace(monolith, {**order, "draft": "One two. Three four. Five six.", "max_words": 3})
+received = test_run.visits("measure")[0].input["draft"]  # at the first visit to measure
 print("steps before measure:", test_run.paths.index("measure"))
-print("the draft it was given:", test_run.visits("measure")[0].input["draft"][:60], "…")
+print("the draft that it received:", received[:60], "…")
 
 # %% [markdown]
-# No. A run begins at `START`, so the test pays for all the searches and two model calls, and then `compose`
-# overwrites its draft. When such a test fails, any of those steps may be the reason.
+# Look at the number of steps. If this test fails, any of them may be the cause.
 #
 # ## Problem 3: you cannot reuse one part
 #
-# Another team wants to rank the claims in its own documents. There is no "ranking" to import, so they pick out
-# the three functions that seem to do it, and copy the wiring and the twenty-key state.
+# Another team wants to rank the claims in its own documents. There is no ranking graph that they can import. So
+# they take the three functions that seem to do the job, and copy the edges and the state with its twenty keys.
+
+# %% [markdown] predict="borrowed-nodes"
+# They run `extract`, `weigh` and `select`, with `sources` and a `question` as the input. What happens?
 #
-# **Predict:** they supply `sources` and a `question`. Is that enough?
+# - [x] A node raises a `KeyError`
+#   if: "KeyError"
+#   why: `weigh` also reads `terms`. That key comes from `pick_terms`, a node that they did not take.
+# - [ ] They get ranked findings
+#   if: "findings"
+#   why: That needs a value for every key that the three functions read. Compare what `weigh` reads with what
+#   the input and `extract` give it.
+# - [ ] The run ends with no findings and no error
+#   if: "nothing"
+#   why: A key that nothing has written is not empty. It is missing from the state.
+#
+# value: (type(shown[0].error).__name__ if shown[0].error
+#     else "findings" if shown[0].output.get("findings") else "nothing")
 
 # %% tags=["display-only"]
-borrowed = StateGraph(AssistantState).add_sequence([extract, weigh, select]).add_edge(START, "extract")
-trace(borrowed.compile(), {"sources": search_library("sourdough"), "question": "Why is sourdough sour?"})
+borrowed = StateGraph(AssistantState).add_sequence([extract, weigh, select])
+borrowed.add_edge(START, "extract")
+their_input = {"sources": search_library("sourdough"), "question": "Why is sourdough sour?"}
+trace(borrowed.compile(), their_input)
 
 # %% [markdown]
-# `weigh` also needs `terms`, from a node that they did not pick. Nothing says what a part needs: you find out
-# one `KeyError` at a time. And once their copy works, your later changes to the wiring never reach it.
+# The schema lists twenty keys, but it does not say which of them one part needs. The team must read every
+# function to find out. And when you later improve your edges, their copy does not change.
 #
-# ## Problem 4: the routes multiply
+# ## Problem 4: there are too many routes
 #
-# The search loop goes round one to three times, `warn` runs or does not, and `measure` is meant to run one
-# to three times.
+# A **route** is one possible path from `START` to `END`. A full test tries every route. The next cell counts the
+# routes along the monolith's edges, with at most three visits to each node. You do not need to study its code.
+
+# %% [markdown] predict="route-count"
+# `search` runs one, two or three times. `warn` runs or does not run. `measure` should run one, two or three
+# times. How many routes are there?
 #
-# **Predict:** how many different routes lead from `START` to `END`?
+# - [ ] 3
+#   if: 3
+#   why: That is the number of routers. Each router makes more than one route.
+# - [ ] 8
+#   if: 8
+#   why: That is 3 + 2 + 3. But each choice in one phase can be followed by any choice in the next phase.
+# - [x] 18
+#   if: 18
+#   why: The choices multiply: 3 × 2 × 3. Three independent parts would have only 3 + 2 + 3 routes to test,
+#   plus the keys that they pass to each other.
+#
+# value: shown[0]
 
 
 # %% tags=["display-only"]
 def count_routes(edges, path):
     if path[-1] == END:
         return 1
-    onward = [edge.target for edge in edges if edge.source == path[-1] and path.count(edge.target) < 3]
+    targets = [edge.target for edge in edges if edge.source == path[-1]]
+    onward = [node for node in targets if path.count(node) < 3]
     return sum(count_routes(edges, [*path, node]) for node in onward)
 
 
 count_routes(monolith.get_graph().edges, [START])
 
 # %% [markdown]
-# 3 × 2 × 3. While any node may touch any key, each combination can behave differently, and the `attempts` bug
-# is just such a case: how often one loop ran decides what the other may do. Three parts that could not reach
-# into each other would have 3 + 2 + 3 = 8 routes to test, and the hand-overs between them.
+# When any node can change any key, each route can behave differently. The `attempts` bug is an example: the
+# number of searches decides what the writing loop may do.
 #
-# ## Where to cut
+# ## Where to split
 #
-# The cure for all four problems is the one that you use for a long function. Split it into **modules**: parts with
-# one job each, which share a few keys and keep the rest **private**.
+# All four problems have the same solution as a function that is too long. Split the graph into **modules**:
+# parts that each do one job. A module shares a few keys with the others. Its other keys are **private**, which
+# means that nothing outside the module uses them.
 #
-# To find the parts, follow the data. This table lists what each node reads and writes, with a router's reads
-# counted under the node before it. The row `caller` stands for whoever invokes the graph.
+# To find the modules, look at which nodes use the same keys. The dict `USES` lists what each node reads and
+# writes. What a router reads is listed under the node before it. The row `caller` is the code that invokes the
+# graph: it writes the input and reads the answer.
 
 # %%
 USES = {
@@ -353,16 +434,25 @@ USES = {
     "pick_terms": {"reads": {"question"}, "writes": {"terms"}},
     "extract": {"reads": {"sources"}, "writes": {"claims"}},
     "weigh": {"reads": {"claims", "terms"}, "writes": {"weights"}},
-    "select": {"reads": {"claims", "weights", "confidence"}, "writes": {"findings", "confidence"}},
+    "select": {
+        "reads": {"claims", "weights", "confidence"},
+        "writes": {"findings", "confidence"},
+    },
     "warn": {"reads": {"confidence"}, "writes": {"caveat"}},
     "compose": {"reads": {"question", "findings"}, "writes": {"title", "draft"}},
-    "measure": {"reads": {"draft", "max_words", "excess", "attempts"}, "writes": {"length", "excess"}},
+    "measure": {
+        "reads": {"draft", "max_words", "excess", "attempts"},
+        "writes": {"length", "excess"},
+    },
     "shorten": {"reads": {"draft", "attempts"}, "writes": {"draft", "attempts"}},
     "cite": {"reads": {"findings", "draft"}, "writes": {"references"}},
-    "publish": {"reads": {"title", "draft", "length", "references", "caveat"}, "writes": {"answer"}},
+    "publish": {
+        "reads": {"title", "draft", "length", "references", "caveat"},
+        "writes": {"answer"},
+    },
 }
 
-PHASES = {  # as the headings in the code have them
+PHASES = {  # the same as the comments in the monolith's code
     "research": ["tidy", "plan", "search", "dedupe", "pick_terms", "extract"],
     "analysis": ["weigh", "select", "warn", "compose"],
     "writing": ["measure", "shorten", "cite", "publish"],
@@ -372,13 +462,20 @@ PHASES = {  # as the headings in the code have them
 # ### Exercise: key-owners
 # *Medium · 4 points*
 #
-# Write `private_keys(uses, phases)`, for any two tables shaped like `USES` and `PHASES`. It returns a dict with
-# every phase's name, and for each the set of keys that are private to it, which may be empty.
+# Write the function `private_keys(uses, phases)`. It must work for any two dicts with the same form as `USES`
+# and `PHASES`. It returns a dict that maps the name of every phase to the set of its private keys. A set may be
+# empty.
 #
-# A key is private to a phase if some node of that phase reads or writes it, and no row of `uses` **outside
-# that phase** does. That includes rows in no phase, such as `caller`.
+# A key is private to a phase if both of these are true:
 #
-# In `private_keys(USES, PHASES)`, for example, `queries` is private to `research` and `request` is not.
+# - At least one node of that phase reads or writes it.
+# - No row of `uses` **outside that phase** reads or writes it. This includes rows that are in no phase, such as
+#   `caller`.
+#
+# For example, in `private_keys(USES, PHASES)`, `queries` is private to `research`, and `request` is not.
+#
+# Python's set operators help here. `a | b` has the items that are in either set. `a - b` has the items of `a`
+# that are not in `b`.
 
 
 # %% answer="key-owners"
@@ -388,7 +485,10 @@ def private_keys(uses, phases):
     def touched_by(nodes):
         return {key for node in nodes for key in uses[node]["reads"] | uses[node]["writes"]}
 
-    return {phase: touched_by(nodes) - touched_by(set(uses) - set(nodes)) for phase, nodes in phases.items()}
+    def private_to(nodes):
+        return touched_by(nodes) - touched_by(set(uses) - set(nodes))
+
+    return {phase: private_to(nodes) for phase, nodes in phases.items()}
     ### END SOLUTION
 
 
@@ -396,21 +496,24 @@ def private_keys(uses, phases):
 check("key-owners", private_keys, points=4)
 
 # %% [markdown]
-# A key **crosses** if nodes in two or more modules read or write it. Each crossing key is something that the
-# modules' authors must agree on, so fewer is better. The headings in the code grew by accident, and eight keys
-# cross between them: `question`, `attempts`, `terms`, `claims`, `findings`, `caveat`, `title` and `draft`.
+# A key **crosses** between modules if nodes in two or more modules read or write it. The authors of those
+# modules must agree on what the key means, so fewer crossing keys are better.
+#
+# Nobody planned the three phases in `PHASES`, and eight keys cross between them: `question`, `attempts`,
+# `terms`, `claims`, `findings`, `caveat`, `title` and `draft`.
 
 # %% [markdown] task="cut-modules"
 # ### Exercise: cut-modules
 # *Medium · 3 points*
 #
-# Find a better cut. Set `modules` to a dict shaped like `PHASES`, with names of your choice, in which:
+# Find a better way to split the nodes. Set `modules` to a dict with the same form as `PHASES`. You choose the
+# names of the modules.
 #
-# - there are three modules, each with at least four nodes;
-# - each of the monolith's fourteen nodes is in exactly one (`caller` is not a node, and plays no part here);
-# - at most **five** keys cross, going by `USES`.
+# - There are three modules, each with at least four nodes.
+# - Each of the fourteen nodes is in exactly one module. `caller` is not a node, so ignore it here.
+# - At most **five** keys cross, according to `USES`.
 #
-# More than one cut will do. If too many keys cross in yours, the check names them.
+# There is more than one right answer. If too many keys cross in yours, the check lists them.
 
 # %% answer="cut-modules"
 ### BEGIN SOLUTION
@@ -426,10 +529,13 @@ modules = {
 check("cut-modules", modules, points=3)
 
 # %% [markdown]
-# ## What a module buys
+# ## What a module gives you
 #
-# In LangGraph, a module is a graph of its own that runs inside another: a **subgraph**. Here is a taste. The
-# shortening loop gets its own state and keeps its three functions, unchanged.
+# In LangGraph, a module is a separate graph that runs inside another graph: a **subgraph**. As a first example,
+# we give the writing loop its own graph and its own state. Its three functions do not change.
+#
+# The router `after_measure` returns `"cite"` when it has finished, but this small graph has no such node. So we
+# give `add_conditional_edges` a **path map**: a dict that says where each of the router's answers leads.
 
 
 # %%
@@ -443,8 +549,12 @@ class TrimState(TypedDict):
 
 trim_builder = StateGraph(TrimState).add_node("measure", measure).add_node("shorten", shorten)
 trim_builder.add_edge(START, "measure").add_edge("shorten", "measure")
-trim_builder.add_conditional_edges("measure", after_measure, {"shorten": "shorten", "cite": END})
+path_map = {"shorten": "shorten", "cite": END}
+trim_builder.add_conditional_edges("measure", after_measure, path_map)
 trimmer = trim_builder.compile()
+
+# %% [markdown]
+# Now we can test the loop alone, with our own draft:
 
 # %% tags=["display-only"]
 trim_run = trace(trimmer, {"draft": "One two. Three four. Five six.", "max_words": 3})
@@ -452,37 +562,38 @@ print(trim_run.output["draft"])
 xray(trimmer, run=trim_run)
 
 # %% [markdown]
-# The loop was sound all along. (The dict given to `add_conditional_edges` maps the router's answers to nodes,
-# so that `"cite"` now means the end.) As a graph of its own, it has none of the four problems:
+# The loop works. As a separate graph, it has none of the four problems:
 #
-# 1. Its `attempts` is in its own state. The next two lessons show how to keep it there inside a larger graph.
-# 2. The test that we could not write takes one line and no model.
-# 3. Any team can import `trimmer`, wiring included.
-# 4. It has three routes, not eighteen.
+# 1. Its `attempts` is in its own state. The next two lessons show how to keep it private inside a larger graph.
+# 2. Its test takes one line and no model call.
+# 3. Any team can import `trimmer`, with its edges.
+# 4. It has only three routes.
 #
-# ## When not to make one
+# ## When not to make a subgraph
 #
-# A module has a price: a second state to keep up, keys to pass in and out, and one more level to look through
-# when you debug. Keep plain functions as the nodes of the graph you have when the part:
+# A subgraph also has costs. You maintain a second state, you pass keys in and out, and you have one more level
+# to look through when you debug. Keep a part as ordinary function nodes in these cases:
 #
-# - is only **a step or two** in a row. A function can already be named, tested and shared.
-# - has **no loop or branch**, and no scratch keys. There is no wiring to protect and nothing to hide.
-# - would need **ten keys each way**. It is tangled with its neighbours, and a boundary only adds paperwork.
+# - It is only **one or two steps**. You can already name, test and share a function.
+# - It has **no loop or branch** between nodes, and no scratch keys. (A branch is a choice made by a router.)
+#   Then it has no edges worth sharing, and nothing to keep private.
+# - It needs **many keys in and many keys out**, such as ten of each. Then it depends too much on the other nodes,
+#   and a subgraph only adds work.
 
 # %% [markdown] task="graph-or-function"
 # ### Exercise: graph-or-function
 # *Easy · 3 points*
 #
-# For each case, choose `"subgraph"`, or `"function"` to keep it as one or more plain function nodes.
+# For each case, choose `"subgraph"`, or choose `"function"` to keep it as one or more ordinary function nodes.
 #
 # | Case | The part |
 # |---|---|
 # | `slug` | Turns a title into a file name, in one step. Five different graphs need it. |
-# | `fact_check` | Searches, judges the evidence, and searches again up to three times. A claim goes in and a verdict comes out, with four working keys between. |
-# | `dashboard` | Five steps with one branch. They read eleven of the graph's keys and write ten, all of which other nodes use. |
-# | `pdf_reader` | Three hundred lines of Python with several `for` loops. A file goes in and text comes out, with nothing on the way that the graph needs to see. |
-# | `polish` | Drafts, criticises and revises until the critic is content. Only one graph uses it, and its `rounds` and `feedback` keys keep clashing with another phase's. |
-# | `licences` | Six steps with two branches, maintained and tested by another team. Three assistants give it a list of sources and get back those they may quote. |
+# | `fact_check` | Searches, judges the evidence, and searches again up to three times. A claim goes in and a decision comes out. It uses four scratch keys. |
+# | `dashboard` | Five steps with one branch. They read eleven of the graph's keys and write ten. Other nodes use all of those keys. |
+# | `pdf_reader` | Three hundred lines of Python with several `for` loops. A file goes in and text comes out. The graph does not need to see anything in between. |
+# | `polish` | Writes, reviews and rewrites a text until the review is good. Only one graph uses it. Another phase also uses the names `rounds` and `feedback` for its keys, which causes bugs. |
+# | `licences` | Six steps with two branches, maintained and tested by another team. Three assistants give it a list of sources, and get back the sources that they may quote. |
 
 # %% answer="graph-or-function"
 ### BEGIN SOLUTION
@@ -510,14 +621,14 @@ check("graph-or-function", choices, points=3)
 # %% [markdown]
 # ## Recap
 #
-# - In one large graph every key is global, so phases leak into each other without an error.
-# - You cannot test or reuse a part of it, and its routes multiply.
-# - Cut where few keys cross. The keys that only one module touches become its private state.
-# - A subgraph pays when a part has wiring of its own, scratch keys and a narrow way in and out. Otherwise
-#   write a function.
+# - In one large graph every key is global, so one phase can affect another without any error.
+# - You cannot test or reuse one part of it, and it has too many routes to test.
+# - Split it where few keys cross. The keys that only one module uses become its private state.
+# - A subgraph is useful when a part has its own loop or branches, has scratch keys, and needs few keys in and
+#   out. Otherwise, write a function.
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in
 # LangGraph's docs.
 #
-# **Next:** [02 · Your first subgraph](02_first_subgraph.ipynb), where you build one and put it inside another
-# graph.
+# **Next:** [02 · Your first subgraph](02_first_subgraph.ipynb), where you build a subgraph and put it inside
+# another graph.

@@ -1,11 +1,11 @@
 # %% [markdown]
 # # 02 · Your first subgraph
 #
-# The research assistant of lesson 01 had one large graph, and no way to try its research phase without
-# running everything else. Here that phase becomes a graph of its own, and then a single node of a larger one.
+# The research assistant of lesson 01 was one large graph. You could not try its research phase without running
+# everything else. In this lesson that phase becomes a separate graph, and then one node of a larger graph.
 #
-# By the end you can build a subgraph, run it alone, mount it in a parent, and see inside it while it runs.
-# Allow about 40 minutes.
+# By the end you can build a subgraph, run it alone, put it inside another graph, and follow a run through both.
+# Allow about 45 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -14,15 +14,16 @@ from typing import TypedDict
 from langchain_core.messages import HumanMessage, SystemMessage
 from langgraph.graph import END, START, MessagesState, StateGraph
 
-from autograder import audit, chat_model, check, hint, search_library, solution, starter, trace, xray
+from autograder import audit, chat_model, search_library, trace, xray
+from autograder import check, hint, solution, starter
 
 model = chat_model()
 
 # %% [markdown]
-# ## The part you cannot try alone
+# ## A part that you cannot try alone
 #
-# This small assistant tidies a request, looks up sources, keeps the best one and presents it. Suppose you
-# doubt `keep_best`, and want to try the two middle steps on a topic of your choice.
+# This small assistant has four steps. `tidy` takes the topic from a request, `look_up` searches for it,
+# `keep_best` keeps one fact, and `present` writes the reply.
 
 
 # %%
@@ -53,16 +54,19 @@ def present(state):
 flat_builder = StateGraph(FlatState).add_sequence([tidy, look_up, keep_best, present])
 flat = flat_builder.add_edge(START, "tidy").compile()
 
+# %% [markdown]
+# Suppose that you want to test only the two middle steps. They need only a `topic`, so you try that input:
+
 # %% tags=["display-only"]
 trace(flat, {"topic": "sourdough"})
 
 # %% [markdown]
-# This is the monolith's second problem again: the run fails in `tidy`, a step that you did not want to test.
+# The run fails in `tidy`, a step that you did not want to test. This is problem 2 of lesson 01 again.
 #
-# ## A subgraph is just a graph
+# ## A subgraph is an ordinary graph
 #
-# Give the two steps their own state, with only the keys they use, and compile them. There is no `Subgraph`
-# class: this is an ordinary graph, and it runs alone.
+# Give the two steps their own state, with only the keys that they use, and compile them. LangGraph has no special
+# class for subgraphs. You build one like any other graph, and it can run alone.
 
 
 # %%
@@ -84,23 +88,25 @@ fact_finder = fact_builder.compile()
 fact_finder.invoke({"topic": "sourdough"})["fact"]
 
 # %% [markdown]
-# The assistant's real research phase works on a conversation, so its state is `MessagesState`. A model
-# remembers nothing between calls, and knows only the messages that you send it.
+# In the exercise you build a research phase that calls a model. A model remembers nothing between calls. It
+# knows only the messages that you send it, so each call must include everything that it needs:
 
 # %% tags=["display-only"]
-model.invoke([SystemMessage("Summarise the answer."), HumanMessage("How does tidal power work?")]).text
+example = [SystemMessage("Summarise the answer."), HumanMessage("How does tidal power work?")]
+model.invoke(example).text
 
 # %% [markdown] task="first-subgraph"
 # ### Exercise: first-subgraph
 # *Easy · 3 points*
 #
-# Build `researcher`, a compiled graph on `MessagesState` that runs `search`, then `process`.
+# Build `researcher`, a compiled graph with the schema `MessagesState`. It runs the node `search`, and then the
+# node `process`.
 #
-# - `search` is written for you. It appends what the library says about the latest message.
-# - `process` sends the model the **whole** conversation so far, including what `search` added, and appends
-#   the reply to `messages`. You may add instructions of your own.
+# - `search` is written for you. It searches the library for the last message, and adds the sources to `messages`.
+# - `process` sends the model the **whole** conversation so far, including the sources. It adds the model's reply
+#   to `messages`. You may also send instructions of your own.
 #
-# Once it compiles, try it alone: `researcher.invoke({"messages": ["How do honeybees communicate?"]})`.
+# Then try it alone: `researcher.invoke({"messages": ["How do honeybees communicate?"]})`.
 
 
 # %% answer="first-subgraph"
@@ -135,12 +141,28 @@ researcher = researcher_builder.compile()
 check("first-subgraph", researcher, points=3)
 
 # %% [markdown]
-# ## Mount it
+# ## Put it inside another graph
 #
-# `add_node` takes a compiled graph wherever it takes a function. We call that **mounting**: the outer graph
-# is the **parent** and the inner one its **child**.
+# You can give `add_node` a compiled graph instead of a function. We call this **mounting** the graph. The outer
+# graph is the **parent**, and the inner graph is its **child**. Each has its own state.
 #
-# **Predict:** the parent's state has no `hits`. Will the child still work, and will `hits` be in the result?
+# Here the parent `desk` mounts `fact_finder` as its node `find_fact`.
+
+# %% [markdown] predict="private-hits"
+# The child uses the key `hits`, but the parent's schema does not list it. What happens?
+#
+# - [ ] The child fails, because `hits` is missing
+#   if: "fails"
+#   why: The child's nodes use the child's own state, and `FactState` lists `hits`.
+# - [x] The child works, and the result has no `hits`
+#   if: False
+#   why: `hits` exists in the child's state while the child runs. The parent keeps only the keys that its own
+#   schema lists, so `hits` stays private.
+# - [ ] The child works, and the result has `hits`
+#   if: True
+#   why: Mounting a child does not add keys to the parent's schema.
+#
+# value: "fails" if desk_run.error else "hits" in desk_run.output
 
 
 # %%
@@ -162,45 +184,57 @@ desk_builder.add_edge("present", END)
 desk = desk_builder.compile()
 
 # %% tags=["display-only"]
-trace(desk, {"request": "Tell me about sourdough."})
+desk_run = trace(desk, {"request": "Tell me about sourdough."})
+desk_run.output
 
 # %% [markdown]
-# The child works, and `hits` is not in the result. The coloured rows are the boundary. Keys cross it **by name**:
-# `topic` goes in because both states have it, and `fact` comes out for the same reason. `request` means
-# nothing to the child and `hits` nothing to the parent, so each is dropped at the boundary. That is how
-# `hits` stays private.
+# To see how this happened, call the trace's `play()` method. It opens the **player**, which shows a run one
+# moment at a time. Click **Next** and **Back**, or move the slider. The diagram marks the current node, and the
+# table has one column for the parent's state and one for the child's.
+#
+# Stop at "Into `find_fact`" and at "Out of `find_fact`". Which keys go from one column to the other?
+
+# %% tags=["display-only"]
+desk_run.play()
+
+# %% [markdown]
+# The place where values pass between parent and child is the **boundary**. Keys cross it **by name**. `topic`
+# goes in because both schemas list it, and `fact` comes out for the same reason. A key that the other side does
+# not list is **dropped**: the other side ignores it, with no error.
 #
 # ## Two views of one graph
 #
-# To the parent, the child is one node:
+# For the parent, the child is one node. `depth=0` tells `xray` not to open any child:
 
 # %% tags=["display-only"]
 xray(desk, depth=0)
 
 # %% [markdown]
-# The xray view opens it. The yellow nodes are the child's own start and end, with the keys that can cross
-# there. The keys that stay private are beside its name.
+# When you debug, you also want to see the child's nodes. Without `depth`, `xray` opens the child. The yellow
+# nodes are the child's start and end, with the keys that can cross there. Its private keys are next to its name.
 
 # %% tags=["display-only"]
 xray(desk)
 
 # %% [markdown]
-# `xray` belongs to this course. At work, use LangGraph's own drawing, where `xray` is an argument of
-# `get_graph`. Without it you get the plain view:
+# The function `xray` belongs to this course. In your own projects, use LangGraph's `get_graph()`, which
+# describes a graph's nodes and edges. It shows a child as one node, unless you pass `xray=True`:
 
 # %% tags=["display-only"]
 print("plain:", list(desk.get_graph().nodes))
 print("xray: ", list(desk.get_graph(xray=True).nodes))
 
 # %% [markdown]
-# `draw_mermaid()` turns either view into [Mermaid](https://mermaid.js.org) text, which JupyterLab and GitHub
-# draw when you put it in a `mermaid` code block. Look for the lines from `subgraph` to `end`.
+# To get a picture from that, call `draw_mermaid()`. It returns text in [Mermaid](https://mermaid.js.org), a
+# language for diagrams. JupyterLab and GitHub draw such text when you put it in a `mermaid` code block. The
+# child is in the lines from `subgraph` to `end`.
 
 # %% tags=["display-only"]
 print(desk.get_graph(xray=True).draw_mermaid())
 
 # %% [markdown]
-# For the next exercise, here is a finished research subgraph, and the steps that go on either side of it.
+# Now you mount a child yourself. This cell has the parts: a finished research subgraph, `note_taker`, and two
+# functions for the steps before and after it.
 
 
 # %%
@@ -210,29 +244,35 @@ def gather(state):
 
 
 def take_notes(state):
-    return {"messages": [model.invoke([SystemMessage("Extract the key points."), *state["messages"]])]}
+    prompt = [SystemMessage("Extract the key points."), *state["messages"]]
+    return {"messages": [model.invoke(prompt)]}
 
 
-note_taker = StateGraph(MessagesState).add_sequence([gather, take_notes]).add_edge(START, "gather").compile()
+notes_builder = StateGraph(MessagesState).add_sequence([gather, take_notes])
+note_taker = notes_builder.add_edge(START, "gather").compile()
 
 
 def plan(state):
-    return {"messages": [model.invoke([SystemMessage("Write a short research plan."), *state["messages"]])]}
+    prompt = [SystemMessage("Write a short research plan."), *state["messages"]]
+    return {"messages": [model.invoke(prompt)]}
 
 
-def synthesize(state):
-    return {"messages": [model.invoke([SystemMessage("Synthesize a final answer."), *state["messages"]])]}
+def synthesize(state):  # combines everything into one answer
+    prompt = [SystemMessage("Synthesize a final answer."), *state["messages"]]
+    return {"messages": [model.invoke(prompt)]}
 
 
 # %% [markdown] task="mount-it"
 # ### Exercise: mount-it
 # *Easy · 3 points*
 #
-# Build `assistant`, a compiled graph on `MessagesState` with three nodes that run in this order: `plan`,
-# `research` and `synthesize`. Use the functions `plan` and `synthesize` above. The node `research` is the
-# subgraph `note_taker`, kept whole, so that its notes reach `synthesize`.
+# Build `assistant`, a compiled graph with the schema `MessagesState`. It has three nodes, which run in this
+# order: `plan`, `research` and `synthesize`.
 #
-# Then look at what you built with `xray(assistant)`.
+# - The nodes `plan` and `synthesize` are the functions above.
+# - The node `research` is the whole subgraph `note_taker`. Its notes must reach `synthesize`.
+#
+# Then look at your graph with `xray(assistant)`.
 
 # %% answer="mount-it"
 assistant_builder = StateGraph(MessagesState)
@@ -252,11 +292,11 @@ assistant = assistant_builder.compile()
 check("mount-it", assistant, points=3)
 
 # %% [markdown]
-# ## What belongs inside
+# ## What belongs in a subgraph
 #
-# A subgraph should do one job that you can name, and keep its working keys to itself. `fact_finder` turns a
-# topic into a fact. Tidying a request and wording a reply depend on who is asking, so they stay with the parent.
-# Pass a run to `xray` to see which steps did the work:
+# A subgraph should do one job that you can name, and keep its scratch keys private. `fact_finder` turns a topic
+# into a fact, which many parents could use. Reading the request and writing the reply are different for each
+# application, so those steps stay in the parent. This drawing of a run shows how the work is divided:
 
 # %% tags=["display-only"]
 xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
@@ -265,18 +305,21 @@ xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
 # ### Exercise: translation
 # *Medium · 4 points*
 #
-# Readers write to the assistant in many languages. Build `translator`, a compiled graph that takes
-# `{"raw": "  Bonjour le monde  "}` and runs three nodes: `read_input`, `to_english` and `format_output`.
+# Users write to the assistant in many languages. Build `translator`, a compiled graph whose input looks like
+# `{"raw": "  Bonjour le monde  "}`. It runs three nodes: `read_input`, `to_english` and `format_output`.
 #
-# | Step | Where | What it does |
+# The node `to_english` is a subgraph with two nodes, `detect` and then `translate`. It must also run alone, with
+# only `text` as its input.
+#
+# | Node | Where | What it does |
 # |---|---|---|
-# | `read_input` | parent | writes `text`: `raw` without the white space around it |
-# | `detect` | inside `to_english` | asks the model which language `text` is in, and writes the reply's text to `language` |
-# | `translate` | inside `to_english` | sends the model both `text` and `language`, and writes the reply's text to `english` |
-# | `format_output` | parent | writes `result`, as in `"[French] Hello world"` |
+# | `read_input` | parent | Writes `text`, which is `raw` without the white space at its start and end. |
+# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. |
+# | `translate` | child | Sends the model both `text` and `language`. Writes the reply's `.text` to `english`. |
+# | `format_output` | parent | Writes `result` from `language` and `english`, as in `"[French] Hello world"`. |
 #
-# The node `to_english` is a subgraph with the two nodes `detect` and `translate`, and must also run alone on
-# `{"text": ...}`. The two states and the prompts are yours to design.
+# You design the two schemas and the **prompts**, which are the texts that you send to the model. A prompt can be
+# one string: `model.invoke("...")`.
 
 
 # %% answer="translation"
@@ -305,11 +348,13 @@ class TranslatorState(TypedDict):
 
 
 def detect(state):
-    return {"language": model.invoke(f"Name the language of this text, in one word:\n{state['text']}").text}
+    prompt = f"Name the language of this text, in one word:\n{state['text']}"
+    return {"language": model.invoke(prompt).text}
 
 
 def translate(state):
-    return {"english": model.invoke(f"Translate from {state['language']} to English:\n{state['text']}").text}
+    prompt = f"Translate from {state['language']} to English:\n{state['text']}"
+    return {"english": model.invoke(prompt).text}
 
 
 def read_input(state):
@@ -320,7 +365,8 @@ def format_output(state):
     return {"result": f"[{state['language']}] {state['english']}"}
 
 
-to_english = StateGraph(ToEnglishState).add_sequence([detect, translate]).add_edge(START, "detect").compile()
+english_builder = StateGraph(ToEnglishState).add_sequence([detect, translate])
+to_english = english_builder.add_edge(START, "detect").compile()
 
 translator_builder = StateGraph(TranslatorState)
 translator_builder.add_sequence([read_input, ("to_english", to_english), format_output])
@@ -334,10 +380,28 @@ check("translation", translator, points=4)
 # %% [markdown]
 # ## Two children, one parent
 #
-# Children never talk to each other. Whatever one leaves for the next travels through the parent's state.
-# Here a second child turns a fact into a headline.
+# A parent can mount several children. In the next graph, `fact_finder` finds a fact, and a second child,
+# `headliner`, turns the fact into a newspaper headline.
 #
-# **Predict:** both children have the key `fact`, and the parent does not. Does the headline get written?
+# The code uses two short forms. `add_node(shorten)` names the node after its function. And in `add_sequence`, a
+# pair `("name", child)` mounts a child.
+
+# %% [markdown] predict="two-children"
+# Both children list the key `fact`, but the parent does not. What happens?
+#
+# - [ ] The result has a headline
+#   if: "headline"
+#   why: That would need a direct connection between the children. Each child exchanges keys only with its parent.
+# - [ ] The first child fails when it writes `fact`
+#   if: ["find_fact", "keep_best"]
+#   why: The first child's own schema lists `fact`, so it can write it. And a dropped key causes no error.
+# - [x] The second child fails when it reads `fact`
+#   if: ["headline", "shorten"]
+#   why: The parent dropped `fact` when the first child returned it, so it had no `fact` for the second child.
+#   The `KeyError` appears in `shorten`, but the mistake is in the parent's schema.
+#
+# value: ([step.name for step in shown[0].steps if step.status == "failed"]
+#     if shown[0].error else "headline")
 
 
 # %%
@@ -357,19 +421,20 @@ def shorten(state):
 
 headliner = StateGraph(HeadlineState).add_node(shorten).add_edge(START, "shorten").compile()
 
-news_builder = StateGraph(NewsState).add_sequence([("find_fact", fact_finder), ("headline", headliner)])
+news_builder = StateGraph(NewsState)
+news_builder.add_sequence([("find_fact", fact_finder), ("headline", headliner)])
 news = news_builder.add_edge(START, "find_fact").compile()
 
 # %% tags=["display-only"]
 trace(news, {"topic": "urban heat"})
 
 # %% [markdown]
-# No. The parent had no place for `fact` and dropped it without a word; the `KeyError` came a step later, in
-# code that is not at fault. A schema only lists the keys that *may* exist, and a key has no value until
-# something writes it.
+# Without `play()`, a trace is a table. A child's steps are indented, and the coloured rows are its boundary.
+# Follow `fact` down the table.
 #
-# LangGraph compiled this graph happily. The course's `audit` compares the two sides of each boundary. (The
-# wrapper node that it mentions comes in the next lesson.)
+# `compile()` does not compare the schemas of a parent and its children. The course's `audit` does. It lists the
+# problems at each boundary, and says how to fix them. (It also mentions a "wrapper node", which you will meet in
+# the next lesson.)
 
 # %% tags=["display-only"]
 audit(news, {"topic": "urban heat"})
@@ -378,14 +443,14 @@ audit(news, {"topic": "urban heat"})
 # ### Exercise: two-phases
 # *Medium · 4 points*
 #
-# Build `report_writer`, a compiled graph that runs two subgraphs, as the nodes `research` and then `writing`.
-# It uses no model, and its input is only a topic: `{"topic": "sourdough"}`.
+# Build `report_writer`, a compiled graph that runs two subgraphs: first the node `research`, and then the node
+# `writing`. It uses no model. Its input is only a topic, as in `{"topic": "sourdough"}`.
 #
-# - `research` writes `facts`: a list with the `.text` of each document in `search_library(topic)`.
-# - `writing` writes `report`: the topic on the first line, then a line `- <fact>` for each fact, in order.
-#   With no facts, the report is just the topic.
+# - `research` writes `facts`: a list with the `.text` of each document that `search_library(topic)` returns.
+# - `writing` writes `report`, one string. Its first line is the topic. Then it has a line `- <fact>` for each
+#   fact, in order. If there are no facts, the report is only the topic.
 #
-# The result must hold `report`. The steps inside each subgraph, and their names, are up to you.
+# The result must have the key `report`. You choose the nodes inside each subgraph, and their names.
 
 
 # %% answer="two-phases"
@@ -405,7 +470,7 @@ class WritingState(TypedDict):
 
 class ReportState(TypedDict):
     topic: str
-    facts: list[str]  # no step of the parent uses it, but it carries the facts from one child to the other
+    facts: list[str]  # no step of the parent uses it, but it passes from child to child
     report: str
 
 
@@ -425,7 +490,8 @@ collecting = StateGraph(CollectState).add_node(collect).add_edge(START, "collect
 writing_builder = StateGraph(WritingState).add_sequence([make_bullets, assemble])
 writing = writing_builder.add_edge(START, "make_bullets").compile()
 
-report_builder = StateGraph(ReportState).add_sequence([("research", collecting), ("writing", writing)])
+report_builder = StateGraph(ReportState)
+report_builder.add_sequence([("research", collecting), ("writing", writing)])
 report_writer = report_builder.add_edge(START, "research").compile()
 ### END SOLUTION
 
@@ -436,12 +502,15 @@ check("two-phases", report_writer, points=4)
 # ## Recap
 #
 # - A subgraph is an ordinary compiled graph. Run it alone before you mount it.
-# - `add_node("name", compiled_graph)` mounts it, and the parent sees one node.
-# - Keys cross the boundary by name. The others are dropped silently, which gives privacy and hides mistakes.
-# - What one child leaves for another must be in the parent's state.
-# - `get_graph(xray=True)` shows the inside.
+# - `add_node("name", compiled_graph)` mounts it. For the parent, it is one node.
+# - Keys cross the boundary by name. Other keys are dropped with no error. This keeps scratch keys private, but it
+#   also hides mistakes.
+# - To pass a key from one child to another, the parent's schema must list it too.
+# - `get_graph(xray=True)` shows the nodes inside a child.
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in
 # LangGraph's docs.
 #
-# **Next:** [03 · State mapping](03_state_mapping.ipynb), for when the two sides do not use the same names.
+# **Practice:** run `practice("keys")` in the [practice notebook](practice.ipynb) for a new problem each time.
+#
+# **Next:** [03 · State mapping](03_state_mapping.ipynb), where parent and child use different names.

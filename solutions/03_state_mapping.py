@@ -1,12 +1,13 @@
 # %% [markdown]
 # # 03 · State mapping
 #
-# In lesson 02, parent and child happened to use the same names. The research assistant now takes on modules
-# that were written for other callers. Their names differ where they should match, and match where they should
-# differ, and LangGraph says nothing about either.
+# In lesson 02, parent and child used the same names for the same things. Now the research assistant uses modules
+# that other people wrote. Sometimes they use a different name for the same thing, and sometimes the same name
+# for a different thing. **State mapping** means deciding which key of the parent goes to which key of the child,
+# and back.
 #
-# By the end you can predict what crosses a boundary, translate between two states, keep a child's working keys
-# private, and stop a list from doubling. Allow about 55 minutes.
+# By the end you can predict which keys cross a boundary, translate between two states, keep a child's scratch
+# keys private, and stop a list from repeating its items. Allow about 60 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -20,12 +21,26 @@ from langgraph.types import Overwrite
 from autograder import audit, check, hint, search_library, solution, starter, trace, xray
 
 # %% [markdown]
-# ## The summary that never came
+# ## When the names do not match
 #
-# A colleague lends you `skimmer`, which boils a `passage` down to its `gist`. Your assistant calls the same
-# two things `article` and `summary`.
+# A colleague gives you the graph `skimmer`. It takes a text, `passage`, and returns its main point, `gist`. Your
+# assistant calls the same two things `article` and `summary`.
+
+# %% [markdown] predict="no-shared-key"
+# You mount `skimmer` in a parent that has only `article` and `summary`. What happens when you run it?
 #
-# **Predict:** you mount it anyway. Does that fail when it compiles, fail when it runs, or not fail?
+# - [ ] It raises an error
+#   if: "error"
+#   why: LangGraph does not compare the two schemas. And look at how `split` reads `passage`.
+# - [ ] It returns a summary
+#   if: "summary"
+#   why: Keys cross by name only. LangGraph cannot know that `gist` and `summary` mean the same thing.
+# - [x] It returns no summary, and no error
+#   if: "nothing"
+#   why: The child never gets the article. `get` gives it an empty string instead, so it does not fail. Then the
+#   parent drops the child's result.
+#
+# value: "error" if shown[0].error else "summary" if "summary" in shown[0].output else "nothing"
 
 
 # %%
@@ -43,7 +58,8 @@ def keep_first(state):
     return {"gist": state["sentences"][0]}
 
 
-skimmer = StateGraph(SkimState).add_sequence([split, keep_first]).add_edge(START, "split").compile()
+skim_builder = StateGraph(SkimState).add_sequence([split, keep_first])
+skimmer = skim_builder.add_edge(START, "split").compile()
 
 
 class ReaderState(TypedDict):
@@ -58,21 +74,28 @@ ARTICLE = "Bees dance to share directions. The angle points to the food."
 trace(mismatched, {"article": ARTICLE})
 
 # %% [markdown]
-# It does not fail, and there is no summary. The child never got the article, skimmed an empty string, and its
-# result was thrown away.
+# Read the two rows marked `dropped`. They show what happened on the way in and on the way out.
 #
-# ## The rule
+# ## What crosses the boundary
 #
-# Three things happen at the boundary of a mounted child:
+# A key that both schemas list is **shared**. A key that only the child lists is **private**. The next parent
+# uses the child's names, so it shares `passage` and `gist`.
+
+# %% [markdown] predict="returned-keys"
+# The nodes of `skimmer` write `sentences` and `gist`. Which keys does `skimmer` return, before the parent drops
+# any?
 #
-# 1. **In.** It is offered every key of the parent that has a value, and keeps those that it knows by name.
-# 2. **Out.** It returns the *whole final value* of each of its keys that has one, changed or not.
-# 3. **Merge.** The parent drops the names that it does not know, and treats the rest as *new writes*.
+# - [ ] `sentences` and `gist`
+#   if: ["gist", "sentences"]
+#   why: A function node returns only what it changes. But a child is a graph. What does `invoke` return?
+# - [x] `passage`, `sentences` and `gist`
+#   if: ["gist", "passage", "sentences"]
+#   why: A child returns its whole state, as `invoke` does. That includes `passage`, which it did not change.
+# - [ ] `shelf`, `passage`, `sentences` and `gist`
+#   if: ["gist", "passage", "sentences", "shelf"]
+#   why: `SkimState` does not list `shelf`, so that key never enters the child.
 #
-# A key that both sides list is **shared**. A key that only the child lists is **private**. Here is a parent
-# that uses the child's names.
-#
-# **Predict:** no step of `skimmer` writes `passage`. Is it among the keys that come back?
+# value: sorted(shelf_run.boundaries[0].came_back)
 
 
 # %%
@@ -85,14 +108,41 @@ class ShelfState(TypedDict):
 librarian = StateGraph(ShelfState).add_node("skim", skimmer).add_edge(START, "skim").compile()
 
 # %% tags=["display-only"]
-trace(librarian, {"shelf": "insects", "passage": ARTICLE})
+shelf_run = trace(librarian, {"shelf": "insects", "passage": ARTICLE})
+print("the child returned:", list(shelf_run.boundaries[0].came_back))
 
 # %% [markdown]
-# It is. A function node returns what it changed, but a child returns all that it has. We call the unchanged
-# part its **echo**. This echo is harmless, since `passage` is replaced by an equal value. Keep it in mind for
-# the end of the lesson.
+# The boundary has three moments. Find them in the player: "Into `skim`", "Out of `skim`", and the moment after
+# that, when the parent updates its state.
+
+# %% tags=["display-only"]
+shelf_run.play()
+
+# %% [markdown]
+# Every mounted child follows this rule, and it explains the rest of the lesson:
 #
-# The next cell only builds a graph. Read it closely, and work out its run in your head.
+# 1. **In.** The child takes each key of the parent that has a value and that the child's schema lists.
+# 2. **Out.** The child returns the *whole final value* of each of its keys that has a value, changed or not.
+# 3. **Merge.** The parent drops the keys that its schema does not list. It treats the others as *new writes*.
+#
+# When a value goes into a child and comes back unchanged, we call it an **echo**. Here it does no
+# harm, because the value is replaced by an equal value. Later you will see an echo that causes a bug.
+#
+# A graph also drops unknown keys in two other places: in its input, and in the update from one of its nodes.
+# Here `colour` is not in the schema:
+
+
+# %% tags=["display-only"]
+def paint(state):
+    return {"summary": "A short text.", "colour": "red"}
+
+
+painter = StateGraph(ReaderState).add_node(paint).add_edge(START, "paint").compile()
+painter.invoke({"article": "A long text.", "colour": "blue"})
+
+# %% [markdown]
+# Now use these rules yourself. The next cell only builds a graph. Read it carefully, because the exercise asks
+# what happens when it runs.
 
 
 # %%
@@ -118,12 +168,8 @@ def write_draft(state):
     return {"draft": f"Draft: {state['outline']}.", "audience": "experts"}
 
 
-writer = (
-    StateGraph(WriterState)
-    .add_sequence([make_outline, write_draft])
-    .add_edge(START, "make_outline")
-    .compile()
-)
+writer_builder = StateGraph(WriterState).add_sequence([make_outline, write_draft])
+writer = writer_builder.add_edge(START, "make_outline").compile()
 editor = StateGraph(EditorState).add_node("write", writer).add_edge(START, "write").compile()
 COMMISSION = {"topic": "urban heat", "audience": "children", "outline": "Start with a joke"}
 
@@ -131,10 +177,10 @@ COMMISSION = {"topic": "urban heat", "audience": "children", "outline": "Start w
 # ### Exercise: who-sees-what
 # *Easy · 4 points*
 #
-# Somebody calls `editor.invoke(COMMISSION)`. Fill in `prediction` with the set of keys that are present at
-# each of four places, written like `{"tone", "draft"}`.
+# Somebody calls `editor.invoke(COMMISSION)`. The dict `prediction` names four places in that run. For each
+# place, write the set of keys that have a value there, in the form `{"tone", "draft"}`.
 #
-# Afterwards, compare your answer with `trace(editor, COMMISSION)`.
+# After the check, compare your answer with `trace(editor, COMMISSION)`.
 
 # %% answer="who-sees-what"
 ### BEGIN SOLUTION
@@ -158,15 +204,18 @@ check("who-sees-what", prediction, points=4)
 # %% [markdown]
 # ## Different names: wrap the child
 #
-# You could rename your keys to suit `skimmer`, until the next module wants other names. Instead, write a
-# **wrapper**: an ordinary node function that builds the child's input, invokes the child, and turns the result
-# into an update for the parent.
+# You could rename your keys to match `skimmer`, but the next module may need other names again. It is better to
+# write a **wrapper**. This is an ordinary node function that does three things:
+#
+# 1. It builds the child's input from the parent's state.
+# 2. It calls the child with `invoke`.
+# 3. It turns the child's result into an update for the parent.
 
 
 # %%
 def skim(state):
-    result = skimmer.invoke({"passage": state["article"]})  # in: the parent's name to the child's
-    return {"summary": result["gist"]}  # out: the child's name to the parent's
+    result = skimmer.invoke({"passage": state["article"]})  # in: article becomes passage
+    return {"summary": result["gist"]}  # out: gist becomes summary
 
 
 reader = StateGraph(ReaderState).add_node(skim).add_edge(START, "skim").compile()
@@ -175,14 +224,18 @@ reader = StateGraph(ReaderState).add_node(skim).add_edge(START, "skim").compile(
 trace(reader, {"article": ARTICLE})
 
 # %% [markdown]
-# Nothing crosses now unless you carry it, so a wrapper always has two halves. The child is still a subgraph,
-# and the diagram still opens it. For a wrapped child, the box lists all that the child *could* take and return.
+# With a wrapper, no key crosses automatically. Your code must pass the values in, and also bring the results
+# back.
+#
+# The child is still a subgraph, and `xray` still opens it. A wrapped child has a dashed box. The box lists all
+# the keys that the child *could* take and return, and the wrapper chooses among them.
 
 # %% tags=["display-only"]
 xray(reader)
 
 # %% [markdown]
-# The assistant also reads web pages. `cleaner` turns one into plain text, and has names of its own.
+# The assistant also reads web pages. The graph `cleaner` removes HTML tags such as `<p>` from a page, and then
+# removes extra spaces. Its keys have different names from those of the parent's schema, `IntakeState`.
 
 
 # %%
@@ -194,6 +247,7 @@ class CleanState(TypedDict):
 
 
 def strip_tags(state):
+    # Replace each <tag> with a space, and count the replacements.
     bare_text, count = re.subn(r"<[^>]*>", " ", state["input_text"])
     return {"bare_text": bare_text, "tags_removed": count}
 
@@ -202,7 +256,8 @@ def squeeze(state):
     return {"output_text": " ".join(state["bare_text"].split())}
 
 
-cleaner = StateGraph(CleanState).add_sequence([strip_tags, squeeze]).add_edge(START, "strip_tags").compile()
+clean_builder = StateGraph(CleanState).add_sequence([strip_tags, squeeze])
+cleaner = clean_builder.add_edge(START, "strip_tags").compile()
 
 
 class IntakeState(TypedDict):
@@ -215,11 +270,13 @@ class IntakeState(TypedDict):
 # ### Exercise: wrapper
 # *Easy · 3 points*
 #
-# Finish the wrapper `clean`, and build `intake`: a compiled graph on `IntakeState` whose node `clean` runs
-# `cleaner` on `raw_data`. Leave `cleaner` and both states as they are. In the result:
+# Finish the wrapper `clean`, which runs `cleaner` on the parent's `raw_data`. Then build `intake`, a compiled
+# graph with the schema `IntakeState` and the node `clean`. Do not change `cleaner` or the two schemas.
 #
-# - `clean_data` is the finished text that `cleaner` made;
-# - `was_html` is `True` if `cleaner` removed at least one tag, and otherwise `False`.
+# In the result:
+#
+# - `clean_data` is the finished text that `cleaner` made.
+# - `was_html` is `True` if `cleaner` removed at least one tag, and `False` if it removed none.
 #
 # Try it with `trace(intake, {"raw_data": "<p>Bees  <b>dance</b></p>"})`.
 
@@ -245,11 +302,29 @@ check("wrapper", intake, points=3)
 # %% [markdown]
 # ## Same name, different meaning
 #
-# Two states can differ in shape as well as in names. The help desk keeps a list of questions, while `finder`
-# wants one query. They have one name in common, by accident: the desk's `status` is that of the reader's
-# ticket, and the finder's is that of its search.
+# Two states can also hold their data in different forms. A help desk keeps a list of a user's questions, but
+# the graph `finder` takes one query. A wrapper can convert between them.
 #
-# **Predict:** this wrapper saves typing by passing on the child's whole result. What becomes of the ticket?
+# These two schemas also have one name in common, by accident. The desk's `status` says whether the user's
+# request is still open. The finder's `status` says whether its search has finished.
+#
+# To save typing, the wrapper below uses `**result`, which copies every key of the child's result into its update.
+
+# %% [markdown] predict="same-name"
+# The desk's `status` starts as `"open"`. What is it after the run?
+#
+# - [ ] Still `"open"`
+#   if: "open"
+#   why: The wrapper does not pass `status` in. But look at what `find` writes, and at what the wrapper returns.
+# - [ ] It is missing from the result
+#   if: None
+#   why: The parent drops only the keys that its schema does not list, and `HelpDeskState` lists `status`.
+# - [x] `"finished"`
+#   if: "finished"
+#   why: `**result` includes the finder's `status`, and the parent treats it as a write to its own `status`. The
+#   user's request now looks finished, although the finder knows nothing about requests.
+#
+# value: shown[0].get("status")
 
 
 # %%
@@ -281,29 +356,29 @@ def ask_lazily(state):
     return {**result, "answer": "See the library."}
 
 
-lazy_desk = StateGraph(HelpDeskState).add_node(ask_lazily).add_edge(START, "ask_lazily").compile()
+lazy_builder = StateGraph(HelpDeskState).add_node(ask_lazily)
+lazy_desk = lazy_builder.add_edge(START, "ask_lazily").compile()
 
 # %% tags=["display-only"]
 lazy_desk.invoke({"questions": ["What is sourdough?"], "status": "open"})
 
 # %% [markdown]
-# The ticket was closed by a module that has never heard of tickets. Name every key that crosses, in both
-# directions. Once that takes more than a line, give each direction a plain function: you can then test the
-# translation without running any graph.
+# A safe wrapper names every key that crosses, in both directions. If that takes more than a line or two, write
+# one function for each direction. You can then test the translation without running any graph.
 
 # %% [markdown] task="both-ways"
 # ### Exercise: both-ways
 # *Medium · 4 points*
 #
-# Write the two functions that `ask_finder` needs. Each returns a new dict with **exactly** the two keys below,
-# and leaves its argument unchanged.
+# Write the two functions that the wrapper `ask_finder` calls. Each returns a new dict with **exactly** the two
+# keys in this table, and does not change its argument.
 #
 # | Function | Key | Value |
 # |---|---|---|
-# | `to_finder(state)` | `query` | the latest of the desk's `questions` |
-# | | `limit` | 1 if the reader is `hurried`, and otherwise 3 |
-# | `from_finder(result)` | `answer` | the texts in `found`, in order, joined by a space; `"Nothing found."` if there are none |
-# | | `citations` | a list of their ids, in order |
+# | `to_finder(state)` | `query` | The newest of the desk's `questions`. |
+# | | `limit` | 1 if `hurried` is true (the user has little time), and 3 if it is false. |
+# | `from_finder(result)` | `answer` | The texts in `found`, in order, joined by a space. `"Nothing found."` if there are none. |
+# | | `citations` | A list of the ids in `found`, in order. |
 
 
 # %% answer="both-ways"
@@ -332,20 +407,42 @@ def ask_finder(state):
     return from_finder(finder.invoke(to_finder(state)))
 
 
-help_desk = StateGraph(HelpDeskState).add_node(ask_finder).add_edge(START, "ask_finder").compile()
+help_builder = StateGraph(HelpDeskState).add_node(ask_finder)
+help_desk = help_builder.add_edge(START, "ask_finder").compile()
 
 # %% check="both-ways"
 check("both-ways", to_finder, from_finder, points=4)
 
 # %% [markdown]
-# ## Let the child say what is private
+# ## Let the child decide what is private
 #
-# So far a key was private only while the parent happened not to use its name. If you own the child, you can do
-# better: `input_schema` lists the keys that may enter, and `output_schema` those that may leave.
-# Together they are the child's **interface**.
+# So far, a mounted child's key was private only if the parent did not use the same name. If you can edit the
+# child, there is a safer way. `StateGraph` takes two more schemas:
 #
-# **Predict:** this parent keeps the reader's favourite `sentences`. What is left of them after `skimmer`, and
-# after the same two steps with a narrow interface?
+# - `input_schema` lists the keys that may go in.
+# - `output_schema` lists the keys that may come out.
+#
+# Together they are the child's **interface**. We call an interface **narrow** if it has few keys. Without these
+# two schemas it is **wide**: every key of the child can cross.
+#
+# Below, `narrow_skimmer` has the same two nodes as `skimmer`, with a narrow interface. The parent keeps a user's
+# favourite sentences in its own key `sentences`. We run it once with each child.
+
+# %% [markdown] predict="narrow-child"
+# Both children write their own `sentences`. With which child does the parent keep the user's sentences?
+#
+# - [x] Only with `narrow_skimmer`
+#   if: [False, True]
+#   why: `skimmer` returns its `sentences`, which replace the parent's. `narrow_skimmer` returns only the keys of
+#   its `output_schema`.
+# - [ ] With both
+#   if: [True, True]
+#   why: A child's key is not private just because the child uses it as scratch. Which keys does each child return?
+# - [ ] With neither
+#   if: [False, False]
+#   why: A child's nodes write to the child's state. The parent sees only what the child returns at the end.
+#
+# value: ["Sleep well." in line for line in printed.splitlines()]
 
 
 # %%
@@ -358,7 +455,8 @@ class SkimOutput(TypedDict):
 
 
 narrow_builder = StateGraph(SkimState, input_schema=SkimInput, output_schema=SkimOutput)
-narrow_skimmer = narrow_builder.add_sequence([split, keep_first]).add_edge(START, "split").compile()
+narrow_builder.add_sequence([split, keep_first])
+narrow_skimmer = narrow_builder.add_edge(START, "split").compile()
 
 
 class ScrapbookState(TypedDict):
@@ -372,20 +470,20 @@ def scrapbook_with(child):
 
 
 # %% tags=["display-only"]
-scraps = {"passage": ARTICLE, "sentences": ["Sleep on it."]}
+scraps = {"passage": ARTICLE, "sentences": ["Sleep well."]}
 print("wide:  ", scrapbook_with(skimmer).invoke(scraps)["sentences"])
 print("narrow:", scrapbook_with(narrow_skimmer).invoke(scraps)["sentences"])
 
 # %% [markdown]
-# The steps inside still use all of `SkimState`. But `sentences` now stays private whoever the parent is, and
-# `passage` is no longer echoed:
+# The nodes inside the child still use all of `SkimState`. The diagram shows which keys can now cross, with any
+# parent. `passage` goes in but does not come back, so there is no echo:
 
 # %% tags=["display-only"]
 xray(scrapbook_with(narrow_skimmer))
 
 # %% [markdown]
-# The newsroom has the same trouble in both directions. Its fact checker has just approved a claim on which the
-# library has nothing.
+# The next child, a fact checker, has a wide interface. It collects sources for a claim in `notes`, and gives its
+# decision in `verdict`. Its parent is a newsroom, where an editor uses `notes` and `status` for other things.
 
 
 # %%
@@ -398,7 +496,8 @@ class CheckerState(TypedDict):
 
 
 def collect_evidence(state):
-    return {"notes": [document.id for document in search_library(state["claim"])], "status": "searched"}
+    documents = search_library(state["claim"])
+    return {"notes": [document.id for document in documents], "status": "searched"}
 
 
 def weigh(state):
@@ -409,18 +508,28 @@ def weigh(state):
 class NewsroomState(TypedDict):
     claim: str
     needed: int  # how many sources a claim must have
-    notes: list[str]  # the editor's own
-    status: str  # of the story
+    notes: list[str]  # the editor's own notes
+    status: str  # the status of the news story
     verdict: str
 
 
 def newsroom_with(checker):
-    return StateGraph(NewsroomState).add_node("fact_check", checker).add_edge(START, "fact_check").compile()
+    builder = StateGraph(NewsroomState).add_node("fact_check", checker)
+    return builder.add_edge(START, "fact_check").compile()
 
 
 wide_builder = StateGraph(CheckerState).add_sequence([collect_evidence, weigh])
 wide_checker = wide_builder.add_edge(START, "collect_evidence").compile()
-STORY = {"claim": "Unicorns can fly", "needed": 2, "notes": ["Call Ana", "Find a photo"], "status": "draft"}
+STORY = {
+    "claim": "Unicorns can fly",
+    "needed": 2,
+    "notes": ["Call Ana", "Find a photo"],
+    "status": "draft",
+}
+
+# %% [markdown]
+# The library has nothing on unicorns, but the checker says that this claim is `"supported"`. Look in the trace
+# for what goes in, and for what comes back:
 
 # %% tags=["display-only"]
 trace(newsroom_with(wide_checker), STORY)
@@ -429,13 +538,13 @@ trace(newsroom_with(wide_checker), STORY)
 # ### Exercise: narrow-interface
 # *Medium · 4 points*
 #
-# Repair `fact_checker` so that the newsroom can mount it safely. Keep its two steps as they are, and give it
-# the narrowest interface that works:
+# Repair `fact_checker` so that the newsroom can mount it safely. Do not change its two nodes. Give it the
+# narrowest interface that works:
 #
-# - it takes only the keys that its steps need from a caller;
-# - it returns only what the newsroom wants from it, the `verdict`.
+# - It takes only the keys that its nodes need from the parent.
+# - It returns only the `verdict`.
 #
-# The editor's `notes` must not count as evidence, and the newsroom's `notes` and `status` must survive.
+# The editor's `notes` must not count as sources, and the newsroom's `notes` and `status` must stay unchanged.
 # Try it with `trace(newsroom_with(fact_checker), STORY)`.
 
 
@@ -451,7 +560,11 @@ class CheckerOutput(TypedDict):
     verdict: str
 
 
-checker_builder = StateGraph(CheckerState, input_schema=CheckerInput, output_schema=CheckerOutput)
+checker_builder = StateGraph(
+    CheckerState,
+    input_schema=CheckerInput,
+    output_schema=CheckerOutput,
+)
 ### END SOLUTION
 checker_builder.add_sequence([collect_evidence, weigh])
 checker_builder.add_edge(START, "collect_evidence")
@@ -461,13 +574,27 @@ fact_checker = checker_builder.compile()
 check("narrow-interface", fact_checker, points=4)
 
 # %% [markdown]
-# ## The echo meets a reducer
+# ## A shared key with a reducer
 #
-# It sounds sensible to give a shared key the same reducer on both sides. Here both append to `trail` and both
-# sum `cost`.
+# Many examples give a shared key the same reducer in the parent and in the child. Here both use one schema, with
+# `operator.add` on two keys. For the list `trail` it appends items, and for the number `cost` it adds.
+
+# %% [markdown] predict="shared-reducer"
+# The parent starts with the trail `["asked"]` and a cost of 5. The child's node appends `"stamped"`, and does
+# not write the cost. What does the parent have at the end?
 #
-# **Predict:** the parent starts with `["asked"]` and a cost of 5. The child appends `"stamped"` and never
-# touches the cost. What does the parent end with?
+# - [ ] `["asked", "stamped"]` and 5
+#   if: (["asked", "stamped"], 5)
+#   why: That is the child's final state. What do the parent's reducers do when the child returns it?
+# - [ ] `["asked", "asked", "stamped"]` and 5
+#   if: (["asked", "asked", "stamped"], 5)
+#   why: A child also returns the keys that it did not change, and `cost` has a reducer too.
+# - [x] `["asked", "asked", "stamped"]` and 10
+#   if: (["asked", "asked", "stamped"], 10)
+#   why: The child returns whole values, `["asked", "stamped"]` and 5. The parent's reducers add them to what the
+#   parent already has, `["asked"]` and 5.
+#
+# value: (shown[0]["trail"], shown[0]["cost"])
 
 
 # %%
@@ -486,28 +613,40 @@ office = StateGraph(TrailState).add_node("child", stamper).add_edge(START, "chil
 FORM = {"topic": "tidal power", "trail": ["asked"], "cost": 5}
 
 # %% tags=["display-only"]
-trace(office, FORM)
+office.invoke(FORM)
 
 # %% [markdown]
-# `"asked"` is there twice, and the cost is 10. This is the rule at work: the child returns whole values, and the
-# parent's reducers add them to what it already has. `audit` can tell from the schemas alone:
+# To see where these values come from, go to "Out of `child`" in the player. Then click **Next**, and watch the
+# parent's column.
+
+# %% tags=["display-only"]
+trace(office, FORM).play()
+
+# %% [markdown]
+# The parent treats the echo as a new write, so it goes through the reducer. `audit` finds this problem from the
+# schemas alone, without a run:
 
 # %% tags=["display-only"]
 audit(office)
 
 # %% [markdown]
-# Then why did `messages` not double in lesson 02? Its reducer, `add_messages`, merges by id, so an echoed
-# message replaces itself:
+# In lesson 02, parent and child shared `messages`, which also has a reducer. Why was no message repeated? Each
+# message has an id, and that reducer, `add_messages`, replaces a message that has the same id. So an echoed
+# message only replaces itself:
+
 
 # %% tags=["display-only"]
-greeter_builder = StateGraph(MessagesState).add_node("greet", lambda state: {"messages": [("ai", "Hello")]})
-greeter = greeter_builder.add_edge(START, "greet").compile()
+def greet(state):
+    return {"messages": [("ai", "Hello")]}  # a short way to write an AIMessage
+
+
+greeter = StateGraph(MessagesState).add_node(greet).add_edge(START, "greet").compile()
 chat = StateGraph(MessagesState).add_node("child", greeter).add_edge(START, "child").compile()
 [message.text for message in chat.invoke({"messages": ["Hi"]})["messages"]]
 
 # %% [markdown]
-# For `operator.add`, the simplest cure is to keep the key from going **in**. The child then starts from an
-# empty list, and its whole value is just what it added.
+# For `operator.add`, the simplest fix is to leave the key out of the child's `input_schema`. A list with this
+# reducer then starts empty in the child, and a number starts at 0. So the child returns only what it added.
 
 
 # %%
@@ -517,14 +656,15 @@ class StampInput(TypedDict):
 
 fresh_builder = StateGraph(TrailState, input_schema=StampInput)
 fresh_stamper = fresh_builder.add_node(stamp).add_edge(START, "stamp").compile()
-tidy_office = StateGraph(TrailState).add_node("child", fresh_stamper).add_edge(START, "child").compile()
+tidy_builder = StateGraph(TrailState).add_node("child", fresh_stamper)
+tidy_office = tidy_builder.add_edge(START, "child").compile()
 
 # %% tags=["display-only"]
 tidy_office.invoke(FORM)
 
 # %% [markdown]
-# That cure has a price: the child cannot read the earlier items. `surveyor` has to, because it counts how often
-# the assistant has searched for a topic.
+# With that fix, the child cannot read the earlier items. The next child, `surveyor`, has to read them, because
+# it counts how often the log shows a search for the topic.
 
 
 # %%
@@ -555,28 +695,40 @@ def close_log(state):
     return {"log": ["done"]}
 
 
+# %% [markdown]
+# If we simply mount it, we get the same bug. `open_log` writes `"start"` once. Count it in the final log:
+
+# %% tags=["display-only"]
+echo_builder = StateGraph(SurveyState)
+echo_builder.add_sequence([open_log, ("survey", surveyor), close_log])
+echo_builder.add_edge(START, "open_log").compile().invoke({"topic": "sourdough"})["log"]
+
 # %% [markdown] task="doubled-list"
 # ### Exercise: doubled-list
 # *Hard · 4 points*
 #
-# `logbook` repeats entries of its log: see `trace(logbook, {"topic": "sourdough"})`. Repair it. It must still
-# run just the nodes `open_log`, `survey` and `close_log`, with a subgraph doing the work in `survey`. The
-# parent's state, and how it calls the child, are up to you.
+# `logbook` is the graph that you just saw. Repair it. It must still run only the nodes `open_log`, `survey` and
+# `close_log`, and a subgraph must do the work in `survey`. You may change the parent's schema, and the way that
+# the parent calls the child.
 #
-# - The final `log` is the log that was passed in, if any, followed by each entry that a step wrote, once and
-#   in order.
-# - Honest repeats stay. A reader who comes back to a topic passes in the old log, and gets `"start"` and the
-#   same search in it a second time.
-# - `times_searched` is in the result, and counts the searches for this topic in the old log too.
+# - The final `log` starts with the log from the input, if there is one. Then it has each entry that a node wrote,
+#   once and in order.
+# - An entry that was really written twice stays twice. For example, a user may pass in the log of an earlier run
+#   on the same topic. Then `"start"` and the same search appear a second time.
+# - The result has `times_searched`. It also counts the searches for this topic in the log from the input.
+#
+# Try it with `trace(logbook, {"topic": "sourdough"})`.
 
 
 # %% answer="doubled-list"
 ### BEGIN SOLUTION
-#: logbook_builder = StateGraph(SurveyState).add_sequence([open_log, ("survey", surveyor), close_log])
+#: logbook_builder = StateGraph(SurveyState)
+#: logbook_builder.add_sequence([open_log, ("survey", surveyor), close_log])
 #: logbook = logbook_builder.add_edge(START, "open_log").compile()
 def survey(state):
     result = surveyor.invoke({"topic": state["topic"], "log": state["log"]})
-    return {"log": result["log"][len(state["log"]) :], "times_searched": result["times_searched"]}
+    new_entries = result["log"][len(state["log"]) :]
+    return {"log": new_entries, "times_searched": result["times_searched"]}
 
 
 logbook_builder = StateGraph(SurveyState).add_sequence([open_log, survey, close_log])
@@ -587,8 +739,8 @@ logbook = logbook_builder.add_edge(START, "open_log").compile()
 check("doubled-list", logbook, points=4)
 
 # %% [markdown]
-# One more tool is worth knowing. A value inside `Overwrite` bypasses the reducer and replaces what the parent
-# had, so a wrapper can also hand back the child's whole list, meaning "this is the list now".
+# There is one more way to avoid the repeat. When a node returns `Overwrite(value)`, LangGraph skips the reducer
+# and replaces the old value. So a wrapper can return the child's whole list:
 
 
 # %% tags=["display-only"]
@@ -601,18 +753,21 @@ StateGraph(TrailState).add_node(stamp_over).add_edge(START, "stamp_over").compil
 # %% [markdown]
 # ## Recap
 #
-# A mounted child takes the keys that it knows by name and returns whole values, which the parent treats as new
-# writes. The rest follows from that:
+# A mounted child takes the keys that its schema lists, and returns their whole values. The parent treats those
+# values as new writes.
 #
 # | When | Do this |
 # |---|---|
-# | the names and meanings match | mount the child |
-# | the names or shapes differ | wrap it, and name each key in both directions |
-# | its working keys could meet the parent's | give it an `input_schema` and an `output_schema` |
-# | the parent has `operator.add` on a shared key | keep the key from going in, or return only what is new |
+# | The names and their meanings match | Mount the child. |
+# | The names or the forms of the data differ | Write a wrapper, and name each key in both directions. |
+# | The child's scratch keys could have the same names as the parent's keys | Give it an `input_schema` and an `output_schema`. |
+# | The parent has `operator.add` on a shared key | Leave the key out of the `input_schema`, or return only the new items from a wrapper. |
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs), and
 # [state, reducers and schemas](https://docs.langchain.com/oss/python/langgraph/graph-api-state), in
 # LangGraph's docs.
+#
+# **Practice:** run `practice("wrappers")`, `practice("schemas")` or `practice("reducers")` in the
+# [practice notebook](practice.ipynb) for a new problem each time.
 #
 # **Next:** [04 · Composition](04_composition.ipynb), where several modules work under one parent.

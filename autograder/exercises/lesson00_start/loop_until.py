@@ -22,8 +22,8 @@ loop_until = Exercise(
     "loop-until",
     takes={"retrier": Graph},
     hints=[
-        "Wire it like `title_builder`: the only way out of `attempt` is a conditional edge.",
-        "On the first visit there is no `tries` yet. `state.get('tries', 0)` supplies a first value.",
+        "Build it like `title_builder`: the only edge from `attempt` is a conditional edge.",
+        "On the first visit there is no `tries` yet. `state.get('tries', 0)` gives a first value.",
         "The router runs after `attempt`, so `tries` already counts that search. Go to `report` if "
         "`state['hits'] or state['tries'] >= state['max_tries']`.",
     ],
@@ -79,10 +79,11 @@ def retried(retrier: Graph, service: Service) -> Run:
             saw=f"the steps were {arrows(run.steps)}",
         )
     likely = (
-        "a plain edge leads to `report`, from `add_edge` or `add_sequence`, and runs whatever the router says"
+        "a plain edge leads to `report`, from `add_edge` or `add_sequence`, "
+        "so it runs even when the router does not choose it"
     )
     run.expect_once("report", Cause("edge-beside-router", likely), after=["attempt"])
-    likely = "call `search_library` once in `attempt` and nowhere else, and leave the repeating to the router"
+    likely = "call `search_library` once in `attempt` and nowhere else, and let the router repeat the node"
     run.require(
         len(run.searches) == run.steps.count("attempt"),
         Cause("loop-in-node", likely, when=bool(run.searches)),
@@ -109,7 +110,7 @@ def _expect_stop_at_hit(run: Run, service: Service) -> None:
         ),
         Cause(
             "wrong-cap",
-            "it gives up with tries left: the limit is the state's `max_tries`, and no fixed number",
+            "it stops too early: the limit is the state's `max_tries`, not a fixed number",
         ),
     )
 
@@ -132,8 +133,8 @@ def gives_up(retried: Run, service: Service) -> None:
     """With no hits, it searches exactly `max_tries` times."""
     off_by_one = Cause(
         "wrong-cap",
-        "the router runs after `attempt`, so `tries` should already count that search: look at the first value of "
-        "`tries`, at `>` against `>=`, and that the limit is `max_tries`",
+        "the router runs after `attempt`, so `tries` should already count that search: check the first value of "
+        "`tries`, whether you need `>` or `>=`, and that the limit is `max_tries`",
         when=lambda miss: abs(miss.seen - miss.wanted) == 1,
     )
     likely = "the router should go back to `attempt` while `tries` is below the state's `max_tries`"

@@ -10,13 +10,13 @@ two_steps = Exercise(
     takes={"counter": Graph},
     hints=[
         "`reading_builder` above has the same shape: two `add_node` calls, three `add_edge` calls, `compile()`.",
-        "Both nodes write `log`, and neither may replace what is there. Which list in `ReadingState` kept it all?",
+        "Both nodes write `log`, and neither may replace what is there. Which list in `ReadingState` kept every item?",
         "Declare `total: int` and `log: Annotated[list[str], operator.add]`. `tally` returns "
         "`{'total': len(state['titles']), 'log': ['tally']}`.",
     ],
     why="`tally` reads `titles`, so the edges must put it after `fetch`, which writes them. `log` has a reducer, "
-    "so each node returns only its own entry and LangGraph appends it. `titles` and `total` have one writer "
-    "each and need none.",
+    "so each node returns only its own entry and LangGraph appends it. `titles` and `total` are each written "
+    "by one node, so they need no reducer.",
 )
 
 

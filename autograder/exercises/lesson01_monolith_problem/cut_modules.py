@@ -14,8 +14,8 @@ cut_modules = Exercise(
         "A node belongs with the nodes that use what it writes. Who reads `terms` and `claims`? And `title`?",
         "`pick_terms` and `extract` only prepare for `weigh`, and `compose` begins the writing.",
     ],
-    why="Each phase hands on a finished product: `sources`, then `findings` and their `confidence`. All three "
-    "need `question`. The fifth crossing key is `attempts`, which nobody means to share: once each module has a "
+    why="Each phase passes on a finished result: `sources`, then `findings` and their `confidence`. All three "
+    "need `question`. The fifth crossing key is `attempts`, which should not be shared: once each module has a "
     "state of its own, each can count for itself and the leak is gone.",
 )
 MODULES, SMALLEST = 3, 4
@@ -58,7 +58,11 @@ def is_a_cut(modules: dict[Any, Any]) -> None:
         )
     placed = Miss(look, sorted(node for nodes in modules.values() for node in nodes), TOUCHES)
     unknown = [node for node in placed.extra if node not in TOUCHES]
-    slip = "`caller` is not a node: leave it out" if "caller" in unknown else "a typing slip, or a key's name"
+    slip = (
+        "`caller` is not a node: leave it out"
+        if "caller" in unknown
+        else "a name is misspelt, or is a key's name"
+    )
     look.require(
         placed.reordered,
         Cause("not-a-choice", slip, when=bool(unknown), saw=f"the monolith has no {names(unknown)}"),
@@ -76,9 +80,9 @@ def is_a_cut(modules: dict[Any, Any]) -> None:
         len(modules) == MODULES and min(map(len, modules.values())) >= SMALLEST,
         Cause(
             "uneven-cut",
-            "the nodes are spread too unevenly: one large module with scraps beside it is the monolith again"
+            "the sizes are too different: one large module with very small ones is still a monolith"
             if len(modules) <= MODULES
-            else "every further module is another boundary to keep up: merge two that share keys",
+            else "each extra module is more work to maintain: join two that share keys",
         ),
         expected=f"{MODULES} modules of at least {SMALLEST} nodes",
         saw=", ".join(f"`{name}` has {len(nodes)}" for name, nodes in modules.items()),
@@ -105,9 +109,7 @@ def _expect_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
     local = [key for key in crossing if key not in ("attempts", "question")]
     nodes_of = {key: [node for node, keys in TOUCHES.items() if key in keys] for key in local}
     key = min(local, key=lambda key: len(nodes_of[key]))
-    likely = (
-        f"nodes that work on the same keys are apart. For example, only {names(nodes_of[key])} use `{key}`"
-    )
+    likely = f"nodes with the same keys are in different modules. For example, only {names(nodes_of[key])} use `{key}`"
     look_at("`modules`").require(
         len(crossing) <= limit,
         Cause("too-many-crossing", likely),

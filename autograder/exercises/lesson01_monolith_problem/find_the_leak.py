@@ -20,14 +20,14 @@ find_the_leak = Exercise(
     takes={"fact_sheet": Graph},
     hints=[
         "In the trace, find the key that `count_problems` counts. Which nodes wrote to it?",
-        "Emptying that list between the phases will not do: `lay_out` needs the research afterwards. "
+        "Emptying that list between the phases does not work: `lay_out` needs the research afterwards. "
         "Give one phase a key of its own.",
         "Add `complaints: Annotated[list[str], operator.add]` to the state. The two `review_` nodes write it, "
         "and `count_problems` reads it.",
     ],
     why="Both phases kept their notes in `notes`, so facts were counted as complaints and complaints were "
     "printed as facts. The review now has a key of its own, with a reducer because two nodes add to it. This "
-    "holds only until somebody else picks the name `complaints`: nothing in a flat graph keeps a key private.",
+    "works only until somebody else uses the name `complaints`: nothing in a single graph keeps a key private.",
 )
 TOPIC = "volcanoes"
 TOO_FEW, TOO_LONG = "Too few sources", "A source is too long"
@@ -68,10 +68,10 @@ def _leaks_as_at_first(run: Run, shelf: Shelf) -> bool:
 
 @find_the_leak.criterion(gate=True)
 def passes_sound_research(fact_sheet: Graph) -> None:
-    """Sound research gets no complaint, and is all on the sheet."""
+    """Good research gets no complaint, and is all on the sheet."""
     run = sheet(fact_sheet, SOUND)
     if _leaks_as_at_first(run, SOUND) and _leaks_as_at_first(sheet(fact_sheet, [45]), [45]):
-        raise NotAttempted("as in the starter, three sound documents get a `problem_count` of 3")
+        raise NotAttempted("as in the starter, three good documents get a `problem_count` of 3")
     run.expect(
         "problem_count",
         0,
@@ -111,14 +111,14 @@ def review_still_works(sheet: Run, shelf: Shelf) -> None:
             "a reducer, or the second node's write replaces the first's",
             when=lambda miss: miss.wanted > miss.seen and TOO_LONG not in _complaints(shelf),
         ),
-        "a document of more than 40 words earns a complaint, wherever it stands, and that must reach the list that "
-        "`count_problems` reads",
+        "a document of more than 40 words gets a complaint, at any position in the list, and that must reach "
+        "the list that `count_problems` reads",
     )
 
 
 @find_the_leak.criterion(given=SHELVES)
 def sheet_stays_clean(sheet: Run, shelf: Shelf) -> None:
-    """Whatever the review says, the sheet has the research and nothing else."""
+    """The sheet has the research and nothing else, even if the review complains."""
     sheet.expect_that(
         "the lines of `sheet`",
         _lines(sheet),

@@ -9,14 +9,14 @@ key_owners = Exercise(
     "key-owners",
     takes={"private_keys": Callable},
     hints=[
-        "For privacy, a read counts as much as a write. Start with the set of keys that a list of nodes touches.",
-        "For each phase you need two sets: the keys touched inside it, and those touched by all other rows.",
-        "With a helper `touched_by(nodes)`, one phase's keys are "
+        "A read and a write count the same. Start with the set of keys that a list of nodes reads or writes.",
+        "For each phase you need two sets: the keys that its nodes use, and the keys that all other rows use.",
+        "If `touched_by(nodes)` returns the keys that those nodes use, one phase's private keys are "
         "`touched_by(nodes) - touched_by(set(uses) - set(nodes))`.",
     ],
     why="A key can be hidden inside a module only if nobody outside reads or writes it, and the caller is outside "
     "too. Notice that `attempts` is private to no phase of the monolith: two phases use it, although neither "
-    "means to share it. A scratch key that does not come out as private is a leak.",
+    "should share it. A scratch key that is not private is a leak.",
 )
 Answer = Callable[..., Any]
 Row = tuple[str, str]  # a node's reads and its writes, each as words
@@ -60,7 +60,7 @@ SAWMILL = Table(
 
 @key_owners.criterion(gate=True)
 def finds_scratch_keys(private_keys: Answer) -> None:
-    """Keys that stay inside a phase are private, and a key that is handed on is not."""
+    """Keys that stay inside a phase are private, and a key that is passed on is not."""
     _expect_private(private_keys, KITCHEN)
 
 
@@ -68,7 +68,7 @@ def finds_scratch_keys(private_keys: Answer) -> None:
     given=every_mix_of(_sharing, inside=TOUCHES, outside=[("towel", ""), *TOUCHES], by=["dry"])
 )
 def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
-    """A read and a write count alike, inside the phase and outside it."""
+    """A read and a write count the same, inside the phase and outside it."""
     _expect_private(private_keys, table, every_phase=False)
 
 
@@ -76,13 +76,13 @@ def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
     given=every_mix_of(_sharing, inside=TOUCHES[2:], outside=TOUCHES, by=["caller", "till"])
 )
 def minds_outsiders(private_keys: Answer, table: Table) -> None:
-    """A key that a row in no phase touches is not private."""
+    """A key that a row in no phase uses is not private."""
     _expect_private(private_keys, table, every_phase=False)
 
 
 @key_owners.criterion(given=[SAWMILL, *drawn(_workshop, [1, 3, 4, 5, 6, 8])])
 def lists_every_phase(private_keys: Answer, table: Table) -> None:
-    """However many phases there are, each is listed, even one that has no private key."""
+    """Every phase is listed, even one that has no private key."""
     _expect_private(private_keys, table)
 
 
@@ -147,7 +147,7 @@ def _explain(key: str, is_private: bool, phase: str, table: Table) -> Cause:
     others = [node for node in users if node not in table.phases[phase]]
     if is_private:
         return Cause(
-            "private-key-missed", f"`{key}` is touched only by {names(users)}; one read or write is enough"
+            "private-key-missed", f"`{key}` is used only by {names(users)}; one read or write is enough"
         )
     if others == users:
         return Cause("not-its-key", f"no node of `{phase}` reads or writes `{key}`")

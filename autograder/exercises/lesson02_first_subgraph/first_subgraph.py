@@ -12,7 +12,7 @@ first_subgraph = Exercise(
         "`model.invoke` takes a list of messages, and `state['messages']` is one.",
         "`process` can be `return {'messages': [model.invoke(state['messages'])]}`.",
     ],
-    why="A model keeps nothing between calls, so `process` sends the whole list: without the question it would "
+    why="A model remembers nothing between calls, so `process` sends the whole list: without the question it would "
     "not know what to answer, and without the sources it would guess. It returns only the new message, which "
     "the reducer appends. `compile()` turns the builder into something that runs, alone or inside a parent.",
 )
@@ -71,7 +71,7 @@ def appends_the_reply(follow_up: Run, turns: int) -> None:
         last[0].type == "ai",
         Cause(
             "reply-as-human",
-            "a bare string in `messages` becomes a human message; return the reply, not its text",
+            "a plain string in `messages` becomes a human message; return the reply, not its text",
         ),
         expected="the reply to be an AI message",
         saw=f"it was stored as {show(last[0])}",

@@ -8,7 +8,7 @@ mount_it = Exercise(
     "mount-it",
     takes={"assistant": Graph},
     hints=[
-        "The parent has three nodes. `gather` and `take_notes` are not among them.",
+        "The parent has three nodes. `gather` and `take_notes` stay inside the child.",
         "As with `find_fact` above: `assistant_builder.add_node('research', note_taker)`.",
     ],
     why="A compiled graph is a valid node. Parent and child both have `messages`, so the conversation crosses "

@@ -15,7 +15,7 @@ translation = Exercise(
         "`detect` can be `return {'language': model.invoke(f\"Name the language: {state['text']}\").text}`.",
     ],
     why="The child knows only `text`, `language` and `english`, so any graph that has a text can use it. Where "
-    "the text comes from and how the result is worded are the parent's business. The parent lists `language` "
+    "the text comes from and how the result is formatted are decided by the parent. The parent lists `language` "
     "and `english` because a key that it does not list is dropped on the way out.",
 )
 
@@ -55,7 +55,7 @@ def nests_the_middle(nested: Run) -> None:
 
 @translation.criterion(given=LETTERS)
 def asks_twice(translated: Run, letter: Letter) -> None:
-    """The model gets the stripped text, and then the text with its language."""
+    """The model gets the text without outer white space, and then the text with its language."""
     text = letter.raw.strip()
     likely = "`read_input` should write `text` as `raw.strip()`, and both states should list it"
     translated.expect_passed(("to_english",), "text", text, likely)
@@ -73,7 +73,7 @@ def asks_twice(translated: Run, letter: Letter) -> None:
 
 @translation.criterion(given=LETTERS)
 def formats(translated: Run) -> None:
-    """`result` is the language in brackets, then the translation."""
+    """`result` is the language in square brackets, then the translation."""
     said = (translated.model("to_english", node).calls[-1].said for node in ("detect", "translate"))
     results = [f"[{language}] {english}" for language, english in product(*said)]
     if translated.value("result", str) not in results:

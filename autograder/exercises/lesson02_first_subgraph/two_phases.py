@@ -7,11 +7,11 @@ two_phases = Exercise(
     takes={"report_writer": Graph},
     hints=[
         "You need three states. For each subgraph, list what it reads and what it writes.",
-        "No step of the parent uses `facts`, but how else would they get from `research` to `writing`?",
+        "No step of the parent uses `facts`, but the facts must get from `research` to `writing`. Through which state?",
         "The parent's state has `topic`, `facts` and `report`. With only a topic as input, no step may read "
         "`facts` or `report` before they are written.",
     ],
-    why="The parent's state is the only road between its children, so it lists `facts` although it never reads "
+    why="Values pass between children only through the parent's state, so it lists `facts` although it never reads "
     "them. `bullets` is needed only while writing, and stays in that child. No step reads a key before an "
     "earlier one has written it, which is why a topic is enough as input.",
 )

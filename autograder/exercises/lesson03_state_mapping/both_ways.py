@@ -12,10 +12,10 @@ both_ways = Exercise(
     hints=[
         "Neither function runs a graph. Each takes a dict and returns a new one, written out key by key.",
         "`result['found']` looks like `[{'id': 'bees-1', 'text': '...'}]`, and may be empty.",
-        "`' '.join(...)` of no texts is `''`, which is false, so `or 'Nothing found.'` covers that case.",
+        "`' '.join(...)` of an empty list is `''`, which is false, so `or 'Nothing found.'` handles that case.",
     ],
     why="Each function builds a new dict and names every key in it, so nothing crosses by accident: the two "
-    "meanings of `status` never meet. All that the desk knows about the finder is now in two functions that you "
+    "meanings of `status` stay separate. All that the desk knows about the finder is now in two functions that you "
     "can test with plain dicts.",
 )
 State = dict[str, Any]
@@ -43,7 +43,7 @@ def _translated(function: Callable[..., Any], state: State, ordinary: State, *ke
         run.result,
         Cause(
             "wrong-shape",
-            "a graph's input and a node's update are both dicts, and every path must return one",
+            "a graph's input and a node's update are both dicts, and the function must return one in every case",
         ),
         expected=f"a dict with {names(keys)}",
     )
@@ -84,7 +84,7 @@ def builds_the_input(inward: Run, desk: State) -> None:
 @both_ways.criterion(given=DESKS)
 def keeps_the_desk_out(inward: Run) -> None:
     """No key of the desk goes in."""
-    inward.expect_only(["query", "limit"], *_leak("the ticket's `status` would pass for the search's"))
+    inward.expect_only(["query", "limit"], *_leak("the desk's `status` would be used as the finder's"))
 
 
 @both_ways.criterion(given=RESULTS)
@@ -100,4 +100,4 @@ def builds_the_update(outward: Run, result: State) -> None:
 @both_ways.criterion(given=RESULTS)
 def keeps_the_finder_in(outward: Run) -> None:
     """No key of the finder comes out."""
-    outward.expect_only(["answer", "citations"], *_leak("the search's `status` would overwrite the ticket's"))
+    outward.expect_only(["answer", "citations"], *_leak("the finder's `status` would replace the desk's"))

@@ -1,4 +1,4 @@
-"""Stop a child's echo from going through `operator.add`, and keep honest repeats."""
+"""Stop a child's echo from going through `operator.add`, and keep real repeats."""
 
 from typing import NamedTuple
 
@@ -22,16 +22,16 @@ doubled_list = Exercise(
     "doubled-list",
     takes={"logbook": Graph},
     hints=[
-        "The child needs the whole log, and the parent needs only the new entries. What can stand between them?",
-        "Do not tell old entries from new ones by their text, since a new one may equal an old one. Use their "
+        "The child needs the whole log, and the parent needs only the new entries. A wrapper can do both.",
+        "Do not find the new entries by their text, because a new one may equal an old one. Use their "
         "position.",
         "In a wrapper, the child's log begins with the `len(state['log'])` entries that you passed in. Return the "
         "rest, and `times_searched`.",
     ],
     why="The child gets the whole log, so it can count. Its result is that log with new entries on the end, so "
-    "the wrapper cuts off as many as it passed in and the parent's reducer appends the rest. Removing duplicates "
-    "would look right on a first run, but an echo and an honest repeat have the same text: only position tells "
-    "them apart.",
+    "the wrapper removes as many entries as it passed in and the parent's reducer appends the rest. "
+    "Removing duplicates would look right on a first run, but an echo and a real repeat have the same text. "
+    "Only their position is different.",
 )
 SEARCH = "search glaciers"
 
@@ -55,16 +55,16 @@ VISITS = [
 WRONG_LOG = (
     Cause(
         "nested-list",
-        "the new entries are a list already; return them without more brackets",
+        "the new entries are a list already; do not put that list inside another list",
         when=lambda miss: not all(isinstance(entry, str) for entry in miss.seen),
     ),
     DOUBLED.because("entries that went into the child come back, and are appended again"),
     MERGED.because(
-        "an entry, or a whole write, is taken for an echo because it equals an old one. Only position tells them "
-        "apart: a reducer cannot tell who wrote, but a wrapper knows how much it passed in"
+        "an entry, or a whole write, is removed because it equals an old one. Use the position "
+        "instead: a reducer does not know which node wrote, but a wrapper knows how much it passed in"
     ),
     LOST.because(
-        "entries are cut off or overwritten. The child may add any number, and the parent must keep all"
+        "entries are removed or overwritten. The child may add any number, and the parent must keep all"
     ),
     REORDERED,
     "the log should be the old entries and then each new one, as it was written",
@@ -90,7 +90,7 @@ def no_echo(logbook: Graph) -> None:
 
 @doubled_list.criterion(points=2, given=VISITS)
 def keeps_repeats(logged: Run, visit: Visit) -> None:
-    """An old log is kept whole, and honest repeats stay."""
+    """An old log is kept whole, and entries that were really written twice stay."""
     logged.expect("log", visit.log, *WRONG_LOG)
 
 

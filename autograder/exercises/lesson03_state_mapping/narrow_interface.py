@@ -23,18 +23,18 @@ narrow_interface = Exercise(
     takes={"fact_checker": Graph},
     hints=[
         "There are two leaks: something goes in that should not, and something comes out that should not.",
-        "List the keys that the two steps read. Cross out those that a step writes first: the rest is the input.",
+        "List the keys that the two steps read. Remove those that a step writes first. The rest is the input.",
         "Write two small `TypedDict`s, one with two keys and one with one, and pass them to `StateGraph` as "
         "`input_schema` and `output_schema`.",
     ],
-    why="Each schema closes one direction. With only an `output_schema`, the editor's notes would still go in "
+    why="Each schema controls one direction. With only an `output_schema`, the editor's notes would still go in "
     "and count as evidence. With only an `input_schema`, the child's notes and status would still come out and "
     "replace the newsroom's. `needed` has to go in, because `weigh` reads it and no step writes it.",
 )
 INPUTS, OUTPUTS, SCRATCH = {"claim", "needed"}, {"verdict"}, {"notes", "status"}
 STEPS = ["collect_evidence", "weigh"]
 NOTES, STATUS = ["Ring the ranger", "Check the date"], "held"
-CHANGED = "a step or the state was changed; only the schemas need to"
+CHANGED = "a step or the state was changed; change only the input and output schemas"
 
 
 class Newsroom(TypedDict):
@@ -88,7 +88,7 @@ def counts_only_evidence(mounted: Run, evidence: Evidence) -> None:
     """The editor's notes do not count as evidence."""
     entered = Cause(
         "scratch-enters",
-        "the editor's `notes` went in. An `output_schema` filters only what leaves; it takes an `input_schema` "
+        "the editor's `notes` went in. An `output_schema` filters only what leaves; you need an `input_schema` "
         "without `notes` to keep them out",
         when=lambda miss: "notes" in miss.run.child("fact_check").went_in,
     )
@@ -98,10 +98,10 @@ def counts_only_evidence(mounted: Run, evidence: Evidence) -> None:
 
 @narrow_interface.criterion()
 def spares_the_parent(fact_checker: Graph) -> None:
-    """The newsroom's `notes` and `status` survive."""
+    """The newsroom's `notes` and `status` stay unchanged."""
     run = mounted(fact_checker, Evidence(found=2, needed=3))
     for key, before in (("notes", NOTES), ("status", STATUS)):
-        likely = f"the child returns its own `{key}`; it takes an `output_schema` without that key to stop it"
+        likely = f"the child returns its own `{key}`; you need an `output_schema` without that key to stop it"
         run.expect(key, before, Cause("scratch-overwrites", likely))
 
 
@@ -115,7 +115,7 @@ def is_narrowest(fact_checker: Graph) -> None:
             "returns",
             keys.outputs,
             OUTPUTS,
-            "the newsroom does not want it, and would take it for a new write",
+            "the newsroom does not want it, and would treat it as a new write",
         ),
     ):
         extra = [key for key in declared if key not in needed]

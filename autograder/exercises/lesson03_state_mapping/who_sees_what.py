@@ -11,11 +11,11 @@ who_sees_what = Exercise(
     takes={"choices": dict},
     hints=[
         "Follow one key at a time. To be present, it must be listed in that graph's state, and have a value.",
-        "`COMMISSION` meets the parent's state first, and a step's return value meets its own graph's state first. "
+        "The parent's schema filters `COMMISSION` first, and the child's schema filters each update of its nodes. "
         "What is dropped there never reaches the boundary.",
     ],
     why="The parent drops `outline` from its input, and nobody gives `tone` a value, so only `topic` enters the "
-    "child. The child drops the `audience` that `write_draft` returns, then hands back all it has, the unchanged "
+    "child. The child drops the `audience` that `write_draft` returns, then returns all its keys, the unchanged "
     "`topic` included. The parent keeps `topic` and `draft`, and still has its own `audience`: children.",
 )
 
@@ -59,7 +59,9 @@ def _predicts(place: str) -> Criterion:
         unknown = [key for key in misses if key not in reasons]
         look.require(
             not misses,
-            Cause("not-a-choice", f"a typing slip: neither state has {names(unknown)}", when=bool(unknown)),
+            Cause(
+                "not-a-choice", f"a name is misspelt: neither state has {names(unknown)}", when=bool(unknown)
+            ),
             *(
                 Cause(f"wrong-choice:{key}", lambda _: ". Also, ".join(reasons[k] for k in misses))
                 for key in misses
@@ -79,7 +81,7 @@ def _keys(look: Run) -> set[str]:
         raise NotAttempted
     look.require(
         isinstance(given, Collection),
-        Cause("wrong-shape", "write the names in quotes and braces, as in `{'tone', 'draft'}`"),
+        Cause("wrong-shape", "write the names as a set of strings, as in `{'tone', 'draft'}`"),
         expected="a set of key names",
     )
     return {

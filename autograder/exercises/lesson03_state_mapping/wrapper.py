@@ -8,7 +8,7 @@ wrapper = Exercise(
     "wrapper",
     takes={"intake": Graph},
     hints=[
-        "Run `cleaner.invoke({'input_text': '<p>Hi</p>'})` alone. Which of its keys does the parent care about?",
+        "Run `cleaner.invoke({'input_text': '<p>Hi</p>'})` alone. Which of its keys does the parent need?",
         "The dict that you pass to `invoke` has the child's names. The dict that you return has the parent's.",
         "Start with `result = cleaner.invoke({'input_text': state['raw_data']})`. `was_html` is a comparison on "
         "one key of `result`.",
@@ -51,7 +51,7 @@ def comes_back(cleaned: Run, page: str) -> None:
         cleaned.require(
             "output_text" not in returned,
             Cause(
-                "one-way", "the way back needs translating too: the parent keeps only the names that it lists"
+                "one-way", "the result must be translated too: the parent keeps only the names that it lists"
             ),
             expected="`clean_data` in the result",
             saw=f"`clean` returned {names(returned)}",

@@ -25,11 +25,11 @@ ANSWERS = {
             ),
             "a review subgraph": edit(
                 *(OWN_KEY, ""),
-                "sheet_steps = [fetch, quote_first, list_others, review_breadth, review_length, count_problems,",
+                "sheet_steps += [review_breadth, review_length, count_problems,",
                 f"Review = TypedDict('Review', dict(documents=list, complaints={REDUCED}, problem_count=int))\n"
                 "review = StateGraph(Review).add_sequence([review_breadth, review_length, count_problems])\n"
                 "review = review.add_edge(START, 'review_breadth').compile()\n"
-                "sheet_steps = [fetch, quote_first, list_others, ('review', review),",
+                "sheet_steps += [('review', review),",
             ),
         },
         wrong={
@@ -60,7 +60,7 @@ ANSWERS = {
                 edit(
                     *(OWN_KEY, "", "complaints", "notes"),
                     *("class SheetState", "from langgraph.types import Overwrite\nclass SheetState"),
-                    *("list_others, ", "list_others, ('clear', lambda state: {'notes': Overwrite([])}), "),
+                    *("list_others]", "list_others, ('clear', lambda state: {'notes': Overwrite([])})]"),
                 ),
             ),
             "reader not moved": ("shared-scratch", edit('len(state["complaints"])', 'len(state["notes"])')),
@@ -124,10 +124,10 @@ ANSWERS = {
             "other phases only": ("outsider-ignored", edit("set(uses)", "set(sum(phases.values(), []))")),
             "empty ones left out": (
                 "items-lost",
-                edit("phases.items()}", f"phases.items() if touched_by(nodes) - touched_by({OUTSIDE})}}"),
+                edit("phases.items()}", "phases.items() if private_to(nodes)}"),
             ),
             "either side": ("not-its-key", edit("touched_by(nodes) -", "touched_by(nodes) ^")),
-            "one set": ("wrong-shape", edit("{phase: touched_by", "[touched_by", "items()}", "items()]")),
+            "one set": ("wrong-shape", edit("{phase: private_to", "[private_to", "items()}", "items()]")),
             "the lesson's table": ("argument-ignored", edit(BOTH, BOTH.replace("uses", "USES"))),
         },
         canned='def private_keys(uses, phases): return {"research": {"queries"}, "writing": {"excess"}}',

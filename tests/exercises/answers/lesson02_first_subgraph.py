@@ -93,10 +93,8 @@ ANSWERS = {
                 "def detect",
                 "from typing import Literal\nclass Said(TypedDict):\n    why: str\n"
                 "    name: Literal['French', 'Other']\ndef detect",
-                'model.invoke(f"Name',
-                'model.with_structured_output(Said).invoke(f"Name',
-                '").text}\n\n\ndef translate',
-                '")["name"]}\n\n\ndef translate',
+                '"language": model.invoke(prompt).text',
+                '"language": model.with_structured_output(Said).invoke(prompt)["name"]',
             ),
             "a JSON prompt": edit(
                 "def translate",
@@ -105,7 +103,7 @@ ANSWERS = {
                 "{json.dumps(state)}",
             ),
             "a tidied reply": edit(
-                '").text}\n\n\ndef translate', '").text.split()[0].title()}\n\n\ndef translate'
+                ".text}\n\n\ndef translate", ".text.split()[0].title()}\n\n\ndef translate"
             ),
             "one state": edit("StateGraph(ToEnglishState)", "StateGraph(TranslatorState)"),
             "wrapped": edit(

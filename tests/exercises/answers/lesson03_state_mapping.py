@@ -143,8 +143,8 @@ ANSWERS = {
             ),
         },
         wrong={
-            "output only": ("scratch-enters", edit("input_schema=CheckerInput, ", "")),
-            "input only": ("scratch-overwrites", edit(", output_schema=CheckerOutput", "")),
+            "output only": ("scratch-enters", edit("input_schema=CheckerInput,", "")),
+            "input only": ("scratch-overwrites", edit("output_schema=CheckerOutput,", "")),
             "status returned": ("scratch-overwrites", edit("verdict: str", "verdict: str\n    status: str")),
             "needed left out": ("too-narrow", edit("    needed: int\n", "")),
             "input echoed": ("too-wide", edit("CheckerOutput(TypedDict)", "CheckerOutput(CheckerInput)")),
