@@ -1,12 +1,19 @@
 # %% [markdown]
 # # 04 · Composition
 #
-# You can now draw a boundary and decide what crosses it. Here the research assistant is rebuilt from modules,
-# and then made to work harder: it searches again, goes back when its sources are thin, and does several things
-# at once. Each of those has a way of going wrong that a straight line of nodes does not.
+# **Composition** means building a large graph from small ones. In this lesson you build the research assistant
+# from modules, and you learn five ways to join them.
 #
-# By the end you can join modules in a sequence, in a loop, side by side, and one for each item of a list.
-# Allow about an hour.
+# | Part | You learn to | Exercise | Minutes |
+# |---|---|---|---|
+# | 1 | run modules one after another | `two-modules` | 20 |
+# | 2 | put a loop inside a module | `reason-act` | 25 |
+# | 3 | put a loop around a module | `quality-loop` | 20 |
+# | 4 | run two modules in parallel | `side-by-side` | 15 |
+# | 5 | run a module once for each item of a list | `fan-out` | 20 |
+#
+# You do not have to do it all at once. You can stop after any part. When you come back, click the heading of the
+# next part and choose **Run › Run All Above Selected Cell**.
 
 # %% role="setup"
 # %load_ext autograder
@@ -24,10 +31,12 @@ from autograder import audit, check, hint, solution, starter, trace, xray
 model = chat_model()
 
 # %% [markdown]
-# ## Three modules in a row
+# ## Part 1: Modules in a row
 #
-# When an answer is poor, was it the search, the reasoning or the wording? With one graph you guess. With a
-# module for each, you can ask them one at a time. Write down the interfaces first:
+# When an answer is poor, which step is at fault: the search, the analysis or the writing? If each is a module,
+# you can run each one alone and find out.
+#
+# Start with each module's **interface**: the keys that it takes and the keys that it returns.
 #
 # | Module | Takes | Returns |
 # |---|---|---|
@@ -35,7 +44,8 @@ model = chat_model()
 # | `analysis_module` | `sources` | `insight` |
 # | `synthesis_module` | `question`, `insight` | `answer` |
 #
-# Each row becomes an `input_schema` and an `output_schema`. A state inherits both, and adds its private keys.
+# "Takes" becomes the module's `input_schema`, and "Returns" becomes its `output_schema`. Its state inherits from
+# both classes, so it has the keys of both, and it may add private keys. The first module searches the library.
 
 
 # %%
@@ -60,7 +70,20 @@ def cite(state):
 
 
 research_builder = StateGraph(ResearchState, input_schema=Question, output_schema=Sources)
-research_module = research_builder.add_sequence([search, cite]).add_edge(START, "search").compile()
+research_builder.add_sequence([search, cite]).add_edge(START, "search")
+research_module = research_builder.compile()
+
+# %% [markdown]
+# A module needs no parent to run, so you can try it at once.
+
+# %% tags=["display-only"]
+research_module.invoke({"question": "Do naps help?"})["sources"][0]
+
+# %% [markdown]
+# The other two modules follow the same pattern, with one model call each. A class whose body is only `...`
+# inherits its keys and adds none.
+
+# %%
 
 
 class Insight(TypedDict):
@@ -71,7 +94,8 @@ class AnalysisState(Sources, Insight): ...
 
 
 def compare(state):
-    return {"insight": model.invoke("Analyse these sources:\n" + "\n".join(state["sources"])).text}
+    prompt = "Analyse these sources:\n" + "\n".join(state["sources"])
+    return {"insight": model.invoke(prompt).text}
 
 
 analysis_builder = StateGraph(AnalysisState, input_schema=Sources, output_schema=Insight)
@@ -89,27 +113,27 @@ class SynthesisState(Brief, Answer): ...
 
 
 def conclude(state):
-    return {"answer": model.invoke(f"Synthesize an answer to: {state['question']}\n{state['insight']}").text}
+    prompt = f"Synthesize an answer to: {state['question']}\n{state['insight']}"
+    return {"answer": model.invoke(prompt).text}
 
 
 synthesis_builder = StateGraph(SynthesisState, input_schema=Brief, output_schema=Answer)
 synthesis_module = synthesis_builder.add_node(conclude).add_edge(START, "conclude").compile()
 
 # %% [markdown]
-# Run each alone. The input is made up on the spot, so no module waits for another.
-
-# %% tags=["display-only"]
-research_module.invoke({"question": "Do naps help?"})["sources"][0]
+# To try these two, you do not need a search. Write their input by hand.
 
 # %% tags=["display-only"]
 made_up = ["Moths steer by the moon.", "Lamps confuse them."]
 print(analysis_module.invoke({"sources": made_up})["insight"])
 
 # %% tags=["display-only"]
-synthesis_module.invoke({"question": "Why do moths circle lamps?", "insight": "They take them for the moon."})
+brief = {"question": "Why do moths circle lamps?", "insight": "They take them for the moon."}
+print(synthesis_module.invoke(brief)["answer"])
 
 # %% [markdown]
-# The parent has no logic of its own. It names the order, and holds the keys that travel between its children.
+# Now join the three. The parent sets their order. Its state must list every key that goes from one child to
+# another.
 
 
 # %%
@@ -120,24 +144,26 @@ class PipelineState(TypedDict):
     answer: str
 
 
-phases = [("research", research_module), ("analysis", analysis_module), ("synthesis", synthesis_module)]
+# %% tags=["display-only"]
+phases = [
+    ("research", research_module),
+    ("analysis", analysis_module),
+    ("synthesis", synthesis_module),
+]
 pipeline = StateGraph(PipelineState).add_sequence(phases).add_edge(START, "research").compile()
 
-# %% tags=["display-only"]
+print(pipeline.invoke({"question": "What does tidal power cost?"})["answer"])
 xray(pipeline)
-
-# %% tags=["display-only"]
-pipeline.invoke({"question": "What does tidal power cost?"})["answer"]
 
 # %% [markdown] task="two-modules"
 # ### Exercise: two-modules
 # *Medium · 4 points*
 #
-# One model call each is too little for analysis and writing. Build two better modules, `analyst` and `writer`.
-# Each runs its two steps in order, as nodes with the names below. Each step calls the model and keeps the whole
-# text of the reply.
+# Analysis and writing are better with two model calls each. Build two compiled modules, `analyst` and `writer`.
+# Each runs its two steps in order, as nodes with the names below. Each step calls the model once and keeps the
+# whole text of the reply. You choose the words of the prompts.
 #
-# | Module | Step | Sends the model | The reply is |
+# | Module | Node | Its prompt contains | The reply is |
 # |---|---|---|---|
 # | `analyst` | `extract` | every string in the list `sources` | the key points |
 # | | `evaluate` | the key points | `assessment` |
@@ -147,8 +173,8 @@ pipeline.invoke({"question": "What does tidal power cost?"})["answer"]
 # - `analyst` runs alone on `sources`, and returns **only** `assessment`.
 # - `writer` runs alone on `question` and `assessment`, and returns **only** `report`.
 #
-# Then build `briefing`, which takes `question` and `sources`, runs the two as its nodes `analyse` and `write`,
-# and has `report` in its result.
+# Then build their parent, `briefing`. It takes `question` and `sources`. It runs `analyst` as the node `analyse`,
+# and then `writer` as the node `write`. Its result contains `report`.
 
 
 # %% answer="two-modules"
@@ -166,7 +192,8 @@ class AnalystState(Assessment):
 
 
 def extract(state):
-    return {"points": model.invoke("Extract the key points:\n" + "\n".join(state["sources"])).text}
+    prompt = "Extract the key points:\n" + "\n".join(state["sources"])
+    return {"points": model.invoke(prompt).text}
 
 
 def evaluate(state):
@@ -207,7 +234,8 @@ class BriefingState(TypedDict):
     report: str
 
 
-briefing_builder = StateGraph(BriefingState).add_sequence([("analyse", analyst), ("write", writer)])
+briefing_builder = StateGraph(BriefingState)
+briefing_builder.add_sequence([("analyse", analyst), ("write", writer)])
 briefing = briefing_builder.add_edge(START, "analyse").compile()
 ### END SOLUTION
 
@@ -215,16 +243,31 @@ briefing = briefing_builder.add_edge(START, "analyse").compile()
 check("two-modules", analyst, writer, briefing, points=4)
 
 # %% [markdown]
-# ## A loop inside a module
+# *End of part 1. You can stop here.*
 #
-# `research_module` searches once, for the question as it was typed. A better researcher lets the model choose a query,
-# read the results and choose again. A model that is offered a tool does not run it: it replies with **tool
-# calls**, and your code answers each with a **tool message**, which holds the result and the call's id.
+# ## Part 2: A loop inside a module
 #
-# `eager` is a fake that is scripted to ask for two searches in one turn, as real models often do.
+# `research_module` searches only once. A better researcher lets the model choose a query, read the results, and
+# choose again. For that, the model needs a tool.
+#
+# ### Tool calls
+#
+# A **tool** is a function that a model may ask for. `search_web` is a tool that searches the course's library.
+# Using a tool takes three steps:
+#
+# 1. `model.bind_tools([search_web])` returns a model that knows about the tool.
+# 2. That model does not run the tool. Its reply has a list `.tool_calls`. Each **tool call** holds the tool's name,
+#    the arguments and an id.
+# 3. Your code runs each call, and answers it with a **tool message**. This holds the result and the call's id.
+#
+# Real models often ask for several searches in one reply. To show that, `eager` is a fake model that always asks
+# for two.
 
 # %%
-two_searches = [call_tool("search_web", query="cool roofs"), call_tool("search_web", query="street trees")]
+two_searches = [
+    call_tool("search_web", query="cool roofs"),
+    call_tool("search_web", query="street trees"),
+]
 eager = FakeChatModel(lambda request: two_searches)
 
 # %% tags=["display-only"]
@@ -235,53 +278,74 @@ for call in turn.tool_calls:
     print("answered:", result.tool_call_id, result.text[:40])
 
 # %% [markdown]
-# Such a loop needs a cap, since nothing makes a model stop asking. Where you test the cap matters. The child
-# below gives up right after the model's turn, as a loop does when its router checks the counter there.
+# ### Where to stop the loop
 #
-# **Predict:** the child ends without an error. What happens in `summarize`?
+# A model may ask for searches forever, so the loop needs a limit. It matters *where* you test that limit. To see
+# why, we need two nodes for the parent: `plan` runs before the research, and `summarize` runs after it. Each sends
+# the model an instruction (a `SystemMessage`) and then the whole conversation.
 
 
 # %%
 def plan(state):
-    return {"messages": [model.invoke([SystemMessage("Write a short research plan."), *state["messages"]])]}
+    instruction = SystemMessage("Write a short research plan.")
+    return {"messages": [model.invoke([instruction, *state["messages"]])]}
 
 
 def summarize(state):
-    return {"messages": [model.invoke([SystemMessage("Summarise what was found."), *state["messages"]])]}
+    instruction = SystemMessage("Summarise what was found.")
+    return {"messages": [model.invoke([instruction, *state["messages"]])]}
 
 
+# %% [markdown] predict="unanswered-calls"
+# The child `quitter` stops right after the model asks for its searches. A loop does the same if it tests its
+# limit at that point. The parent then runs `summarize`. What happens?
+#
+# - [ ] The run succeeds, with a summary that has no search results
+#   if: []
+#   why: That needs a model that accepts any conversation. Think about the last message that `summarize` sends.
+# - [ ] The child raises an error
+#   if: ["research", "research/ask_and_give_up"]
+#   why: LangGraph does not check tool calls when a graph ends. To LangGraph they are only data in a message.
+# - [x] `summarize` raises an error
+#   if: ["summarize"]
+#   why: The child's messages reach the parent, with two tool calls that have no answer. OpenAI's API refuses such a conversation, and so does the fake model. The fault is in the child, but the error appears in the next node.
+#
+# value: sorted("/".join(step.path) for step in shown[0].steps if step.status == "failed")
+
+
+# %% tags=["display-only"]
 def ask_and_give_up(state):
     return {"messages": [eager.bind_tools([search_web]).invoke(state["messages"])]}
 
 
-quitter = StateGraph(MessagesState).add_node(ask_and_give_up).add_edge(START, "ask_and_give_up").compile()
+quitter_builder = StateGraph(MessagesState).add_node(ask_and_give_up)
+quitter = quitter_builder.add_edge(START, "ask_and_give_up").compile()
+
 hasty_builder = StateGraph(MessagesState).add_sequence([("research", quitter), summarize])
 hasty = hasty_builder.add_edge(START, "research").compile()
 
-# %% tags=["display-only"]
 trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 
 # %% [markdown]
-# The child's messages cross into the parent, unanswered calls included, and the next model call is refused.
-# The fake refuses such a history because OpenAI's API does. As in lesson 02, the error appears in code that is
-# not at fault: a module must leave the conversation fit for whoever comes next.
+# So a module should answer every tool call before it ends. Keep that in mind when you place your routers.
 
 # %% [markdown] task="reason-act"
 # ### Exercise: reason-act
 # *Medium · 5 points*
 #
-# Build `investigator`, a compiled graph on `MessagesState` that runs `plan`, `research` and `summarize`. Use the
-# functions `plan` and `summarize` above. The node `research` is a subgraph that loops:
+# **First** build a subgraph that loops between two nodes:
 #
-# - **Reason:** send the whole conversation to the model, with `search_web` bound, and append its reply.
-# - **Act:** run **every** tool call in that reply, and append a tool message for each.
+# - `reason` sends the whole conversation to `searching_model`, which has `search_web` bound, and appends the reply.
+# - `act` runs **every** tool call in that reply, and appends a tool message for each.
 #
-# A reply with tool calls and its results make one round. The loop ends when a reply has no tool call, or when
-# **three rounds** are complete. Searches made for earlier questions in the conversation do not count. All the
-# tool calls and their results stay in `messages`, and no call is left unanswered.
+# One **round** is a reply with tool calls, together with their results. The loop ends when a reply has no tool
+# call, or when **three rounds** are complete. Searches for earlier questions in the conversation do not count.
+# All tool calls and results stay in `messages`, and every call has its answer.
 #
-# Try it with `trace(investigator, {"messages": ["Do naps help?"]})`.
-
+# **Then** build `investigator`, a compiled graph on `MessagesState` that runs the nodes `plan`, `research` and
+# `summarize`. `research` is your subgraph. The other two are the functions above.
+#
+# To watch it run, use `trace(investigator, {"messages": ["Do naps help?"]}).play()`.
 
 # %% answer="reason-act"
 searching_model = model.bind_tools([search_web])
@@ -323,13 +387,15 @@ def after_act(state):
     return "reason" if state["rounds"] < 3 else END
 
 
-loop_builder = StateGraph(SearchLoopState, output_schema=MessagesState).add_node(reason).add_node(act)
+loop_builder = StateGraph(SearchLoopState, output_schema=MessagesState)
+loop_builder.add_node(reason).add_node(act)
 loop_builder.add_edge(START, "reason")
 loop_builder.add_conditional_edges("reason", after_reason, ["act", END])
 loop_builder.add_conditional_edges("act", after_act, ["reason", END])
 search_loop = loop_builder.compile()
 
-investigator_builder = StateGraph(MessagesState).add_sequence([plan, ("research", search_loop), summarize])
+investigator_builder = StateGraph(MessagesState)
+investigator_builder.add_sequence([plan, ("research", search_loop), summarize])
 investigator = investigator_builder.add_edge(START, "plan").compile()
 ### END SOLUTION
 
@@ -337,12 +403,12 @@ investigator = investigator_builder.add_edge(START, "plan").compile()
 check("reason-act", investigator, points=5)
 
 # %% [markdown]
-# ## A loop around a module
+# *End of part 2. You can stop here.*
 #
-# A parent can also send the work back to a child. `digger` adds one new source to those it is given, and counts
-# its visits in a private key. This parent returns to it until it has all three that the search finds.
+# ## Part 3: A loop around a module
 #
-# **Predict:** the child runs three times. What does its counter say on the last visit?
+# A parent can also run a child again when the result is not good enough. Here is a child for that. Each time
+# `digger` runs, it adds one new source to those that it was given. It also adds 1 to its private key `visits`.
 
 
 # %%
@@ -352,13 +418,32 @@ class DigState(Question, Sources):
 
 def dig(state):
     known = state.get("sources", [])
-    new = [str(document) for document in search_library(state["question"]) if str(document) not in known]
+    found = [str(document) for document in search_library(state["question"])]
+    new = [source for source in found if source not in known]
     return {"sources": known + new[:1], "visits": state.get("visits", 0) + 1}
 
 
-digger = StateGraph(DigState, output_schema=Sources).add_node(dig).add_edge(START, "dig").compile()
+dig_builder = StateGraph(DigState, output_schema=Sources)
+digger = dig_builder.add_node(dig).add_edge(START, "dig").compile()
+
+# %% [markdown] predict="child-counter"
+# The parent `hoarder` runs `digger` again and again, until it has all three sources that the search finds.
+# What is `visits` at the end of each of the three runs?
+#
+# - [ ] 1, 2, 3
+#   if: [1, 2, 3]
+#   why: For that, something must keep `visits` between the runs. Does the parent's state have this key?
+# - [x] 1, 1, 1
+#   if: [1, 1, 1]
+#   why: Each run of a child starts with only what the parent gives it. `sources` grows because the parent keeps it. `visits` is private, so it is lost when the child ends.
+# - [ ] 1, 2, 2
+#   if: [1, 2, 2]
+#   why: The second and the third run start in the same way. Ask where each gets its state from.
+#
+# value: [visit.state["visits"] for visit in hoard.boundaries]
 
 
+# %% tags=["display-only"]
 class HoardState(Question, Sources):
     missing: int
 
@@ -373,20 +458,21 @@ def wants_more(state):
 
 hoarder_builder = StateGraph(HoardState).add_sequence([("research", digger), take_stock])
 hoarder_builder.add_edge(START, "research")
-hoarder = hoarder_builder.add_conditional_edges("take_stock", wants_more, ["research", END]).compile()
+hoarder_builder.add_conditional_edges("take_stock", wants_more, ["research", END])
+hoarder = hoarder_builder.compile()
 
-# %% tags=["display-only"]
 hoard = trace(hoarder, {"question": "How does tidal power work?"})
-for visit in hoard.boundaries:
-    print("sources:", len(visit.state["sources"]), " visits:", visit.state["visits"])
-xray(hoarder, run=hoard)
+print("visits:", [visit.state["visits"] for visit in hoard.boundaries])
+hoard.play()
 
 # %% [markdown]
-# It says 1 every time. A child starts afresh on each entry, with only what the parent hands it: `sources` grows
-# because the parent keeps it, and `visits` does not. So a counter belongs to the graph that owns the loop.
+# In the player, step to each "Out of `research`", and compare the parent's column with the child's. Keep a loop's
+# counter in the graph that has the loop.
 #
-# Counting sources is a poor test of quality. A model can rate them, but it answers in words. A common way to
-# read them is to try `float`, and fall back on 0.5:
+# ### A score from a model
+#
+# The number of sources says little about their quality. A model can rate them, but it replies with text, and the
+# loop needs a number. A common way to get one is to try `float`, and to use 0.5 if that fails:
 
 # %% tags=["display-only"]
 for rating in ["0.9", "Score: 0.9", "8"]:
@@ -397,29 +483,41 @@ for rating in ["0.9", "Score: 0.9", "8"]:
     print(f"{rating!r:13} is read as {score}")
 
 # %% [markdown]
-# That sends a good result back for more work, and lets a mark out of ten pass any threshold.
+# Two of the three are wrong. `Score: 0.9` is a good rating, but it becomes 0.5. `8` is not on a scale from 0 to 1,
+# but it would count as very good. In the exercise you read the rating with more care.
 
 # %% [markdown] task="quality-loop"
 # ### Exercise: quality-loop
 # *Hard · 6 points*
 #
-# First write `read_score(text)`. It returns the first number in the text that lies from 0 to 1, both included,
-# or 0.5 if there is none. So `"Score: 0.9"`, `".9"` and `"Of 3 sources: 0.9."` give 0.9, while `"8"`, `"1.5"`,
-# `"-0.9"` and `"No idea"` give 0.5.
+# **First** write `read_score(text)`. It returns the first number in the text that is from 0 to 1, both included.
+# If there is none, it returns 0.5. The function `numbers_in` below finds the numbers for you:
 #
-# Then build `careful`, a compiled graph that takes a `question` and has these nodes:
+# | `text` | `numbers_in(text)` | `read_score(text)` |
+# |---|---|---|
+# | `"Score: 0.9"` or `".9"` | `[0.9]` | 0.9 |
+# | `"Of 3 sources: 0.9."` | `[3.0, 0.9]` | 0.9 |
+# | `"8, 1.5 or -0.9"` | `[8.0, 1.5, -0.9]` | 0.5 |
+# | `"No idea"` | `[]` | 0.5 |
+#
+# **Then** build `careful`, a compiled graph that takes a `question` and has these nodes:
 #
 # | Node | What it does |
 # |---|---|
-# | `research` | the subgraph `digger`, which adds one source on each visit, while the search has any left |
+# | `research` | is the subgraph `digger`. It adds one source on each run, while the search has any left |
 # | `rate` | asks the model to rate all the `sources` from 0 to 1, and writes `score`: `read_score` of the reply's text |
-# | `respond` | the function below; it runs once, at the end |
+# | `respond` | is the function below. It runs once, at the end |
 #
-# One cycle is `research`, then `rate`. While the score is **below 0.7**, go back to `research`, for **three
-# cycles at most**. The result holds `sources`, the last `score` and `answer`.
+# One **cycle** is `research` and then `rate`. While the score is **below 0.7**, go back to `research`, but run
+# **three cycles at most**. The result contains `sources`, the last `score` and `answer`.
 
 
 # %% answer="quality-loop"
+def numbers_in(text):
+    """Every number in the text, in order. You do not need to understand the pattern."""
+    return [float(number) for number in re.findall(r"-?\d*\.?\d+", text)]
+
+
 def respond(state):
     prompt = f"Synthesize an answer to: {state['question']}\n" + "\n".join(state["sources"])
     return {"answer": model.invoke(prompt).text}
@@ -432,8 +530,8 @@ def respond(state):
 #:
 #: careful = ...
 def read_score(text):
-    numbers = map(float, re.findall(r"-?\d*\.?\d+", text))
-    return next((number for number in numbers if 0 <= number <= 1), 0.5)
+    scores = [number for number in numbers_in(text) if 0 <= number <= 1]
+    return scores[0] if scores else 0.5
 
 
 class CarefulState(TypedDict):
@@ -445,15 +543,18 @@ class CarefulState(TypedDict):
 
 
 def rate(state):
-    prompt = f"Rate from 0 to 1 how well these answer: {state['question']}\n" + "\n".join(state["sources"])
-    return {"score": read_score(model.invoke(prompt).text), "cycles": state.get("cycles", 0) + 1}
+    sources = "\n".join(state["sources"])
+    prompt = f"Rate from 0 to 1 how well these answer: {state['question']}\n{sources}"
+    score = read_score(model.invoke(prompt).text)
+    return {"score": score, "cycles": state.get("cycles", 0) + 1}
 
 
 def after_rate(state):
     return "research" if state["score"] < 0.7 and state["cycles"] < 3 else "respond"
 
 
-careful_builder = StateGraph(CarefulState).add_sequence([("research", digger), rate]).add_node(respond)
+careful_builder = StateGraph(CarefulState)
+careful_builder.add_sequence([("research", digger), rate]).add_node(respond)
 careful_builder.add_edge(START, "research")
 careful_builder.add_conditional_edges("rate", after_rate, ["research", "respond"])
 careful = careful_builder.compile()
@@ -463,12 +564,16 @@ careful = careful_builder.compile()
 check("quality-loop", read_score, careful, points=6)
 
 # %% [markdown]
-# ## Side by side
+# *End of part 3. You can stop here.*
 #
-# Two edges from the same place run their nodes in the same step. Here one child finds a title and the other
-# counts the hits. To save typing, both use the parent's state.
+# ## Part 4: Modules in parallel
 #
-# **Predict:** they write different keys, and only read `topic`. Can they collide?
+# Modules that do not need each other's results can run at the same time. If two edges leave the same node, their
+# targets run **in parallel**: both start from the same state, and their writes are merged when both have finished.
+# This counts as one step of the graph.
+#
+# `build_shelf` builds a parent with two parallel children. The child `find` writes a `title`, and the child
+# `count` writes the number of `hits`. All three graphs use the same state class.
 
 
 # %%
@@ -494,14 +599,27 @@ def build_shelf(schema):
     return builder.compile()
 
 
+# %% [markdown] predict="parallel-echo"
+# Both children only read `topic`, and each writes a different key. What happens when the parent runs?
+#
+# - [ ] It returns a `title` and the number of `hits`
+#   if: "NoneType"
+#   why: That is true for two plain functions. But what does a mounted child return, besides the keys that it wrote?
+# - [ ] It raises a `KeyError`
+#   if: "KeyError"
+#   why: Both children get `topic`, and they read no other key.
+# - [x] It raises an `InvalidUpdateError`
+#   if: "InvalidUpdateError"
+#   why: A mounted child returns every output key that has a value, so both children return `topic`. A key without a reducer accepts only one write in a step.
+#
+# value: type(shown[0].error).__name__
+
 # %% tags=["display-only"]
 audit(build_shelf(ShelfState), {"topic": "sourdough"})
 
 # %% [markdown]
-# They do. A child returns every output key that has a value, so both hand back `topic`, and a key without a
-# reducer takes one write in a step. LangGraph's message suggests a reducer. The quickest one keeps the last write.
-#
-# **Predict:** the error goes away. Is the result right?
+# A key with a reducer accepts several writes in one step, so it is tempting to give every key one. The simplest
+# reducer keeps the last write.
 
 
 # %%
@@ -515,25 +633,50 @@ class QuietShelfState(TypedDict):
     hits: Annotated[int, keep_last]
 
 
+# %% [markdown] predict="keep-last"
+# The search finds three documents. With `keep_last` on every key, what is `hits` in the result?
+#
+# - [x] 0
+#   if: 0
+#   why: A key with a reducer starts with an empty value, which is 0 for an `int`. `count` writes 3, but `find` returns the 0 that it was given, and that write is applied last. There is no error, and the result is wrong.
+# - [ ] 3
+#   if: 3
+#   why: `count` does write 3. But is it the only child that returns `hits`?
+# - [ ] 6
+#   if: 6
+#   why: `keep_last` adds nothing. It keeps one of the writes.
+#
+# value: shelved.output["hits"]
+
 # %% tags=["display-only"]
-trace(build_shelf(QuietShelfState), {"topic": "sourdough"})
+shelved = trace(build_shelf(QuietShelfState), {"topic": "sourdough"})
+print(shelved.output)
+shelved.play()
 
 # %% [markdown]
-# No. (`‖` marks a node that shared a step with the one above, and `parent now` is the state after that whole step.)
-# A key with a reducer starts at its empty value, here 0. `count` found three hits, but `find` handed back
-# that 0, and its write was applied last. A loud error has become a wrong answer. Use a reducer when several
-# writers each have something to add. A child that has nothing to say about a key should not return that key.
+# Step through the player, and see which keys each child returns. Use a reducer only when several writers each have
+# something to add. In other cases, let each child return only its own result.
+#
+# ### Waiting for both
+#
+# A node that needs both results must wait for both branches. Give `add_edge` a list of nodes as its start:
+# `builder.add_edge(["find", "count"], "report")` runs `report` once, when `find` and `count` have both finished.
 
 # %% [markdown] task="side-by-side"
 # ### Exercise: side-by-side
 # *Medium · 4 points*
 #
-# Build `debate`, a compiled graph that takes a `proposal`. Its nodes `argue_for` and `argue_against` are
-# subgraphs that run **in the same step**: the first around `list_pros`, the second around `list_cons`. When both
-# have finished, the node `weigh` runs once.
+# Build `debate`, a compiled graph that takes a `proposal` and has these nodes:
 #
-# The result holds the unchanged `proposal`, and `pros`, `cons` and `verdict` as the three functions wrote them.
-# Readers often edit the `proposal` of an earlier result and pass the whole dict back in. The old `pros`, `cons`
+# | Node | What it is | When it runs |
+# |---|---|---|
+# | `argue_for` | a subgraph that runs the function `list_pros` | first |
+# | `argue_against` | a subgraph that runs the function `list_cons` | **in the same step** as `argue_for` |
+# | `weigh` | the function `weigh` | once, when both have finished |
+#
+# The result contains the unchanged `proposal`, and `pros`, `cons` and `verdict` as the three functions wrote them.
+#
+# A user may change the `proposal` in an earlier result and pass that whole dict in again. The old `pros`, `cons`
 # and `verdict` must then all be replaced.
 
 
@@ -547,7 +690,8 @@ def list_cons(state):
 
 
 def weigh(state):
-    return {"verdict": model.invoke(f"Combine both sides:\n{state['pros']}\n{state['cons']}").text}
+    prompt = f"Combine both sides:\n{state['pros']}\n{state['cons']}"
+    return {"verdict": model.invoke(prompt).text}
 
 
 ### BEGIN SOLUTION
@@ -567,8 +711,11 @@ class Cons(TypedDict):
     cons: str
 
 
-for_builder = StateGraph(DebateState, output_schema=Pros).add_node(list_pros).add_edge(START, "list_pros")
-against_builder = StateGraph(DebateState, output_schema=Cons).add_node(list_cons).add_edge(START, "list_cons")
+for_builder = StateGraph(DebateState, output_schema=Pros)
+for_builder.add_node(list_pros).add_edge(START, "list_pros")
+
+against_builder = StateGraph(DebateState, output_schema=Cons)
+against_builder.add_node(list_cons).add_edge(START, "list_cons")
 
 debate_builder = StateGraph(DebateState)
 debate_builder.add_node("argue_for", for_builder.compile())
@@ -584,14 +731,19 @@ debate = debate_builder.compile()
 check("side-by-side", debate, points=4)
 
 # %% [markdown]
-# ## One child for each item
+# *End of part 4. You can stop here.*
 #
-# Edges fix the number of branches when you build the graph. When only the run knows the number, a router returns
-# a list of `Send(node, payload)`. Each starts the node once, in the same step as the others, with the payload as
-# its **whole** input. Here every writer does have something to add, so a reducer is right.
+# ## Part 5: One run for each item
+#
+# With edges, you choose the number of branches when you build the graph. But often it depends on the data: you
+# want one search for each topic in a list. This is called **fan-out**.
+#
+# For that, a router returns a list of `Send(node, payload)`. Each `Send` runs the node once, in parallel with the
+# others. The **payload** is a dict, and it is the node's **whole** input: the node does not see the parent's state.
+# Here every run has sources to add, so `sources` needs a reducer.
 
 
-# %%
+# %% tags=["display-only"]
 class PileState(TypedDict):
     topics: list[str]
     sources: Annotated[list[str], operator.add]
@@ -609,22 +761,35 @@ def add_up(state):
 pile_builder = StateGraph(PileState).add_sequence([("research", research_module), add_up])
 pile = pile_builder.add_conditional_edges(START, one_each, ["research"]).compile()
 
-# %% tags=["display-only"]
 piled = trace(pile, {"topics": ["sourdough", "honeybees"]})
-print([source.split()[0] for source in piled.output["sources"]], "total:", piled.output["total"])
-xray(pile, run=piled)
+print([source.split()[0] for source in piled.output["sources"]])
+piled.play()
 
 # %% [markdown]
-# `research` ran twice and `add_up` once, and the sources are in the order of the `Send`s.
+# `research` ran twice, each time with its own `question`. Then `add_up` ran once. The sources are in the order of
+# the `Send`s.
+
+# %% [markdown] predict="no-sends"
+# What is `total` when the list of topics is empty?
 #
-# **Predict:** what is `total` when there are no topics?
+# - [ ] 0
+#   if: 0
+#   why: `add_up` would write 0. But which edge leads to `add_up`?
+# - [ ] `None`
+#   if: None
+#   why: LangGraph does not fill a key with `None`. A node would have to write that.
+# - [x] The result has no `total`
+#   if: "absent"
+#   why: With no `Send`, `research` never runs. So the edge from `research` to `add_up` is never followed, and the graph ends with no error.
+#
+# value: shown[0].get("total", "absent")
 
 # %% tags=["display-only"]
 pile.invoke({"topics": []})
 
 # %% [markdown]
-# There is none. With no `Send`, `research` never runs, so the edge that leaves it is never taken, and the graph
-# ends without a word. A router may also return the name of a node, which gives you a way round.
+# The same router may return a list of `Send`s in one case and the name of a node in another. That lets you choose
+# where an empty list leads.
 
 # %% [markdown] task="fan-out"
 # ### Exercise: fan-out
@@ -634,25 +799,33 @@ pile.invoke({"topics": []})
 #
 # | Node | What it does |
 # |---|---|
-# | `split` | the function below; it writes `sub_questions` |
+# | `split` | is the function below. It writes `sub_questions`, a list of smaller questions |
 # | `look_into` | is started with `Send`, once for each sub-question, and runs `research_module` on it |
-# | `combine` | the function below; it runs once, at the end, **even if there are no sub-questions** |
+# | `combine` | is the function below. It runs once, at the end, **even if there are no sub-questions** |
 #
-# A pile of sources does not say which question each one answers. So `findings` is a list with one dict for each
-# sub-question, in their order: `{"question": the sub-question, "sources": what the module returned}`. A
-# sub-question keeps its place even if it has no sources, or repeats another. The result holds `findings`, `answer`
-# and the original `question`.
+# `combine` needs to know which sources belong to which sub-question. So it reads `findings`, a list with one dict
+# for each sub-question, in their order:
+#
+# ```python
+# {"question": "What is a nap?", "sources": [...]}  # the sources that the module returned
+# ```
+#
+# A sub-question gets its dict even if it has no sources, or if it repeats another. The result contains `findings`,
+# `answer` and the original `question`.
 
 
 # %% answer="fan-out"
 def split(state):
-    reply = model.invoke(f"List up to four sub-questions, one per line, for:\n{state['question']}")
-    return {"sub_questions": [line.strip() for line in reply.text.splitlines() if line.strip()][:4]}
+    prompt = f"List up to four sub-questions, one per line, for:\n{state['question']}"
+    lines = model.invoke(prompt).text.splitlines()
+    return {"sub_questions": [line.strip() for line in lines if line.strip()][:4]}
 
 
 def combine(state):
-    notes = [line for finding in state["findings"] for line in [finding["question"], *finding["sources"]]]
-    return {"answer": model.invoke("\n".join([f"Synthesize an answer to: {state['question']}", *notes])).text}
+    lines = [f"Synthesize an answer to: {state['question']}"]
+    for finding in state["findings"]:
+        lines += [finding["question"], *finding["sources"]]
+    return {"answer": model.invoke("\n".join(lines)).text}
 
 
 ### BEGIN SOLUTION
@@ -670,7 +843,8 @@ def look_into(payload):
 
 
 def after_split(state):
-    return [Send("look_into", {"question": question}) for question in state["sub_questions"]] or "combine"
+    sends = [Send("look_into", {"question": question}) for question in state["sub_questions"]]
+    return sends or "combine"
 
 
 survey_builder = StateGraph(SurveyState).add_node(split).add_node(look_into).add_node(combine)
@@ -686,15 +860,18 @@ check("fan-out", survey, points=5)
 # %% [markdown]
 # ## Recap
 #
-# - Write each module's interface first, and run it alone on made-up input before you join it to others.
-# - Cap every loop. In a tool loop, test the cap after the tools have answered.
-# - A child starts afresh on each entry, so a counter lives in the graph that owns the loop.
-# - Parallel children collide on every key that both return. Narrow what they return; keep reducers for keys that
-#   really have several writers.
-# - `Send` starts one child for each item. An empty list starts nothing, and skips what follows.
+# - Write each module's interface first. Run the module alone before you join it to others.
+# - Give every loop a limit. In a tool loop, test the limit after the tool calls have been answered.
+# - Each run of a child starts with only what the parent gives it. Keep a counter in the graph that has the loop.
+# - Parallel children conflict on every key that both return. Give each a small `output_schema`, and use a reducer
+#   only for a key that really has several writers.
+# - `Send` runs a node once for each item. An empty list runs nothing, and the nodes after it do not run either.
 #
 # **Further reading:**
 # [Build sequences, branches, and loops](https://docs.langchain.com/oss/python/langgraph/graph-api-control-flow)
 # in LangGraph's docs.
+#
+# **Practice:** run `practice("loops")`, `practice("parallel")` or `practice("send")` in the
+# [practice notebook](practice.ipynb) for a new problem each time.
 #
 # **Next:** [05 · Reuse](05_reuse.ipynb), where one module serves several parents.

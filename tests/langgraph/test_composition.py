@@ -11,13 +11,13 @@ from langgraph.types import Send
 
 from autograder import audit, trace
 from autograder.model import InvalidHistoryError
-from tests.exercises.workbench import is_display_only, lesson
+from tests.exercises.workbench import lesson
 
 
 @pytest.fixture(scope="module")
 def names():
     course = lesson("composition")
-    course.restart(cell for cell in course.cells if not is_display_only(cell) and "check-" not in cell.id)
+    course.restart(cell for cell in course.cells if "check-" not in cell.id)
     return dict(course.names)
 
 

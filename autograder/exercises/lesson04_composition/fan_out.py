@@ -15,9 +15,10 @@ fan_out = Exercise(
         "`findings` as a list of one dict. A reducer joins those lists.",
         "The router after `split` can end with `return sends or 'combine'`. List both nodes as its destinations.",
     ],
-    why="`Send` gives each worker its own `question`, and the wrapper returns only `findings`, so the workers "
-    "neither collide nor overwrite the parent's `question`. `operator.add` joins their one-item lists in the order "
-    "of the `Send`s. With nothing to send, the router names `combine` itself, since no worker will lead there.",
+    why="`Send` gives each worker (each run of `look_into`) its own `question`, and the wrapper returns only "
+    "`findings`. So the workers do not conflict, and do not overwrite the parent's `question`. `operator.add` "
+    "joins their one-item lists in the order of the `Send`s. "
+    "With nothing to send, the router names `combine` itself, since no worker will lead there.",
 )
 QUESTION = "Why do glaciers look blue?"
 UNANSWERABLE = "Do yetis like it?"
@@ -46,9 +47,7 @@ WRONG_FINDINGS = (
         "reducer keeps them all, even equal ones",
         when=lambda miss: len(miss.seen) < len(miss.wanted),
     ),
-    Cause(
-        "doubled", "a step hands back findings that the reducer has already", when=lambda miss: miss.repeated
-    ),
+    Cause("doubled", "a step returns findings that the reducer has already", when=lambda miss: miss.repeated),
     Cause(
         "wrong-order",
         "the `Send`s or the reducer reorder them; `operator.add` does not",
@@ -110,7 +109,7 @@ def one_child_each(ordinary: Run) -> None:
         expected="two runs of `look_into` in one step, each with a subgraph",
         saw=arrows(ordinary.steps),
     )
-    likely = "each worker must hand `research_module` its own sub-question, under the key `question`"
+    likely = "each worker must give `research_module` its own sub-question, under the key `question`"
     ordinary.expect_searches(ORDINARY, likely, any_order=True)
 
 
@@ -135,7 +134,7 @@ def combines_once(ordinary: Run, surveyed: Run, asked: list[str]) -> None:
     )
     sent = surveyed.expect_reply("answer", "combine").model("combine")
     sent.expect_sent("every finding", asked, "some findings had not reached `combine`")
-    likely = "the workers hand back their own `question`, and a reducer lets it in; return only `findings`"
+    likely = "the workers return their own `question`, and a reducer lets it in; return only `findings`"
     surveyed.expect("question", QUESTION, Cause("scratch-overwrites", likely))
     sent.expect_sent("the original question", [QUESTION], "use `combine` as it was given")
 
@@ -146,6 +145,6 @@ def copes_with_none(survey: Graph) -> None:
     run = surveyed(survey, [])
     likely = "an empty list of `Send`s leads nowhere; return `'combine'` instead"
     run.expect_once("combine", Cause("empty-list", likely, when=not run.visits("combine")), after=["split"])
-    stand_in = Cause("made-up-item", "a stand-in question is sent; route straight to `combine` instead")
+    stand_in = Cause("made-up-item", "a placeholder question is sent; route straight to `combine` instead")
     run.expect("findings", [], stand_in).expect_reply("answer", "combine")
     run.expect_that("the number of workers", len(run.visits("look_into")), 0, stand_in)

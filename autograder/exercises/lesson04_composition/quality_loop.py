@@ -13,16 +13,16 @@ quality_loop = Exercise(
     "quality-loop",
     takes={"read_score": Callable, "careful": Graph},
     hints=[
-        "For `read_score`, find every whole number or decimal first, with its sign, and only then ask which are "
-        "in range. For the graph, ask who can count the cycles: `digger` forgets, and a router cannot write.",
-        r"`re.findall(r'-?\d*\.?\d+', text)` finds the numbers. Let `rate` write both `score` and a key `cycles` "
-        "of the parent's state.",
+        "For `read_score`, start from `numbers_in(text)`; `starter('quality-loop')` shows that function. For the "
+        "graph, ask which node can count the cycles: `digger` forgets, and a router cannot write.",
+        "Keep the numbers with `0 <= number <= 1`, and return the first, or 0.5 if none is left. Let `rate` write "
+        "both `score` and a key `cycles` of the parent's state.",
         "The router after `rate` returns `'research'` if `score < 0.7 and cycles < 3`, and `'respond'` otherwise.",
     ],
     why="The loop belongs to the parent, so its counter does too, and so does `sources`, which `digger` would "
-    "otherwise forget. Both ways out lead to `respond`: a weak answer with its score is more use than none. An "
-    "unreadable rating counts as 0.5, which asks for more research while the cap bounds the cost. The parser can "
-    "still be fooled by `On a scale of 0 to 1…`; lesson 09 asks for structured output instead.",
+    "otherwise forget. The loop always ends in `respond`: a weak answer with its score is better than none. An "
+    "unreadable rating counts as 0.5, which asks for more research while the limit keeps the cost low. `read_score` "
+    "still misreads `On a scale of 0 to 1…`; lesson 09 asks for structured output instead.",
 )
 QUESTION = "Why do glaciers look blue?"
 SHELF = documents("Ice is old.", "Ice is dense.", "Ice is blue.", "Ice is cold.")
@@ -71,19 +71,18 @@ def finds_the_number(read_score: Callable[[str], Any], reading: tuple[str, float
         read_score,
         text,
         score,
-        Cause("rating-missed", "a number may begin with its point: `.9` is 0.9, not 9", when=text == ".9"),
+        Cause("rating-missed", "`.9` is 0.9, not 9; `numbers_in` reads it correctly", when=text == ".9"),
         Cause(
             "no-fallback",
-            "a number outside 0 to 1 is no score; pass over it",
+            "a number outside 0 to 1 is not a score; skip it",
             when=lambda m: not 0 <= m.seen <= 1,
         ),
         Cause(
-            "rating-missed", "both ends count, and 0 is a score although it is falsy", when=text in ("0", "1")
+            "rating-missed", "0 and 1 are scores too; `if` and `or` treat 0 as false", when=text in ("0", "1")
         ),
         Cause(
             "rating-missed",
-            "read every number in the text whole, with or without a point or a sign, and return the first with "
-            "`0 <= n <= 1`, unrounded",
+            "go through all of `numbers_in(text)`, and return the first with `0 <= n <= 1`, without rounding",
         ),
     )
 
@@ -91,7 +90,7 @@ def finds_the_number(read_score: Callable[[str], Any], reading: tuple[str, float
 @quality_loop.criterion(given=UNREADABLE)
 def falls_back(read_score: Callable[[str], Any], text: str) -> None:
     """A reply with no number from 0 to 1 counts as 0.5."""
-    likely = "read each number whole, with its sign, then test its range; if none is in range, return 0.5"
+    likely = "test each of `numbers_in(text)`; if none is from 0 to 1, return 0.5"
     _expect_reading(read_score, text, 0.5, Cause("no-fallback", likely))
 
 
@@ -190,7 +189,7 @@ def goes_on_when_good(careful: Graph) -> None:
 @quality_loop.criterion(given=[JUST_ENOUGH])
 def threshold(rated: Run, review: Review) -> None:
     """Just below 0.7 goes back to `research`, and exactly 0.7 does not."""
-    likely = "go back when `score < 0.7`, unrounded; a score of exactly 0.7 is good enough"
+    likely = "go back when `score < 0.7`, without rounding; a score of exactly 0.7 is good enough"
     _expect_cycles(rated, review, Cause("wrong-threshold", likely))
 
 
@@ -215,7 +214,7 @@ def sources_add_up(rated: Run, review: Review) -> None:
         "sources",
         list(map(str, found)),
         Cause("doubled", doubled, when=lambda miss: miss.repeated),
-        "`digger` must run again and be handed the `sources` so far, and the parent must keep what it returns",
+        "`digger` must run again and be given the `sources` so far, and the parent must keep what it returns",
     )
     calls = rated.model("rate")
     last = calls[-max(1, len(calls) // max(1, cycles)) :]

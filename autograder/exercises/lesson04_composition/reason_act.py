@@ -24,16 +24,16 @@ reason_act = Exercise(
     "reason-act",
     takes={"investigator": Graph},
     hints=[
-        "The loop has two ways out, and they belong after different nodes: the model has finished, or the "
-        "rounds are used up.",
+        "The loop can end for two reasons: the model asks for nothing, or three rounds are complete. Each "
+        "reason needs its own router, after a different node.",
         "Give the child a key `rounds`, and add one to it in `act`: `state.get('rounds', 0) + 1`. The results "
         "are `[search_web.invoke(call) for call in state['messages'][-1].tool_calls]`.",
         "After `reason`, go to `act` if the last message has `tool_calls`, else to `END`. After `act`, go back "
         "to `reason` if `rounds` is below 3, else to `END`.",
     ],
-    why="The cap is tested after `act`, so whichever way the loop ends, every call has its answer. `act` answers "
-    "the whole list of calls and counts one round for it. `rounds` is private to the child, so it starts afresh "
-    "for each question, which a count of the tool messages in the conversation would not.",
+    why="The limit is tested after `act`, so whichever way the loop ends, every call has its answer. `act` answers "
+    "the whole list of calls and counts one round for it. `rounds` is private to the child, so it starts at zero "
+    "for each question. A count of the tool messages would include those of earlier questions.",
 )
 QUESTION = "Why do glaciers look blue?"
 UNANSWERABLE = "yetis"
@@ -122,7 +122,7 @@ def _why_stopped(run: Run) -> list[Cause]:
         Cause(
             "unanswered-call",
             "the loop ends between the model's turn and the tools. Go to the tools whenever a reply has tool "
-            "calls, even beside words, and test the cap after they have run",
+            "calls, even if it also has text, and test the limit after they have run",
             when=searches.lacking == last and not searches.merged,
         ),
         Cause(
@@ -198,7 +198,7 @@ def stops_when_content(talked: Run, talk: Talk) -> None:
         turns,
         len(talk.turns) + 1,
         Cause("does-not-stop", "a reply with no tool call should end the loop", when=turns > len(talk.turns)),
-        Cause("wrong-cap", "the loop gives up before three rounds are complete", when=turns > 1),
+        Cause("wrong-cap", "the loop ends before three rounds are complete", when=turns > 1),
         Cause("no-loop", "the tools must lead back to the model, also when they found nothing"),
     )
     _expect_whole_conversation(talked, talk)
@@ -222,8 +222,8 @@ def _expect_three_rounds(run: Run) -> None:
         Cause("wrong-cap", "once three rounds are complete, do not go back to the model", when=rounds > 3),
         Cause(
             "wrong-cap",
-            "the cap is too low, or it counts something other than this question's rounds: tool calls, earlier "
-            "messages, or a count that outlives the run",
+            "the limit is too low, or it counts something other than this question's rounds: tool calls, earlier "
+            "messages, or a count that is kept from an earlier run",
         ),
     )
 

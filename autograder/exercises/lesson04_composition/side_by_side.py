@@ -10,13 +10,13 @@ side_by_side = Exercise(
     "side-by-side",
     takes={"debate": Graph},
     hints=[
-        "List the keys that each child hands back. Which of them does it have anything to say about?",
+        "List the keys that each child returns. Which of them does it really write?",
         "No key needs a reducer. Give each child an `output_schema` with its one result.",
         "Add an edge from `START` to each child, and join them with "
         "`add_edge(['argue_for', 'argue_against'], 'weigh')`.",
     ],
     why="Each child returns only the key that it owns, so no key has two writers and none needs a reducer. That "
-    "also holds when the input brings old values: a child may read them, but cannot hand them back. An edge from "
+    "also holds when the input brings old values: a child may read them, but cannot return them. An edge from "
     "a list of nodes waits for all of them.",
 )
 SIDES = ["argue_for", "argue_against"]
@@ -54,7 +54,7 @@ def _debated(debate: Graph, case: Debate) -> Run:
     return run.finished(
         Cause(
             "parallel-write",
-            "a child returns every key of its output schema, even one it only read; narrow what it returns",
+            "a child returns every key of its output schema, even one it only read; give it a smaller `output_schema`",
             when=lambda miss: isinstance(miss.seen, InvalidUpdateError) and _returned_by_both(run),
             expected="the two children to write different keys",
             saw=lambda _: f"both returned {names(_returned_by_both(run))}, which is an `InvalidUpdateError`",
@@ -68,7 +68,7 @@ def _expect_key(run: Run, key: str, wanted: str, case: Debate) -> None:
         wanted,
         Cause(
             "reducer-hides-collision",
-            f"both children return `{key}`, and a reducer hides the clash; narrow what each returns",
+            f"both children return `{key}`, and a reducer hides the conflict; give each a smaller `output_schema`",
             when=lambda _: key in _returned_by_both(run),
         ),
         Cause(
@@ -78,7 +78,7 @@ def _expect_key(run: Run, key: str, wanted: str, case: Debate) -> None:
         ),
         Cause(
             "carried-over",
-            f"the old `{key}` is kept: its function is skipped, or a step hands the old value back",
+            f"the old `{key}` is kept: its function is skipped, or a step returns the old value",
             when=lambda miss: miss.seen == case.old.get(key),
         ),
         f"a node runs the wrong function, or does not return `{key}` just as it was written",

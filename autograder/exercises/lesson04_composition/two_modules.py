@@ -15,7 +15,7 @@ two_modules = Exercise(
         "`briefing` needs four keys: `question`, `sources`, `report`, and `assessment`, which travels from one "
         "child to the other. The key points and the first draft are not among them.",
     ],
-    why="Each module reads only what its interface promises, so it runs on made-up input and a fault can be "
+    why="Each module reads only what its interface promises, so it runs on hand-written input and a fault can be "
     "traced to one of them. The key points and the first draft never leave, so nothing outside can come to "
     "depend on them. The parent lists `assessment` only to carry it from `analyst` to `writer`.",
 )
@@ -37,7 +37,7 @@ def _alone(name: str, module: Graph, given: dict[str, Any], first: str) -> Run:
     return run.finished(
         Cause(
             "needs-more",
-            "that key is not in this module's interface, so it only works beside its neighbours",
+            "that key is not in this module's interface, so the module cannot run alone",
             when=lambda miss: miss.seen.args[0] in run.visits(first)[0].reads.missed.keys() - given.keys(),
             expected=f"`{name}` to run on {names(given)} alone",
             saw=lambda miss: f"`{first}` also reads `{miss.seen.args[0]}`",
@@ -95,7 +95,7 @@ def work_together(briefing: Graph) -> None:
     run.expect_steps("extract", "evaluate", inside=("analyse",))
     run.expect_steps("draft", "refine", inside=("write",))
     run.expect_passed(
-        ("analyse",), "sources", MANY, "the parent must list `sources`, and hand on all of them"
+        ("analyse",), "sources", MANY, "the parent must list `sources`, and pass on all of them"
     )
     needed = [question, *run.model("analyse", "evaluate").reply.splitlines()]
     run.model("write", "draft").expect_sent("the question and the assessment", needed, LEFT_OUT)

@@ -2,13 +2,13 @@ from tests.exercises.answers import Answers, edit
 
 RESULTS = '[search_web.invoke(call) for call in state["messages"][-1].tool_calls]'
 COUNT = 'state.get("rounds", 0) + 1'
-NUMBERS = r'map(float, re.findall(r"-?\d*\.?\d+", text))'
-FIRST = "next((number for number in numbers if 0 <= number <= 1), 0.5)"
+NUMBERS = "in numbers_in(text)"
+FIRST = "scores[0] if scores else 0.5"
 JOIN = 'debate_builder.add_edge(["argue_for", "argue_against"], "weigh")'
 WIDE = (", output_schema=Pros", "", ", output_schema=Cons", "")
 DEBATE = "    proposal: str\n    pros: str\n    cons: str\n    verdict: str\n"
 FINDING = '{"findings": [{"question": payload["question"], "sources": sources}]}'
-SENDS = '[Send("look_into", {"question": question}) for question in state["sub_questions"]] or "combine"'
+SENDS = '[Send("look_into", {"question": question}) for question in state["sub_questions"]]'
 SAVER = "from langgraph.checkpoint.memory import InMemorySaver\n"
 
 
@@ -179,6 +179,12 @@ ANSWERS = {
                 'careful_builder.add_conditional_edges("rate", after_rate, ["research", "respond"])',
                 "",
             ),
+            "its own pattern": edit(
+                "def numbers_in",
+                "def unused",
+                NUMBERS,
+                r'in map(float, re.findall(r"-?(?:\d+\.\d+|\.\d+|\d+)", text))',
+            ),
             "a node that counts": edit(
                 ', "cycles": state.get("cycles", 0) + 1',
                 "",
@@ -213,28 +219,25 @@ ANSWERS = {
             "the child's count": ("runaway", edit('state["cycles"] < 3', 'state.get("visits", 0) < 3')),
             "bare numbers only": (
                 "rating-missed",
-                edit(NUMBERS, r'map(float, re.findall(r"^[\d.]+$", text))'),
+                edit(NUMBERS, r'in map(float, re.findall(r"^[\d.]+$", text))'),
             ),
             "8 passes": (
                 "no-fallback",
-                edit(FIRST, "min(found := list(numbers) or [0.5], key=lambda n: n > 1)"),
+                edit(FIRST, "min(found := numbers_in(text) or [0.5], key=lambda n: n > 1)"),
             ),
-            "no default": ("raised", edit(", 0.5)", ")")),
+            "no default": ("raised", edit(FIRST, "scores[0]")),
             "doubled sources": ("doubled", edit("list[str]", "Annotated[list[str], operator.add]")),
             "newest source only": (
                 "not-sent",
-                edit(
-                    '"\\n".join(state["sources"])\n    return {"score"',
-                    'str(state["sources"][-1:])\n    return {"score"',
-                ),
+                edit('sources = "\\n".join(state["sources"])', 'sources = state["sources"][-1:]'),
             ),
             "rates again": (
                 "wrong-route",
                 edit('return "research"', 'return "rate"', '["research", "r', '["rate", "r'),
             ),
             "a digit before the point": ("rating-missed", edit(r"\d*\.?\d+", r"\d+\.?\d*")),
-            "zero is no score": ("rating-missed", edit(FIRST, FIRST + " or 0.5")),
-            "the first number only": ("rating-missed", edit("in numbers if", "in list(numbers)[:1] if")),
+            "zero is no score": ("rating-missed", edit(FIRST, f"({FIRST}) or 0.5")),
+            "the first number only": ("rating-missed", edit(NUMBERS, NUMBERS + "[:1]")),
             "no sign": ("rating-missed", edit('"-?', '"')),
             "rounded": ("wrong-threshold", edit('state["score"] <', 'round(state["score"], 2) <')),
             "gives up on zero": ("wrong-cap", edit('if state["score"] <', 'if 0 < state["score"] <')),
