@@ -1,11 +1,11 @@
 # %% [markdown]
 # # 05 · Reuse
 #
-# The research assistant works, and other people now want parts of it: a newsletter, a feedback tool, a help desk.
-# The quick way to oblige is to copy the nodes. This lesson shows what that costs, and what sharing costs.
+# The research assistant works, and other teams want parts of it: for a newsletter, a feedback tool and a help
+# desk. You could copy the nodes for them, or share one module. This lesson shows what each choice costs.
 #
-# By the end you can serve several parents from one compiled module, replace a module without touching its
-# parent, and tell when a boundary is not worth having. Allow about 45 minutes.
+# By the end you can use one compiled module in several parents, replace a module without changing its parent, and
+# decide when a subgraph is not needed. Allow about 45 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -18,10 +18,10 @@ from langgraph.graph import END, START, StateGraph
 from autograder import audit, check, hint, search_library, solution, starter, trace, xray
 
 # %% [markdown]
-# ## Two copies drift apart
+# ## The problem with copies
 #
-# The assistant cuts long sources down to a few words. Last month the newsletter copied that step. Since then,
-# somebody has taught the assistant's version to cope with line breaks.
+# The assistant shortens long sources to a few words. Last month the newsletter team copied that step. Later,
+# somebody fixed the assistant's version so that it handles line breaks. Ask both versions for two words:
 
 
 # %%
@@ -38,9 +38,11 @@ sample = {"text": "Tides\nturn\nturbines twice a day", "limit": 2}
 assistants_version(sample), newsletters_version(sample)
 
 # %% [markdown]
-# The fix never reached the copy. The second use is the moment to extract a module: with one caller you can only
-# guess at the interface, and with two you can see what differs between them. Here that is the text and the limit.
-# (This module is tiny so that you can see all of it. The last section asks when that is too tiny.)
+# The copy never got the fix. So when a second graph needs a step, make that step a module. A graph that uses a
+# module is its **caller**. With two callers, you can see what differs between them, and that becomes the module's
+# input. Here it is the text and the limit.
+#
+# This module is very small, so that you can read all of it. The last section says when a module is too small.
 
 
 # %%
@@ -69,11 +71,17 @@ def keep_first(state):
     }
 
 
-shorten_builder = StateGraph(ShortenState, input_schema=ShortenInput, output_schema=ShortenOutput)
-shortener = shorten_builder.add_sequence([to_words, keep_first]).add_edge(START, "to_words").compile()
+shorten_builder = StateGraph(
+    ShortenState,
+    input_schema=ShortenInput,
+    output_schema=ShortenOutput,
+)
+shorten_builder.add_sequence([to_words, keep_first]).add_edge(START, "to_words")
+shortener = shorten_builder.compile()
 
 # %% [markdown]
-# Both parents now add its interface to their state, and mount the same object. Neither knows of the other.
+# Now both parents can mount the same compiled object. Each state inherits the module's input and output keys, and
+# a first node writes `text` and `limit`.
 
 
 # %%
@@ -96,15 +104,28 @@ def lead_story(state):
 lookup_builder = StateGraph(LookupState).add_sequence([best_source, ("shorten", shortener)])
 lookup = lookup_builder.add_edge(START, "best_source").compile()
 
-newsletter_builder = StateGraph(NewsletterState).add_sequence([lead_story, ("shorten", shortener)])
+newsletter_builder = StateGraph(NewsletterState)
+newsletter_builder.add_sequence([lead_story, ("shorten", shortener)])
 newsletter = newsletter_builder.add_edge(START, "lead_story").compile()
 
 # %% tags=["display-only"]
 xray(newsletter)
 
-# %% [markdown]
-# **Predict:** `lookup` has just used `shortener`, and filled its private key `words`. When `newsletter` enters
-# the same object, what does `to_words` find there?
+# %% [markdown] predict="shared-object"
+# `lookup` runs first, and `shortener` fills its private key `words`. Then `newsletter` runs the same `shortener`
+# object. Which keys does `to_words` get in that second run?
+#
+# - [ ] `text`, `limit` and the old `words`
+#   if: ["limit", "text", "words"]
+#   why: For that, the compiled graph would have to store the state of its last run.
+# - [x] Only `text` and `limit`
+#   if: ["limit", "text"]
+#   why: A compiled graph is like a function: it holds the steps, and each run has its own state. So several parents can safely share it.
+# - [ ] `text`, `limit` and the parent's `stories`
+#   if: ["limit", "stories", "text"]
+#   why: A child takes only the keys of its input schema.
+#
+# value: sorted(second.visits("shorten", "to_words")[0].input)
 
 # %% tags=["display-only"]
 first = trace(lookup, {"question": "Do naps help?"})
@@ -113,31 +134,33 @@ print("the same object:", first.boundaries[0].graph is second.boundaries[0].grap
 print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 
 # %% [markdown]
-# Only its own input, and no `words`. A compiled graph is a program, and state belongs to one run of it, so sharing is safe. That covers only
-# what is *in* the state. A global list or a default argument that a node changes is shared by every caller.
-# (Lesson 08 shows how to give a child a memory on purpose.)
+# This rule is only about the state. If a node changes a global variable, every caller sees that change. Lesson 08
+# shows how to give a child a memory when you want one.
 
 # %% [markdown] task="two-agents"
 # ### Exercise: two-agents
 # *Medium · 4 points*
 #
-# Two teams want to know what a pile of texts has in common. Build one compiled module, `theme_finder`. It runs
-# alone on `texts`, a list of strings, and returns `themes`: the sorted list of the words that occur in **at least
-# two of the texts**, even two equal ones. `long_words` below says what the words of a text are.
+# Two teams want to know what a list of texts has in common.
 #
-# Then build two agents. Each runs its first step and then a node `analyse`, which is that **same** compiled
-# `theme_finder`, and has `themes` in its result.
+# **First** build one compiled module, `theme_finder`. It runs alone on `texts`, a list of strings. It returns
+# `themes`: the sorted list of the words that occur in **at least two of the texts**. Two equal texts count as two.
+# The function `long_words` below gives the words of a text.
 #
-# | Agent | Takes | Its first step is the function |
+# **Then** build two parents. Each runs its first step, and then a node `analyse`, which is that **same** compiled
+# `theme_finder`. Each has `themes` in its result.
+#
+# | Parent | Takes | Its first step is the function |
 # |---|---|---|
 # | `research_agent` | `question` | `gather` |
 # | `feedback_agent` | `comments`, a string with one comment on each line | `split_comments` |
 #
-# No run may affect a later one, in either agent.
+# A run must not affect any later run, in either parent.
 
 
 # %% answer="two-agents"
 def long_words(text):
+    """The words of four or more letters, in lower case."""
     return re.findall(r"[a-z]{4,}", text.lower())
 
 
@@ -166,7 +189,8 @@ class ThemeState(Texts, Themes):
 
 
 def count_words(state):
-    return {"counts": Counter(word for text in state["texts"] for word in set(long_words(text)))}
+    counts = Counter(word for text in state["texts"] for word in set(long_words(text)))
+    return {"counts": counts}
 
 
 def pick_themes(state):
@@ -174,7 +198,8 @@ def pick_themes(state):
 
 
 theme_builder = StateGraph(ThemeState, input_schema=Texts, output_schema=Themes)
-theme_finder = theme_builder.add_sequence([count_words, pick_themes]).add_edge(START, "count_words").compile()
+theme_builder.add_sequence([count_words, pick_themes]).add_edge(START, "count_words")
+theme_finder = theme_builder.compile()
 
 
 class ResearchAgentState(Texts, Themes):
@@ -185,10 +210,12 @@ class FeedbackAgentState(Texts, Themes):
     comments: str
 
 
-research_builder = StateGraph(ResearchAgentState).add_sequence([gather, ("analyse", theme_finder)])
+research_builder = StateGraph(ResearchAgentState)
+research_builder.add_sequence([gather, ("analyse", theme_finder)])
 research_agent = research_builder.add_edge(START, "gather").compile()
 
-feedback_builder = StateGraph(FeedbackAgentState).add_sequence([split_comments, ("analyse", theme_finder)])
+feedback_builder = StateGraph(FeedbackAgentState)
+feedback_builder.add_sequence([split_comments, ("analyse", theme_finder)])
 feedback_agent = feedback_builder.add_edge(START, "split_comments").compile()
 ### END SOLUTION
 
@@ -196,13 +223,11 @@ feedback_agent = feedback_builder.add_edge(START, "split_comments").compile()
 check("two-agents", theme_finder, research_agent, feedback_agent, points=4)
 
 # %% [markdown]
-# ## A caller with names of its own
+# ## A caller with its own key names
 #
-# Those parents could mount `shortener` because they were written to fit it. The next caller's state exists
-# already. In this catalogue, `text` is the whole book and `summary` was written by an editor. The catalogue wants
-# a short form of its `title`.
-#
-# **Predict:** every key that `shortener` needs is there, with the right type. What does mounting it do?
+# Those parents could mount `shortener` because their states were written for it. Often a caller's state exists
+# already. In this book catalogue, `text` is the whole book, and `summary` was written by an editor. The catalogue
+# wants a short form of `title`. It has every key that `shortener` needs, so its author mounts the module.
 
 
 # %%
@@ -213,29 +238,51 @@ class BookState(TypedDict):
     summary: str
 
 
-catalogue = StateGraph(BookState).add_node("shorten", shortener).add_edge(START, "shorten").compile()
+catalogue_builder = StateGraph(BookState).add_node("shorten", shortener)
+catalogue = catalogue_builder.add_edge(START, "shorten").compile()
+
+# %% [markdown] predict="same-names"
+# What is `summary` after `catalogue` has run on the book below?
+#
+# - [ ] `A year`
+#   if: "A year"
+#   why: That is what the author wanted. But which key does `shortener` read?
+# - [ ] `A keeper's diary.`
+#   if: "A keeper's diary."
+#   why: The child returns a `summary` too. What does the parent do with a key that it knows?
+# - [x] `It began`
+#   if: "It began"
+#   why: Keys cross by name, whatever they mean. The child shortens `text`, not `title`, and its result overwrites the editor's summary. There is no error.
+#
+# value: shown[0].output["summary"]
 
 # %% tags=["display-only"]
-book = {"title": "A year among bees", "text": "It began in May.", "limit": 2, "summary": "A keeper's diary."}
+book = {
+    "title": "A year among bees",
+    "text": "It began in May.",
+    "limit": 2,
+    "summary": "A keeper's diary.",
+}
 trace(catalogue, book)
 
 # %% [markdown]
-# It shortens the wrong thing and overwrites the editor's work, and nothing raises: the names agree, and only
-# the meanings differ. You could teach `shortener` about titles. But then it must learn about every caller, and
-# each such edit puts the others at risk. The caller knows both vocabularies, so the mapping is the caller's job.
+# You could change `shortener` so that it knows about titles. But then it needs a change for every new caller, and
+# each change can break the other callers. It is better to leave the module as it is. The caller knows both sets of
+# key names, so the caller should map them, with a wrapper as in lesson 03.
 
 # %% [markdown] task="second-caller"
 # ### Exercise: second-caller
 # *Medium · 4 points*
 #
-# A help desk notifies its staff of new activity on a ticket. Build `helpdesk`, a compiled graph on `TicketState`
-# with a node `make_preview`, which uses `shortener` **as it is**.
+# A help desk stores each customer's request as a *ticket*, and sends its staff a short preview of it. Build
+# `helpdesk`, a compiled graph on `TicketState`. Its node `make_preview` uses `shortener`, which you **must not
+# change**.
 #
-# - The text to shorten is `"<subject>: <the latest comment>"`, or just the subject if there are no comments.
-# - The limit is 5 words if `channel` is exactly `"sms"`, and 12 for any other channel.
-# - `preview` is the shortened text, followed by `"..."` (with no space) if words were left out.
+# - The text to shorten is `"<subject>: <the latest comment>"`, or only the subject if there are no comments.
+# - The limit is 5 words if `channel` is `"sms"`, and 12 for any other channel.
+# - `preview` is the shortened text. If words were left out, add `"..."` to it, with no space.
 #
-# The result is the ticket as it came in, with `preview` added and nothing else.
+# The result is the unchanged ticket, with `preview` added and nothing else.
 
 
 # %% answer="second-caller"
@@ -255,17 +302,21 @@ def make_preview(state):
     return {"preview": result["summary"] + ("..." if result["cut"] else "")}
 
 
-helpdesk = StateGraph(TicketState).add_node(make_preview).add_edge(START, "make_preview").compile()
+helpdesk_builder = StateGraph(TicketState).add_node(make_preview)
+helpdesk = helpdesk_builder.add_edge(START, "make_preview").compile()
 ### END SOLUTION
 
 # %% check="second-caller"
 check("second-caller", shortener, helpdesk, points=4)
 
 # %% [markdown]
-# ## Use outputs, not internals
+# ## One parent, several modules
 #
-# Reuse also runs the other way: one parent, and a choice of modules. These two keep the same promise, to take a
-# `question` and return `sources`. Neither has an `output_schema`, so their working keys come out as well.
+# So far, several parents used one module. One parent can also work with several modules, if they have the same
+# interface. The two modules below both promise to take a `question` and return `sources`.
+#
+# Everything else is a module's **internals**: its nodes, and the keys that it uses only for its own work. These two
+# have no `output_schema`, so their internal keys are returned too.
 
 
 # %%
@@ -304,10 +355,8 @@ tidy_builder = StateGraph(TidyState).add_sequence([to_keywords, find_titles])
 tidy_finder = tidy_builder.add_edge(START, "to_keywords").compile()
 
 # %% [markdown]
-# A function that takes a module and returns a parent makes the choice a parameter. The author of this one had
-# `quick_finder` open in another window.
-#
-# **Predict:** does it work with both?
+# To choose the module later, write a function that takes a module and returns a parent. `make_tally` builds a parent
+# that counts what the module found. Its author tested it only with `quick_finder`.
 
 
 # %%
@@ -318,10 +367,26 @@ class TallyState(TypedDict):
 
 def make_tally(finder):
     def tally(state):
-        return {"total": len(finder.invoke({"question": state["question"]}).get("hits", []))}
+        result = finder.invoke({"question": state["question"]})
+        return {"total": len(result.get("hits", []))}
 
     return StateGraph(TallyState).add_node(tally).add_edge(START, "tally").compile()
 
+
+# %% [markdown] predict="other-finder"
+# Both modules find three sources. With `quick_finder`, `total` is 3. What is it with `tidy_finder`?
+#
+# - [x] 0
+#   if: 0
+#   why: `tally` reads `hits`, an internal key of `quick_finder`. `tidy_finder` has no such key, and `.get` hides that by returning an empty list.
+# - [ ] 3
+#   if: 3
+#   why: That would be so if `tally` counted `sources`. Which key does it read?
+# - [ ] There is no `total`: the run raises a `KeyError`
+#   if: "KeyError"
+#   why: Look at how `tally` reads the result. Can that raise a `KeyError`?
+#
+# value: make_tally(tidy_finder).invoke(asked)["total"]
 
 # %% tags=["display-only"]
 asked = {"question": "How do honeybees survive winter?"}
@@ -330,8 +395,8 @@ print("tidy_finder: ", make_tally(tidy_finder).invoke(asked)["total"])
 audit(make_tally(tidy_finder), asked)
 
 # %% [markdown]
-# `hits` was never part of the promise, and `.get` turned the broken assumption into a plausible 0. A parent can
-# also lean on what a module does *not* do. Look at `question` after each has run:
+# Read only the keys that a module promises to return. A module may also change a key that you gave it. Compare
+# `question` in the results of the two modules:
 
 # %% tags=["display-only"]
 [finder.invoke(asked)["question"] for finder in (quick_finder, tidy_finder)]
@@ -340,9 +405,9 @@ audit(make_tally(tidy_finder), asked)
 # ### Exercise: swap-module
 # *Medium · 4 points*
 #
-# Write `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph that takes
-# `question` and returns `sources`, a list of strings. That is all it promises: its nodes and its other keys may be
-# called anything, and it may return any of its keys, `question` included, with any value.
+# Write the function `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph
+# that takes `question` and returns `sources`, a list of strings. It promises nothing else. Its nodes and its other
+# keys may have any names, and it may return any of its keys, even `question`, with any value.
 #
 # The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`:
 #
@@ -352,9 +417,10 @@ audit(make_tally(tidy_finder), asked)
 # 2. How honeybees communicate by dancing
 # ```
 #
-# That is the question as it was asked, then a numbered line for each source, in order. With no sources, the second
-# and last line is `No sources.` The result holds `answer` and the unchanged `question`. Several assistants, each
-# with its own finder, may be in use at once.
+# - The first line is the question as it was asked. Then comes a numbered line for each source, in order.
+# - With no sources, the second and last line is `No sources.`
+# - The result contains `answer` and the unchanged `question`.
+# - Several assistants, each with its own finder, may exist at the same time.
 
 
 # %% answer="swap-module"
@@ -373,7 +439,8 @@ def make_assistant(finder):
         lines = [f"{number}. {source}" for number, source in enumerate(state["sources"], 1)]
         return {"answer": "\n".join([state["question"], *(lines or ["No sources."])])}
 
-    return StateGraph(AssistantState).add_sequence([research, respond]).add_edge(START, "research").compile()
+    builder = StateGraph(AssistantState).add_sequence([research, respond])
+    return builder.add_edge(START, "research").compile()
     ### END SOLUTION
 
 
@@ -381,10 +448,11 @@ def make_assistant(finder):
 check("swap-module", make_assistant, points=4)
 
 # %% [markdown]
-# ## Every boundary has a price
+# ## Too many subgraphs
 #
-# Once modules are easy to make, it is tempting to make everything one. This graph lays out an index card. It has
-# three levels of subgraphs, each with one caller.
+# Not every step should be a module. The graph below makes a card with a heading and a text. To turn a title into
+# the heading, it uses three levels of subgraphs, and each has only one caller. Read it from the last function
+# upwards, and follow the title.
 
 
 # %%
@@ -428,7 +496,8 @@ def after_squeeze(state):
     return "style" if state["text"] else "untitled"
 
 
-heading_builder = StateGraph(TextState).add_node(squeeze).add_node("style", styler).add_node(untitled)
+heading_builder = StateGraph(TextState)
+heading_builder.add_node(squeeze).add_node("style", styler).add_node(untitled)
 heading_builder.add_edge(START, "squeeze")
 heading_builder.add_conditional_edges("squeeze", after_squeeze, ["style", "untitled"])
 heading_maker = heading_builder.compile()
@@ -449,30 +518,47 @@ def lay_out(state):
     return {"card": f"{state['heading']}\n{state['text']}"}
 
 
-nested_cards = StateGraph(CardState).add_sequence([headline, lay_out]).add_edge(START, "headline").compile()
+card_builder = StateGraph(CardState).add_sequence([headline, lay_out])
+nested_cards = card_builder.add_edge(START, "headline").compile()
 
 # %% tags=["display-only"]
 xray(nested_cards, depth=2)  # `fit` holds the third level; leave out `depth` to open it
 
-# %% [markdown]
-# **Predict:** three steps change the title below. How many rows of the trace are only about carrying it around?
+# %% [markdown] predict="steps-for-a-heading"
+# Three nodes change the title below: `squeeze`, `clip` and `shout`. One more, `lay_out`, makes the card. How many
+# nodes run in total, at all levels?
+#
+# - [ ] 4
+#   if: 4
+#   why: A node that holds a subgraph, or calls one, runs too.
+# - [x] 7
+#   if: 7
+#   why: `headline`, `style` and `fit` run too. They only pass the title into a subgraph and out again.
+# - [ ] 8
+#   if: 8
+#   why: The graphs have eight nodes, but the router chooses only one of two.
+#
+# value: len(shown[0].steps)
 
 # %% tags=["display-only"]
-trace(nested_cards, {"title": "How  honeybees communicate by dancing", "text": "They waggle."})
+card_input = {"title": "How  honeybees communicate by dancing", "text": "They waggle."}
+trace(nested_cards, card_input)
 
 # %% [markdown]
-# Most of them. Each boundary is a schema to keep up, a mapping to get right, and one more level in every trace.
-# It pays when the module has a second caller, a loop or scratch keys of its own, or tests of its own. None of these
-# three has. Nest one or two levels deep, and when a module is a step or two with one caller, fold it back in.
+# Each boundary adds a schema to maintain, keys to map, and one more level in every trace. That is worth it when
+# the module has a second caller, or its own loop, private keys or tests. These three have none of that.
+#
+# Keep to one or two levels of subgraphs. If a module has only a step or two and one caller, move its code back
+# into the parent.
 
 # %% [markdown] task="fold-back"
 # ### Exercise: fold-back
 # *Medium · 4 points*
 #
-# Build `flat_cards`, a compiled graph in which **no subgraph runs**, mounted or wrapped. It takes `title` and
-# `text`. For every input, its result has the same `title`, `text` and `card` as that of `nested_cards`.
+# Build `flat_cards`, a compiled graph in which **no subgraph runs**, neither mounted nor wrapped. It takes `title`
+# and `text`. For every input, its result has the same `title`, `text` and `card` as the result of `nested_cards`.
 #
-# The nodes, and any other keys, are up to you. Take care: the boundaries were doing some work.
+# You choose the nodes and any other keys. Be careful: `text` does not mean the same thing at every level.
 
 
 # %% answer="fold-back"
@@ -486,9 +572,8 @@ def make_heading(state):
     return {"heading": clipped.upper()}
 
 
-flat_cards = (
-    StateGraph(CardState).add_sequence([make_heading, lay_out]).add_edge(START, "make_heading").compile()
-)
+flat_builder = StateGraph(CardState).add_sequence([make_heading, lay_out])
+flat_cards = flat_builder.add_edge(START, "make_heading").compile()
 ### END SOLUTION
 
 # %% check="fold-back"
@@ -497,12 +582,15 @@ check("fold-back", flat_cards, points=4)
 # %% [markdown]
 # ## Recap
 #
-# - Extract a module on its second use, and share the compiled object. State belongs to a run, not to the graph.
+# - When a second graph needs a step, make it a module and share the compiled object. Each run has its own state.
 # - When a caller's keys do not fit, the caller maps them. The module stays as it is.
-# - Pass what a module asks for and read what it promises. Then any module with that interface can take its place.
-# - Every boundary costs a schema and a mapping. Nest one or two levels deep, and fold back what does not pay.
+# - Give a module what it asks for, and read only what it promises. Then any module with that interface can replace it.
+# - Every boundary adds a schema and a mapping. Keep to one or two levels, and remove subgraphs that you do not need.
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in
 # LangGraph's docs.
 #
-# **Next:** [06 · Contracts](06_contracts.ipynb), on making a module's promise something that is checked.
+# **Practice:** run `practice("wrappers")` or `practice("keys")` in the [practice notebook](practice.ipynb) for a new
+# problem each time.
+#
+# **Next:** [06 · Contracts](06_contracts.ipynb), on how to check that a module keeps its promises.

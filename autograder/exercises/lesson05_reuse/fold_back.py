@@ -10,14 +10,14 @@ fold_back = Exercise(
     hints=[
         "`text` means one thing in `CardState` and another inside the children. In one flat state it cannot "
         "mean both, so the inner functions cannot be added as they are.",
-        "Follow a title down and up again: what happens to it, in which order, and what does the wrapper `fit` "
+        "Follow a title through the three levels: what happens to it, in which order, and what does the wrapper `fit` "
         "add? Compare the two graphs on a long title and on a blank one.",
-        "One node can write `heading` from `title`: squeeze the spaces; if nothing is left use `(untitled)` as it "
-        "is; otherwise clip to 20 characters and make capitals. `lay_out` can stay.",
+        "One node can write `heading` from `title`: remove extra spaces; if nothing is left use `(untitled)` as it "
+        "is; otherwise shorten it as `clip` does and make capitals. `lay_out` can stay.",
     ],
-    why="The boundaries did two jobs that had to survive: they kept the title's `text` apart from the card's, and "
+    why="The boundaries did two jobs that are still needed: they kept the title's `text` apart from the card's, and "
     "one wrapper supplied the width. A local variable and a number now do both. The branch became an `if`, which "
-    "still returns before the capitals. Five steps with one caller were a function all along.",
+    "still returns before the capitals. With only one caller, one function is enough.",
 )
 BODY = "Dense ice  absorbs red light, and so it looks blue."
 

@@ -11,11 +11,11 @@ second_caller = Exercise(
     takes={"shortener": Graph, "helpdesk": Graph},
     hints=[
         "The ticket has no `text` or `limit`, and its `summary` is not the child's. Which side should translate?",
-        "`make_preview` is a wrapper: work out the text and the limit, call `shortener.invoke`, and build the "
+        "`make_preview` is a wrapper: compute the text and the limit, call `shortener.invoke`, and build the "
         "preview from the two keys that come back.",
         "`state['comments'][-1:]` is the latest comment as a list, or an empty one. Return only `preview`.",
     ],
-    why="All that is particular to tickets is in the wrapper: which text, how long, how to mark a cut. So "
+    why="Everything that is special about tickets is in the wrapper: which text, how long, how to mark a cut. So "
     "`shortener` is untouched, and its other callers cannot break. The wrapper returns only `preview`, which keeps "
     "the child's `summary` away from the ticket's key of the same name.",
 )
@@ -47,7 +47,7 @@ TICKETS = [
         for channel, limit in (("sms", 5), ("email", 12))
         for length in around(limit)[1:]
     ),
-    *(Ticket("Map", [LONG], channel) for channel in ("chat", "SMS", "sms-log", "")),
+    *(Ticket("Map", [LONG], channel) for channel in ("chat", "sms-log", "")),
     Ticket("Cannot sign in since Monday:", [], "sms", summary=""),
     Ticket("Cannot sign in since Monday, at noon.", [], "sms"),
     Ticket(" Re: refund", ["Thanks.", "Any news?", "Thanks.", "Any news?", "It  has\narrived... "], "chat"),
@@ -112,7 +112,7 @@ def maps_in(shortener: Graph, previewed: Run, ticket: Ticket) -> None:
                 "join the subject and the last comment, whatever it says, with `': '`; "
                 "with no comments, use the subject alone",
             ),
-            ("limit", ticket.limit, "the limit is 5 for exactly `'sms'`, and 12 for every other channel"),
+            ("limit", ticket.limit, "the limit is 5 for `'sms'`, and 12 for every other channel"),
         ):
             cause = Cause(f"not-passed:{key}", likely)
             previewed.expect_that(f"the `{key}` that `shortener` gets", given.get(key), wanted, cause)

@@ -20,7 +20,7 @@ swap_module = Exercise(
     ],
     why="The wrapper is the interface written as code: one key in, one key out. Whatever else a finder returns "
     "stops there, so a rewritten `question` cannot reach the answer, as it would if the finder were mounted. The "
-    "nodes close over `finder`, so each assistant keeps its own.",
+    "nodes are defined inside `make_assistant`, so each assistant keeps its own `finder`.",
 )
 QUESTION = "Why do Glaciers  look blue?"
 FOUND = [
@@ -28,14 +28,14 @@ FOUND = [
     [f"Core {n:02}" for n in range(12, 0, -1)],
 ]
 ABOUT = {
-    "messy": "a finder that uses `question`, `hits` and `answer` as working keys",
+    "messy": "a finder that uses `question`, `hits` and `answer` as internal keys",
     "plain": "a finder that returns only `sources`",
     "spare": "a finder that is not run",
 }
 Assistants = dict[str, Graph]  # by the kind of finder
 INTERNALS = Cause(
     "uses-internals",
-    "that name belongs to one finder's insides; run the finder whole, and read only `sources`",
+    "that name belongs to one finder's internals; run the finder whole, and read only `sources`",
     when=lambda miss: (
         isinstance(miss.seen, KeyError) and miss.seen.args[0] in ("hits", "find_hits", "find_titles")
     ),
@@ -92,17 +92,17 @@ def _expect_answer(assistants: Assistants, kind: str, sources: list[str], questi
         when=lambda miss: "glaciers blue" in miss.seen,
     )
     run.expect(
-        "question", question, rewritten, "a step tidies `question`; it should come back as it was asked"
+        "question", question, rewritten, "a step changes `question`; it should come back as it was asked"
     )
     lines = [f"{number}. {source}" for number, source in enumerate(sources, 1)]
     run.expect(
         "answer",
         "\n".join([question, *(lines or ["No sources."])]).rstrip(),
         rewritten,
-        Cause("uses-internals", "`hits` is one finder's working key; read only `sources`", when=_read_hits),
+        Cause("uses-internals", "`hits` is one finder's internal key; read only `sources`", when=_read_hits),
         Cause(
             "uses-internals",
-            "the finder's `answer` is a working key",
+            "the finder's `answer` is an internal key",
             when=lambda miss: "first try" in miss.seen,
         ),
         Cause(

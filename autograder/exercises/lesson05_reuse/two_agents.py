@@ -19,7 +19,7 @@ two_agents = Exercise(
     ],
     why="The module knows only `texts` and `themes`, and each agent's first step turns its own input into `texts`. "
     "Both mount one compiled object, so there is one thing to test and to fix. The counts live in the state, which "
-    "each run gets afresh; a `Counter` outside the graph would mix the reviews into the research.",
+    "is new for each run; a `Counter` outside the graph would mix the comments into the research.",
 )
 Input = Callable[[list[str]], dict[str, Any]]  # a graph's input, for these texts
 EARLIER = ["Puffins nest here.", "Puffins dive."]
@@ -74,8 +74,8 @@ def _expect_themes(name: str, graph: Graph, given: Input, texts: list[str]) -> N
         sorted(word for word in texts_with if texts_with[word][1:]),
         Cause(
             "carried-over",
-            "something outlives a run: a global, a default argument, a cache or a checkpointer. Keep counts in "
-            "the state, and write `themes` on every run",
+            "something is kept from an earlier run: a global, a default argument, a cache or a checkpointer. "
+            "Keep counts in the state, and write `themes` on every run",
             when=lambda miss: "puffins" in miss.seen or _remembers(name, graph, given),
         ),
         Cause(

@@ -44,13 +44,13 @@ ANSWERS = {
                 edit(
                     "def count_words(state):",
                     f"def count_words(state, seen=Counter()):\n    seen.update({COUNTS})",
-                    f'{{"counts": {COUNTS}}}',
-                    '{"counts": seen}',
+                    f"counts = {COUNTS}",
+                    "counts = seen",
                 ),
             ),
             "a memory": (
                 "carried-over",
-                edit('"count_words").compile()', '"count_words").compile(checkpointer=True)'),
+                edit("theme_builder.compile()", "theme_builder.compile(checkpointer=True)"),
             ),
             "repeats in one text": ("repeats-counted", edit("set(long_words(text))", "long_words(text)")),
             "three texts": ("wrong-value:themes", edit(">= 2", "> 2")),
@@ -67,6 +67,7 @@ ANSWERS = {
     ),
     "second-caller": Answers(
         right={
+            "the channel in any case": edit('state["channel"] ==', 'state["channel"].lower() =='),
             "async": edit(WRAPPER, f"async {WRAPPER}", "shortener.invoke", "await shortener.ainvoke"),
             "mounted in an adapter": edit(
                 WRAPPER,
