@@ -2,11 +2,11 @@
 # # 06 · Contracts
 #
 # The assistant's modules now have several callers, and other people maintain them. A module's **contract** is
-# what it takes, what it returns and what it promises. Its schemas look like a function's signature, but Python
-# refuses a call with a wrong keyword, and LangGraph does not.
+# what it takes, what it returns and what it promises to do. If you call a Python function with a wrong keyword,
+# Python raises an error. If you call a graph with a wrong key, LangGraph does not.
 #
-# By the end you can make a broken contract fail loudly: at the call, when the graph is built, and in a test.
-# Allow about 60 minutes.
+# By the end you can make a broken contract raise an error: when the module is called, when the parent is built,
+# or in a test. Allow about 70 minutes. You can stop after any exercise.
 
 # %% role="setup"
 # %load_ext autograder
@@ -17,16 +17,17 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from autograder import FakeChatModel, audit, check, hint, search_library, solution, starter, trace, xray
+from autograder import FakeChatModel, search_library
+from autograder import audit, check, hint, solution, starter, trace, xray
 from autograder.model import Document
 
 # %% [markdown]
-# ## A signature that nobody checks
+# ## LangGraph does not check the contract
 #
-# `lister` takes a `topic` and an optional `limit`, and returns `titles`. Last month the option was called
-# `max_hits`, and one caller has not heard.
+# The module `lister` takes a `topic` and returns `titles`. It also takes a `limit`, which is 3 by default.
+# `NotRequired` marks a key that a caller may leave out.
 #
-# **Predict:** that caller asks for one title. What does it get?
+# Until last month, `limit` was called `max_hits`. The parent `tipster` still uses the old name.
 
 
 # %%
@@ -48,7 +49,8 @@ def fetch(state):
 
 
 def name_titles(state):
-    return {"titles": [document.title for document in state["hits"][: state.get("limit", 3)]]}
+    limit = state.get("limit", 3)
+    return {"titles": [document.title for document in state["hits"][:limit]]}
 
 
 list_builder = StateGraph(ListState, input_schema=ListInput, output_schema=ListOutput)
@@ -66,26 +68,40 @@ def suggest(state):
 
 tipster = StateGraph(TipState).add_node(suggest).add_edge(START, "suggest").compile()
 
+# %% [markdown] predict="old-key-name"
+# `tipster` asks for one title, with the old name. How many titles does it get?
+#
+# - [ ] None, because `lister` raises an error
+#   if: "error"
+#   why: A Python function would refuse an unknown keyword. What does a graph do with an unknown key?
+# - [ ] One
+#   if: 1
+#   why: `lister` reads only `limit`. It does not know the old name.
+# - [x] Three
+#   if: 3
+#   why: LangGraph drops the unknown key `max_hits`. `lister` then uses its default, so nothing looks wrong.
+#
+# value: len(shown[0]["reading"])
+
 # %% tags=["display-only"]
 tipster.invoke({"subject": "honeybees"})
 
 # %% [markdown]
-# Three titles, and no complaint. The unknown key was dropped, and the default covered its tracks. The diagram
-# shows the contract that the wrapper should have kept:
+# To see which keys a child takes, look at the `in:` line in the diagram:
 
 # %% tags=["display-only"]
 xray(tipster)
 
 # %% [markdown]
-# `audit` compares the two sides of each boundary. What a wrapper passes is decided by code, so give `audit` an
-# input, and it watches a run:
+# `audit` finds such mistakes for you: it compares the two sides of each boundary, and reports each problem as a
+# **finding**. What a wrapper passes is known only when it runs. So give `audit` an input, and it runs the graph once:
 
 # %% tags=["display-only"]
 audit(tipster, {"subject": "honeybees"})
 
 # %% [markdown]
-# Types are no safer than names. This parent keeps `titles` as a count, and mounts a child that returns a list.
-# It compiles and runs. For a mounted child the schemas are proof enough, and `audit` needs no input.
+# LangGraph does not check types either. The next parent declares `titles` as an `int`, but mounts a child that
+# returns a list. It compiles and runs. For a mounted child, `audit` can see this in the schemas and needs no input.
 
 
 # %%
@@ -101,12 +117,19 @@ print(tally.invoke({"topic": "sourdough"}))
 audit(tally)
 
 # %% [markdown]
-# An audit with no findings counts as false, like an empty list, so `assert not audit(graph, input)` makes a one-line test.
+# An audit with no findings counts as false, like an empty list. So `assert not audit(graph, input)` is a complete
+# test. If you know of a finding and accept it, `.waive(code, path)` removes it from the result:
+
+# %% tags=["display-only"]
+findings = audit(tipster, {"subject": "honeybees"})
+print("before:", findings.codes)
+print("after: ", findings.waive("dropped-input", "suggest").codes)
+
+# %% [markdown]
+# ## A renamed output
 #
-# ## The citations that went missing
-#
-# Another team owns `sourcer`, and has just shipped this version. Since then the assistant's answers have had no
-# citations, and nothing has raised.
+# Outputs get renamed too. Another team maintains `sourcer`, and has just released the version below. Since then
+# the assistant's answers have had no citations, and there has been no error.
 
 
 # %%
@@ -135,7 +158,8 @@ def summarise(state):
 
 
 source_builder = StateGraph(SourceState, input_schema=SourceInput, output_schema=SourceOutput)
-sourcer = source_builder.add_sequence([retrieve, summarise]).add_edge(START, "retrieve").compile()
+source_builder.add_sequence([retrieve, summarise]).add_edge(START, "retrieve")
+sourcer = source_builder.compile()
 
 
 class AnswerState(TypedDict):
@@ -148,14 +172,19 @@ class AnswerState(TypedDict):
 # ### Exercise: renamed-field
 # *Easy · 4 points*
 #
-# `make_answerer(module)` builds a graph that takes a `question`, runs the module that it was given, and returns
-# `answer` and `citations`. Find the fault with `audit(make_answerer(sourcer), {"question": "What is sourdough?"})`,
-# then repair the wrapper:
+# `make_answerer(module)` builds a graph that takes a `question`, runs the given module, and returns `answer` and
+# `citations`. Its wrapper has a fault. To find it, run the cell below, and then this in a new cell:
 #
-# - With today's `sourcer`, `answer` is its summary and `citations` its list of ids.
-# - Finding nothing is no error. Then `answer` is `"Nothing found."` and `citations` is empty.
-# - A later version of the module may rename **either** output. Building or running the graph must
-#   then raise an error that names the key it was looking for, whether or not the search finds anything.
+# ```python
+# audit(make_answerer(sourcer), {"question": "What is sourdough?"})
+# ```
+#
+# Then repair the wrapper:
+#
+# - With today's `sourcer`, `answer` is the module's summary and `citations` is its list of ids.
+# - If the search finds nothing, that is not an error. `answer` is then `"Nothing found."` and `citations` is empty.
+# - A later version of the module may rename **either** output. Building or running the graph must then raise an
+#   error that names the missing key.
 
 
 # %% answer="renamed-field"
@@ -163,13 +192,15 @@ class AnswerState(TypedDict):
 #: def make_answerer(module):
 #:     def consult(state):
 #:         result = module.invoke({"query": state["question"]})
-#:         return {"answer": result.get("summary") or "Nothing found.", "citations": result.get("sources", [])}
+#:         answer = result.get("summary") or "Nothing found."
+#:         return {"answer": answer, "citations": result.get("sources", [])}
 #:
 #:     return StateGraph(AnswerState).add_node(consult).add_edge(START, "consult").compile()
 def make_answerer(module):
     def consult(state):
         result = module.invoke({"query": state["question"]})
-        return {"answer": result["summary"] or "Nothing found.", "citations": result["references"]}
+        answer = result["summary"] or "Nothing found."
+        return {"answer": answer, "citations": result["references"]}
 
     return StateGraph(AnswerState).add_node(consult).add_edge(START, "consult").compile()
 
@@ -180,12 +211,18 @@ def make_answerer(module):
 check("renamed-field", make_answerer, points=4)
 
 # %% [markdown]
-# ## Will Pydantic save us?
+# ## Checking values with Pydantic
 #
-# A `TypedDict` checks nothing at run time. A state can also be a Pydantic model, which does: `Field` adds limits,
-# and `extra="forbid"` refuses unknown keys. Nodes then read `state.topic` for `state["topic"]`.
+# A `TypedDict` checks nothing when the program runs. **Pydantic** is a library that does. You describe the data in a
+# class that inherits from `BaseModel`. Such a class is called a *Pydantic model*; it has nothing to do with a chat
+# model. It **validates** the data that it is given, and raises a `ValidationError` if something is wrong.
 #
-# **Predict:** which of the four calls below are refused?
+# - `Field` sets a default and limits. `ge` means "greater than or equal to", and `le` "less than or equal to".
+# - `extra="forbid"` refuses unknown keys.
+#
+# A graph's state can be a Pydantic model. Nodes then read `state.topic` instead of `state["topic"]`. Below,
+# `planner` is a correct graph, and `sloppy_planner` writes a number to a key that should hold text. The helper
+# `outcome` makes a call and says whether it was refused.
 
 
 # %%
@@ -211,6 +248,21 @@ def outcome(function, argument):
 planner = one_step(lambda state: {"plan": f"{state.words} words"})
 sloppy_planner = one_step(lambda state: {"plan": 42})
 
+# %% [markdown] predict="pydantic-state"
+# Each of the four calls below has a mistake. Which calls are refused?
+#
+# - [ ] All four
+#   if: [True, True, True, True]
+#   why: The model would refuse all four if it saw them. Does LangGraph show it everything?
+# - [x] The first two
+#   if: [True, True, False, False]
+#   why: LangGraph validates the state just before a node reads it. By then it has dropped the unknown key `wrods`. And no node reads the last write, so `42` is never checked.
+# - [ ] The first three
+#   if: [True, True, True, False]
+#   why: `extra="forbid"` refuses an unknown key only if that key reaches the model.
+#
+# value: ["refused:" in line for line in printed.splitlines()]
+
 # %% tags=["display-only"]
 print("wrong type ", outcome(planner.invoke, {"topic": "bees", "words": "few"}))
 print("too large  ", outcome(planner.invoke, {"topic": "bees", "words": 900}))
@@ -218,17 +270,22 @@ print("wrong key  ", outcome(planner.invoke, {"topic": "bees", "wrods": 20}))
 print("wrong write", outcome(sloppy_planner.invoke, {"topic": "bees"}))
 
 # %% [markdown]
-# Only the first two. LangGraph builds the model when a node is about to read the state. By then `wrods` has been
-# dropped, so `extra="forbid"` never meets it. And no node reads the last write, so `42` leaves unchecked.
-#
-# The model itself is strict enough. It only has to see the data before LangGraph does:
+# For a full check, validate the data yourself, before you call the graph. `model_validate` takes a dict and returns
+# an instance of the model:
 
 # %% tags=["display-only"]
 outcome(StrictState.model_validate, {"topic": "bees", "wrods": 20})
 
 # %% [markdown]
-# Readers can now type search options of their own, which reach the assistant as a dict. `searcher` does the
-# work. It needs all three of its inputs, and trusts them.
+# Validation also fills in defaults and converts values, such as `"20"` to `20`. It does not change your dict.
+# `model_dump()` gives the validated values as a new dict, which you can pass to a graph:
+
+# %% tags=["display-only"]
+StrictState.model_validate({"topic": "bees", "words": "20"}).model_dump()
+
+# %% [markdown]
+# Now use this in the assistant. Users can type their own search options, which arrive as a dict. The module
+# `searcher` does the search. It needs all three of its inputs, and does not check them.
 
 
 # %%
@@ -258,7 +315,8 @@ class PortalState(TypedDict):
 # *Medium · 4 points*
 #
 # Write the wrapper `run_search(state)`. It gets a `PortalState`, such as
-# `{"question": "sourdough", "options": {"limit": 1}}`, runs `searcher`, and returns a dict with its `results`.
+# `{"question": "sourdough", "options": {"limit": 1}}`. It validates that with Pydantic, runs `searcher`, and returns
+# a dict with the key `results`.
 #
 # | `searcher` takes | From | Must be | If left out |
 # |---|---|---|---|
@@ -266,10 +324,12 @@ class PortalState(TypedDict):
 # | `limit` | `options` | a whole number from 1 to 5 | 3 |
 # | `titles_only` | `options` | true or false | `False` |
 #
-# Anything else, **including any other key in `options`** (even `query`), raises Pydantic's `ValidationError` before the library
-# is searched. Pydantic may convert a value, such as `"2"` to `2`; `searcher` must then get the converted one.
+# - Any other value raises Pydantic's `ValidationError`, before the library is searched.
+# - So does **any other key in `options`**, even `query`.
+# - If Pydantic converts a value, such as `"2"` to `2`, then `searcher` must get the converted value.
 #
-# Try it with `trace(portal, {"question": "sourdough", "options": {"limt": 1}})`.
+# You may use more than one model. Try your wrapper with
+# `trace(portal, {"question": "sourdough", "options": {"limt": 1}})`.
 
 
 # %% answer="typed-state"
@@ -303,40 +363,86 @@ portal = StateGraph(PortalState).add_node(run_search).add_edge(START, "run_searc
 check("typed-state", run_search, points=4)
 
 # %% [markdown]
-# ## Fail before anything runs
+# ## Checking keys when the parent is built
 #
-# Brackets and validation fail only when a run reaches them, which on a rare branch may be weeks after the change.
-# But most wrappers only rename keys, and a compiled graph knows its own schemas, so the names can be compared
-# while the parent is being built.
+# A `KeyError` or a `ValidationError` comes only when a run reaches the wrapper. On a branch that rarely runs, that
+# can be weeks after the mistake. You can find a wrong key name much earlier, because your code can read a graph's
+# schemas without running it. This takes three steps.
+#
+# **Step 1: get the schemas.** A compiled graph keeps its `StateGraph` in `.builder`, and that has the three classes:
 
 # %% tags=["display-only"]
-takes, returns = lister.builder.input_schema, lister.builder.output_schema
-print("takes:   ", list(get_type_hints(takes)))
-print("requires:", sorted(takes.__required_keys__))
-print("returns: ", list(get_type_hints(returns)))
-print("state:   ", list(get_type_hints(lister.builder.state_schema)))
+print("input: ", lister.builder.input_schema.__name__)
+print("output:", lister.builder.output_schema.__name__)
+print("state: ", lister.builder.state_schema.__name__)
+
+# %% [markdown]
+# **Step 2: get the keys of a schema.** Python's `get_type_hints` turns a `TypedDict` class into a dict of its keys
+# and their types. It works on a parent's state class too. The attribute `__required_keys__` is the set of the keys
+# that are not marked `NotRequired`.
+
+# %% tags=["display-only"]
+takes = lister.builder.input_schema
+
+print("with types:", get_type_hints(takes))
+print("all keys:  ", list(get_type_hints(takes)))
+print("required:  ", sorted(takes.__required_keys__))
+print("a parent:  ", list(get_type_hints(TipState)))
+
+# %% [markdown] predict="which-schema"
+# A wrapper wants to read `hits` from the result of `lister`. Which of the three schemas have that key?
+#
+# - [ ] The output schema and the state
+#   if: [False, True, True]
+#   why: A node writes `hits`, but that does not make it an output. Look at `ListOutput`.
+# - [x] Only the state
+#   if: [False, False, True]
+#   why: `hits` is private: it is in the state, but it does not cross the boundary. So compare a caller's keys with the input and output schemas, never with the state.
+# - [ ] None of them
+#   if: [False, False, False]
+#   why: A node can write only a key that its graph's state has.
+#
+# value: ["True" in line for line in printed.splitlines()]
+
+# %% tags=["display-only"]
+print("input: ", "hits" in get_type_hints(lister.builder.input_schema))
+print("output:", "hits" in get_type_hints(lister.builder.output_schema))
+print("state: ", "hits" in get_type_hints(lister.builder.state_schema))
+
+# %% [markdown]
+# **Step 3: compare.** For two sets, `a - b` holds the items of `a` that are not in `b`. That finds both kinds of
+# mistake in a caller that passes `subject` and `limit` to `lister`:
+
+# %% tags=["display-only"]
+passed = {"subject", "limit"}
+takes = lister.builder.input_schema
+
+print("passed, but not taken:   ", passed - set(get_type_hints(takes)))
+print("required, but not passed:", set(takes.__required_keys__) - passed)
 
 # %% [markdown] task="checked-call"
 # ### Exercise: checked-call
 # *Hard · 5 points*
 #
-# Write `checked_call(parent_state, child, inputs, outputs)`, which returns a wrapper to use as a node:
+# Most wrappers only rename keys, so one function can make them all, and check the names as it does so. Write
+# `checked_call(parent_state, child, inputs, outputs)`. It returns a wrapper function, to use as a node:
 #
 # ```python
 # node = checked_call(TipState, lister, {"subject": "topic"}, {"titles": "reading"})
 # node({"subject": "honeybees"})  # {"reading": [...]}
 # ```
 #
-# Both maps read *from → to*: `inputs` from the parent's keys to the child's, and `outputs` from the child's to the
-# parent's. The wrapper carries exactly the mapped keys each way. You may assume that every schema is a
-# `TypedDict`, and that each mapped key has a value when it is read.
+# `inputs` and `outputs` are **key maps**: dicts of the form `{from: to}`. `inputs` maps the parent's keys to the
+# child's, and `outputs` maps the child's keys to the parent's. The wrapper passes exactly the mapped keys in each
+# direction. You may assume that every schema is a `TypedDict`, and that each mapped key has a value when it is read.
 #
-# `checked_call` **itself** raises a `ValueError` that names a key at fault, without running the child, if:
+# In these four cases `checked_call` **itself** raises a `ValueError`, without running the child. The message names
+# a key that is at fault.
 #
-# 1. either map names a parent key that `parent_state` lacks;
-# 2. `inputs` names a key that the child does not take, or `outputs` one that it does not return;
-# 3. a required input of the child is not supplied;
-# 4. either map sends two keys to the same key.
+# 1. Either map has a parent key that is not in `parent_state`.
+# 2. `inputs` has a key that the child does not take, or `outputs` has one that it does not return.
+# 3. A required input of the child is not supplied.
+# 4. Either map sends two keys to the same key.
 
 
 # %% answer="checked-call"
@@ -350,7 +456,8 @@ def require_among(keys, allowed, problem):
 
 def checked_call(parent_state, child, inputs, outputs):
     takes, returns = child.builder.input_schema, child.builder.output_schema
-    require_among([*inputs, *outputs.values()], get_type_hints(parent_state), "Not in the parent's state")
+    parent_keys = get_type_hints(parent_state)
+    require_among([*inputs, *outputs.values()], parent_keys, "Not in the parent's state")
     require_among(inputs.values(), get_type_hints(takes), "The child does not take")
     require_among(outputs, get_type_hints(returns), "The child does not return")
     require_among(takes.__required_keys__, inputs.values(), "Required, and not supplied")
@@ -371,11 +478,13 @@ def checked_call(parent_state, child, inputs, outputs):
 check("checked-call", checked_call, points=5)
 
 # %% [markdown]
-# ## Test the module alone
+# ## Testing a module alone
 #
-# Schemas cover names and types. Promises such as "answers from this question's sources" need tests, and a module
-# is easiest to test when a function builds it from the parts that it depends on. A test can then pass in a
-# **stub**: a stand-in that gives fixed answers and notes what it was asked.
+# Schemas describe names and types. A promise such as "the answer uses this question's sources" needs a test.
+#
+# A module is easy to test if a function builds it, and takes the search and the model as arguments. A test can then
+# pass in a **stub**: a simple replacement that gives fixed answers and records what it was asked. Below,
+# `stub_search` is a stub for the search. Ignore the argument `checkpointer` for now.
 
 
 # %%
@@ -393,7 +502,8 @@ def build_explainer(search, model, checkpointer=None):
         return {"facts": [document.text for document in search(state["question"])]}
 
     def explain(state):
-        return {"explanation": model.invoke("\n".join([state["question"], *state["facts"]])).text}
+        prompt = "\n".join([state["question"], *state["facts"]])
+        return {"explanation": model.invoke(prompt).text}
 
     builder = StateGraph(ExplainState, input_schema=ExplainKeys, output_schema=ExplainKeys)
     builder.add_sequence([gather, explain]).add_edge(START, "gather")
@@ -408,6 +518,11 @@ def stub_search(query):
     return [Document("stub-1", "A stub", f"A fact on {query}.")]
 
 
+# %% [markdown]
+# The stub for the model is `FakeChatModel("Because.")`. It always gives that reply, and records each request in
+# `.calls`. The test checks what was searched for, what the model was sent, and what came back. `assert` raises an
+# error if its condition is false.
+
 # %% tags=["display-only"]
 asked.clear()
 stub_model = FakeChatModel("Because.")
@@ -416,17 +531,34 @@ explained = build_explainer(stub_search, stub_model).invoke({"question": "owls"}
 assert asked == ["owls"]
 assert "A fact on owls." in stub_model.calls[0].request.text
 assert explained["explanation"] == "Because."
-print("All three hold.")
+print("All three are true.")
 
 # %% [markdown]
-# No network, no key, and the same result every time. But in service a module often runs with a **checkpointer**,
-# which saves its state after each step. A later call with the same `thread_id` starts from that state.
-# `InMemorySaver` is a checkpointer for tests; lesson 08 has the rest.
+# This test needs no network, and gives the same result every time. But it makes only one call.
 #
-# **Predict:** we ask about owls, then about bats, on one thread. What is the model sent the second time?
+# In a real application, a graph often has a **checkpointer**, which saves its state after each step. The state is
+# saved under a name, the `thread_id`. Calls with the same `thread_id` form a **thread**, and each starts from the
+# state that the last one left. You pass the id in a **config**, a dict of settings that is the second argument of
+# `invoke`. `InMemorySaver` is a checkpointer for tests. Lesson 08 explains all this in full.
 
 # %%
 thread = {"configurable": {"thread_id": "test"}}
+
+# %% [markdown] predict="second-call"
+# We ask about owls and then about bats, on one thread. `facts` is a private key with a reducer. Which facts is
+# the model sent in the second call?
+#
+# - [ ] Only the fact on bats
+#   if: [False, True]
+#   why: That is so without a checkpointer. A private key is not returned, but is it saved?
+# - [ ] Only the fact on owls
+#   if: [True, False]
+#   why: The second call runs `gather` again, with the new question.
+# - [x] Both facts
+#   if: [True, True]
+#   why: A thread keeps every key, private ones too, and the reducer adds the new fact to the old one. A test with a single call cannot find this fault.
+#
+# value: ["fact on owls" in printed, "fact on bats" in printed]
 
 # %% tags=["display-only"]
 stub_model = FakeChatModel("Because.")
@@ -436,17 +568,15 @@ explainer.invoke({"question": "bats"}, thread)
 print(stub_model.calls[-1].request.text)
 
 # %% [markdown]
-# The owls are still there, although `facts` is private: a thread keeps every key that a run does not reset. No
-# test of a single call could have found that.
+# So test a module with two calls on one thread as well. Here is a module for you to test. `digger` promises five
+# things:
 #
-# Here is a module that gets it right. `digger` promises five things:
-#
-# 1. It searches for `topic`. If that finds anything, it searches no more.
-# 2. If not, it searches exactly once more, for the topic's last word.
+# 1. It searches for `topic`. If that finds anything, it does not search again.
+# 2. If that finds nothing, it searches exactly once more, for the topic's last word.
 # 3. `citations` lists the ids found, in the order found, without repeats, and only the first three of those.
 #    It is `[]` if there are none.
-# 4. The result has no key but `citations`.
-# 5. A later call on the same thread behaves just as it would on a new one.
+# 4. The result has only the key `citations`.
+# 5. A later call on the same thread behaves just as it would on a new thread.
 
 
 # %%
@@ -472,12 +602,14 @@ def build_digger(search, checkpointer=None):
     def cite(state):
         return {"citations": list(dict.fromkeys(state["found"]))[:3]}
 
+    def after_search(state):
+        return "cite" if state["found"] else "search_wider"
+
     builder = StateGraph(DigState, input_schema=DigInput, output_schema=DigOutput)
     builder.add_node(search_topic).add_node(search_wider).add_node(cite)
-    builder.add_edge(START, "search_topic").add_edge("search_wider", "cite").add_edge("cite", END)
-    builder.add_conditional_edges(
-        "search_topic", lambda state: "cite" if state["found"] else "search_wider", ["cite", "search_wider"]
-    )
+    builder.add_edge(START, "search_topic")
+    builder.add_conditional_edges("search_topic", after_search, ["cite", "search_wider"])
+    builder.add_edge("search_wider", "cite").add_edge("cite", END)
     return builder.compile(checkpointer=checkpointer)
 
 
@@ -489,15 +621,18 @@ xray(digger, run=trace(digger, {"topic": "urban heat"}))
 # ### Exercise: test-it-alone
 # *Hard · 5 points*
 #
-# Write tests of those five promises, and list them in `digger_tests`. Each test is a function that takes `build`,
-# calls `build(search)` or `build(search, checkpointer)` with a stub of its own, and uses `assert`. A stub takes a
-# query and returns a list of `Document(id, title, text)`.
+# Write tests of those five promises, and put them in the list `digger_tests`. Each test is a function with one
+# argument, `build`, which works like `build_digger`. A test does three things:
 #
-# The check hands your tests other people's diggers in place of `build_digger`:
+# 1. It makes its own stub: a function that takes a query and returns a list of `Document(id, title, text)`.
+# 2. It builds a module, with `build(stub)` or `build(stub, checkpointer)`.
+# 3. It invokes the module, and uses `assert`.
 #
-# - One is **sound**, though built differently inside. If any of your tests fails it, you score nothing, so test
-#   the promises and not the nodes or private keys.
-# - Ten are **faulty**, each in one small way. You earn a tenth of the points for each that makes a test fail.
+# The check runs your tests on eleven other versions of the module:
+#
+# - One is **correct**, but has other nodes and private keys. If any of your tests fails on it, you get no points.
+#   So test only the promises.
+# - Ten are **faulty**, each in one small way. You get a tenth of the points for each one that makes a test fail.
 #
 # Try your tests with `for test in digger_tests: test(build_digger)`.
 
@@ -510,7 +645,7 @@ xray(digger, run=trace(digger, {"topic": "urban heat"}))
 #:
 #: digger_tests = ...  # a list of your test functions
 def library_of(shelves):
-    """A stub that finds the ids that `shelves` has for a query, and the list of the queries that it gets."""
+    """A stub that looks up each query's ids in `shelves`, and the list of its queries."""
     queries = []
 
     def search(query):
@@ -552,17 +687,20 @@ check("test-it-alone", digger_tests, points=5)
 # %% [markdown]
 # ## Recap
 #
-# LangGraph does not hold either side to a module's contract, so you have to:
+# LangGraph does not check a module's contract, so you must:
 #
-# | To catch | Use | It fails |
+# | To find | Use | It fails |
 # |---|---|---|
 # | a key map that does not fit | a comparison with the child's schemas | when the parent is built |
-# | a wrong key or value going in | a Pydantic model, built in the wrapper | at the call |
-# | a renamed key coming out | brackets, not `.get` with a default | at the call |
-# | dropped keys and clashing types | `assert not audit(graph, input)` | in a test |
+# | a wrong key or value going in | a Pydantic model, validated in the wrapper | at the call |
+# | a renamed key coming out | `result["key"]`, not `.get` with a default | at the call |
+# | dropped keys and conflicting types | `assert not audit(graph, input)` | in a test |
 # | a broken promise | stubs, and two calls on one thread | in a test |
 #
 # **Further reading:** [Test](https://docs.langchain.com/oss/python/langgraph/test), and
 # [Pydantic models as state](https://docs.langchain.com/oss/python/langgraph/graph-api-state), in LangGraph's docs.
 #
-# **Next:** [07 · Streaming](07_streaming.ipynb), to watch a child's work while it happens.
+# **Practice:** run `practice("schemas")` or `practice("wrappers")` in the [practice notebook](practice.ipynb) for a
+# new problem each time.
+#
+# **Next:** [07 · Streaming](07_streaming.ipynb), on how to watch a child's work while it happens.

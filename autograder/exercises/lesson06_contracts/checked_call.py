@@ -11,16 +11,16 @@ checked_call = Exercise(
     "checked-call",
     takes={"checked_call": Callable},
     hints=[
-        "There are two moments. The tests on the maps go in `checked_call`; the `invoke` goes in an inner function "
-        "that it returns.",
+        "The code runs at two different times. The tests on the maps go in `checked_call`; the `invoke` goes "
+        "in an inner function that it returns.",
         "The parent's keys are `inputs.keys()` and `outputs.values()`. The child's are `inputs.values()` and "
         "`outputs.keys()`. Rules 1 to 3 are differences between sets.",
         "The inner function invokes the child with `{to: state[source] for source, to in inputs.items()}`, and "
         "builds its update from the result in the same way.",
     ],
     why="The maps and the schemas are all known when the parent is built, so every name can be compared then, "
-    "even for a node on a branch that seldom runs. The comparison is with the input and output schemas, since the "
-    "state also lists private keys, which LangGraph would drop. What is left for run time is two comprehensions.",
+    "even for a node on a branch that rarely runs. The comparison is with the input and output schemas, since the "
+    "state also lists private keys, which LangGraph would drop. When the graph runs, the wrapper only renames keys.",
 )
 Maker = Callable[..., Any]
 Map = dict[str, str]
@@ -84,7 +84,7 @@ def _make(maker: Maker, maps: Maps) -> Run:
     arguments = (Trip, _router(), dict(maps.inputs), dict(maps.outputs))
     run = Scene(about=ABOUT).call(maker, *arguments, may_fail=True, ran=ran)
     likely = "a run may cost money or have effects; read the schemas, and invoke only in the inner function"
-    expected = "`checked_call` to leave the child unrun"
+    expected = "`checked_call` not to run the child"
     return run.require(
         not run.traces, Cause("ran-too-early", likely), expected=expected, saw="it ran the child"
     )
@@ -93,7 +93,7 @@ def _make(maker: Maker, maps: Maps) -> Run:
 def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
     likely = (
         "an optional input may be mapped or left out, an output may go unused, and a key may be in both maps. "
-        "Is a map read the wrong way round?"
+        "Is a map read in the wrong direction?"
     )
     made = _make(maker, maps).finished(Cause("good-input-refused", likely, when=ValueError))
     node = getattr(made.attempted("checked_call").output, "invoke", made.output)

@@ -20,7 +20,7 @@ FAULTS = {
     "needless-search": Fault(
         "when it stops searching",
         "searches again although the first search found something",
-        "its result is right, so have the stub note each query, and assert on that list",
+        "its result is right, so have the stub record each query, and assert on that list",
     ),
     "wrong-word": Fault(
         "what it searches for next",
@@ -28,7 +28,7 @@ FAULTS = {
         "use a topic of several words that finds nothing, and look at the second query",
     ),
     "third-search": Fault(
-        "when it gives up",
+        "when it stops trying",
         "searches a third time when two searches found nothing",
         "use a stub that never finds anything, and count its calls",
     ),

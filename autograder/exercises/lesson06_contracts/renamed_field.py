@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypedDict
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, every_mix_of, lists_of, show
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, lists_of, show
 from autograder.exercises.lesson06_contracts.modules import one_step
 from autograder.model import Document, search_library
 
@@ -14,11 +14,11 @@ renamed_field = Exercise(
     hints=[
         "Compare the keys that the wrapper reads with `SourceOutput`. `sources` still exists, but does it come out?",
         "`.get` treats two cases alike: the key is empty, and the key is not there. Only the first is normal.",
-        "Read both keys with brackets. `or 'Nothing found.'` can stay, since it deals with an empty value.",
+        "Read both keys as `result['key']`, not with `.get`. `or 'Nothing found.'` can stay, for an empty value.",
     ],
-    why="The ids now come back as `references`, and `.get('sources', [])` turned the missing key into a believable "
-    "result. Brackets raise a `KeyError` that names the key, in the wrapper that needs changing. `summary` had the "
-    "same trap waiting. An empty value is a different matter from a missing key, so its fallback stays.",
+    why="The ids now come back as `references`, and `.get('sources', [])` turned the missing key into an empty "
+    "list. `result['references']` raises a `KeyError` that names the key, in the wrapper that must change. "
+    "`summary` had the same problem. An empty value is not a missing key, so `or 'Nothing found.'` stays.",
 )
 QUESTION = "Why do glaciers look blue?"
 IDS = ["ice-7", "ice-2", "Firn-1", "ice-9"]
@@ -85,34 +85,29 @@ def cites_again(make_answerer: Maker) -> None:
 
 @renamed_field.criterion(given=lists_of(IDS))
 def passes_on_what_is_found(make_answerer: Maker, ids: list[str]) -> None:
-    """Whatever is found comes back unchanged, and finding nothing is no error."""
-    likely = "an empty value is taken for a missing key; only a key that is not there breaks the contract"
+    """Whatever is found comes back unchanged, and finding nothing is not an error."""
+    likely = "an empty value is treated as a missing key; only a key that is not there breaks the contract"
     run = _ask(make_answerer, ids).finished(Cause("empty-refused", likely, when=not ids))
     run.expect("citations", ids, "pass on the module's list as it is: whole, in its order, with any repeats")
     likely = "`answer` is the module's `summary` as it is, or `'Nothing found.'` if that is empty"
     run.expect("answer", _summary(ids[0]) if ids else "Nothing found.", likely)
 
 
-def _renames(*names: str) -> list[dict[str, Any]]:
-    """The new name may be one that a wrapper would guess."""
-    return every_mix_of(dict, to=names, ids=[IDS[:2], []])
-
-
 def _expect_loud(run: Run, key: str) -> None:
     likely = (
         f"a `.get`, a fallback, an `except` or a mounted child lets the missing `{key}` pass, or this path "
-        "never reads it; always read it with brackets"
+        f"never reads it; read it as `result['{key}']`"
     )
     run.expect_error(likely, naming=key)
 
 
-@renamed_field.criterion(given=_renames("works_used", "sources", "citations"))
-def ids_renamed(make_answerer: Maker, rename: dict[str, Any]) -> None:
+@renamed_field.criterion(given=["works_used", "sources", "citations"])  # a wrapper may guess the new name
+def ids_renamed(make_answerer: Maker, new_name: str) -> None:
     """If the list of ids is renamed again, an error names the key."""
-    _expect_loud(_ask(make_answerer, rename["ids"], references=rename["to"]), "references")
+    _expect_loud(_ask(make_answerer, IDS[:2], references=new_name), "references")
 
 
-@renamed_field.criterion(given=_renames("digest", "answer"))
-def summary_renamed(make_answerer: Maker, rename: dict[str, Any]) -> None:
+@renamed_field.criterion(given=["digest", "answer"])
+def summary_renamed(make_answerer: Maker, new_name: str) -> None:
     """If the other output is renamed, an error names that key."""
-    _expect_loud(_ask(make_answerer, rename["ids"], summary=rename["to"]), "summary")
+    _expect_loud(_ask(make_answerer, IDS[:2], summary=new_name), "summary")

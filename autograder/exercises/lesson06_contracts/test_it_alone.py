@@ -13,16 +13,16 @@ test_it_alone = Exercise(
     "test-it-alone",
     takes={"digger_tests": list},
     hints=[
-        "Take the promises a clause at a time. For each, ask what the stub must return for a careless module to "
-        "give itself away.",
+        "Take the promises one sentence at a time. For each, ask what the stub must return so that a faulty module "
+        "behaves differently from a correct one.",
         "Some faults leave the result right, and show only in the queries. A stub that looks ids up in a dict and "
-        "appends each query to a list serves every test.",
-        "Three cases go a long way: many ids, unsorted, with an early repeat; nothing found at all; and two calls on "
+        "appends each query to a list works for every test.",
+        "Three cases are enough: many ids, unsorted, with an early repeat; nothing found at all; and two calls on "
         "one thread that both need the second search. Compare whole results, and whole lists of queries.",
     ],
     why="Each stub is chosen so that a wrong module has to differ: the ids are unsorted, repeated and too many, and "
     "the topic's first word is not its last. The tests compare the whole result and every query, and nothing "
-    "inside the graph, so any sound module passes. State left on a thread shows only on a second call.",
+    "inside the graph, so any correct module passes. State left on a thread shows only on a second call.",
 )
 Test = Callable[..., Any]
 WHY_FAILED = (
@@ -89,22 +89,26 @@ def exposed(tests: list[Test]) -> set[str]:
     _expect_pass(tests)
     found = {name for name in FAULTS if _first_failure(tests, builder_of(name, []), "a faulty module")}
     _expect_pass(
-        tests, Cause("carried-over", "a list, stub or saver outlives its test; make each afresh inside it")
+        tests,
+        Cause(
+            "carried-over",
+            "a list, stub or saver is kept from an earlier test; make a new one inside each test",
+        ),
     )
     return found
 
 
 def _expect_pass(tests: list[Test], *first: Cause) -> None:
     built: list[Graph] = []
-    if run := _first_failure(tests, builder_of(None, built), "a sound module"):
+    if run := _first_failure(tests, builder_of(None, built), "a correct module"):
         run.require(
             False, *first, *WHY_FAILED, expected="every test to pass", saw=f"it raised {show(run.error)}"
         )
-    Run("your tests, with a sound module").require(
+    Run("your tests, with a correct module").require(
         built,
         Cause(
             "argument-ignored",
-            "the tests are still empty, or use `build_digger`, so they never meet the check's modules",
+            "the tests are still empty, or use `build_digger`, so they never run the check's modules",
         ),
         expected="each test to make its module with `build`",
         saw="none called it",
@@ -113,7 +117,7 @@ def _expect_pass(tests: list[Test], *first: Cause) -> None:
 
 @test_it_alone.criterion(points=0, gate=True)
 def passes_a_sound_module(exposed: set[str]) -> None:
-    """Your tests pass a sound module."""
+    """Your tests pass a correct module."""
 
 
 def _exposes(name: str, fault: Fault) -> Criterion:
@@ -125,7 +129,7 @@ def _exposes(name: str, fault: Fault) -> Criterion:
             saw=f"all passed a module that {fault.does}",
         )
 
-    return Criterion(f"They expose a fault in {fault.topic}.", judge)
+    return Criterion(f"They find a fault in {fault.topic}.", judge)
 
 
 test_it_alone.criteria += [_exposes(name, fault) for name, fault in FAULTS.items()]

@@ -11,15 +11,15 @@ typed_state = Exercise(
     "typed-state",
     takes={"run_search": Callable},
     hints=[
-        "Who sees a misspelt option first: your model, or something that drops it?",
+        "Who sees a misspelled option first: your model, or something that drops it?",
         "Write a model with `extra='forbid'`, a `Field` for each limit, and the two defaults. Give it the whole of "
-        "`options`, not keys that you pick out.",
+        "`options`, not only the keys that you know.",
         "Write two models: one for the options, and one with the fields `query` and `options`. Build the second, "
         "then invoke `searcher` with `{'query': order.query, **order.options.model_dump()}`.",
     ],
-    why="The wrapper is the last place where the reader's options exist as typed, so that is where the model is "
-    "built. It gets the whole dict, which lets `extra='forbid'` see a misspelt key. The options have a model of "
-    "their own, so none can pose as the question. The child is then given the model's values, "
+    why="The wrapper is the last place where the user's options exist as typed, so that is where the model is "
+    "built. It gets the whole dict, which lets `extra='forbid'` see a misspelled key. The options have a model of "
+    "their own, so none can replace the question. The child is then given the model's values, "
     "with defaults filled in and conversions made, and not the raw ones.",
 )
 QUESTION = "Why do glaciers look blue?"
@@ -35,7 +35,10 @@ class Order(NamedTuple):
 
 BAD_VALUES = [
     *(
-        Order({"limit": n}, likely="`limit` needs a lower bound, as in `Field(ge=1)`, and 0 is no default")
+        Order(
+            {"limit": n},
+            likely="`limit` needs a lower bound, as in `Field(ge=1)`, and 0 must not become the default",
+        )
         for n in (0, -1, "0")
     ),
     *(Order({"limit": n}, likely="`limit` needs an upper bound, as in `Field(le=5)`") for n in (6, "6")),
@@ -81,7 +84,7 @@ def _expect_served(run: Run, order: Order) -> None:
         "validation leaves the original dict as it was; send the model's `model_dump()`",
         when=lambda _: any(isinstance(run.trace.root.state.get(key), str) for key in options),
     )
-    likely = "the model lacks a default, has a limit too tight (1, 5 and `'?'` are allowed), or is given other names"
+    likely = "the model lacks a default, has too strict a limit (1, 5 and `'?'` are allowed), or is given other names"
     run.finished(Cause("good-input-refused", likely, when=ValidationError), raw).attempted("run_search")
     run.expect(
         "results",
@@ -106,7 +109,7 @@ def _expect_refused(run: Run, *why: Cause) -> None:
         ),
         Cause(
             "other-error",
-            "callers catch `ValidationError`: let a Pydantic model do the refusing",
+            "callers catch `ValidationError`: let a Pydantic model raise the error",
             when=lambda _: run.error and not run.traces,
         ),
         *why,
@@ -144,7 +147,7 @@ def refuses_unknown_keys(run_search: Wrapper, options: dict[str, Any]) -> None:
     )
     if isinstance(run.error, TypeError):  # a keyword that is given twice
         run.finished(
-            merged, Cause("other-error", "callers catch `ValidationError`: let a model do the refusing")
+            merged, Cause("other-error", "callers catch `ValidationError`: let a model raise the error")
         )
     dropped = Cause(
         "dropped-before-validation",

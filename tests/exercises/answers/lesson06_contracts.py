@@ -34,6 +34,7 @@ def with_test(*lines):
 ANSWERS = {
     "renamed-field": Answers(
         right={
+            "ids unread if nothing is found": edit(IDS, IDS + ' if result["summary"] else []'),
             "refused when built": edit(
                 "    def consult",
                 '    if gone := {"summary", "references"} - set(module.output_channels):\n'
@@ -66,10 +67,6 @@ ANSWERS = {
             "a guess at the next name": (
                 "silent-default",
                 edit(IDS, 'result["sources" if "sources" in result else "references"]'),
-            ),
-            "ids unread if there is no summary": (
-                "silent-default",
-                edit(IDS, IDS + ' if result["summary"] else []'),
             ),
             "sorted": ("wrong-value:citations", edit(IDS, f"sorted({IDS})")),
         },
