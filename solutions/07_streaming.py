@@ -1,12 +1,12 @@
 # %% [markdown]
 # # 07 · Streaming
 #
-# With a real model, the assistant's research takes many seconds, and a reader who sees nothing for that long
-# assumes that it has hung. `stream` reports a run while it happens. But the slow work now sits in subgraphs,
-# and a boundary changes what gets reported.
+# With a real model, the assistant's research takes many seconds. A user who sees nothing for that long thinks that
+# the program has stopped. `invoke` returns only at the end, but `stream` reports on a run while it happens. The slow
+# work is now inside subgraphs, and that changes what `stream` reports.
 #
-# By the end you can follow steps, tokens and progress at any depth, and tell which node each came from.
-# Allow about 45 minutes.
+# By the end you can stream steps, a model's words and your own progress events from any level, and tell which node
+# each came from. Allow about 50 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -15,15 +15,16 @@ from typing import TypedDict
 from langgraph.config import get_stream_writer
 from langgraph.graph import END, START, StateGraph
 
-from autograder import audit, chat_model, check, hint, search_library, solution, starter, trace, xray
+from autograder import chat_model, search_library
+from autograder import audit, check, hint, solution, starter, trace, xray
 
 model = chat_model()
 
 # %% [markdown]
-# ## The silent middle
+# ## Streaming steps
 #
-# This assistant has three levels. `research` is a child, and `digest` is a child of that child. Two nodes are
-# called `write`, as happens when modules are written apart.
+# We need a graph with several levels. In this assistant, `research` is a child, and `digest` is a child of that
+# child. Two nodes have the name `write`, which often happens when different people write the modules.
 
 
 # %%
@@ -53,15 +54,18 @@ def write_notes(state):
 
 
 def write_answer(state):
-    return {"answer": model.invoke(f"Synthesize a final answer from these notes:\n{state['notes']}").text}
+    prompt = f"Synthesize a final answer from these notes:\n{state['notes']}"
+    return {"answer": model.invoke(prompt).text}
 
 
-digest = StateGraph(DigestState).add_node("write", write_notes).add_edge(START, "write").compile()
+digest_builder = StateGraph(DigestState).add_node("write", write_notes)
+digest = digest_builder.add_edge(START, "write").compile()
 
 research_builder = StateGraph(ResearchState).add_sequence([look_up, ("digest", digest)])
 research = research_builder.add_edge(START, "look_up").compile()
 
-assistant_builder = StateGraph(AssistantState).add_sequence([("research", research), ("write", write_answer)])
+assistant_builder = StateGraph(AssistantState)
+assistant_builder.add_sequence([("research", research), ("write", write_answer)])
 assistant = assistant_builder.add_edge(START, "research").compile()
 question = {"topic": "sourdough"}
 
@@ -69,40 +73,77 @@ question = {"topic": "sourdough"}
 xray(assistant)
 
 # %% [markdown]
-# With `stream_mode="updates"`, a graph yields a chunk `{node: what it wrote}` whenever a step finishes.
+# `stream` takes the same input as `invoke`, and you read it with a `for` loop. Each item is called a **chunk**.
+# Two arguments say what the chunks are like:
 #
-# **Predict:** you will often read that streaming a parent includes its children. How many chunks will there be?
+# - `stream_mode` chooses what is reported. `"updates"` gives a chunk each time a node finishes.
+# - `version="v2"` chooses the format that LangGraph's docs recommend. Always pass it: it is not the default.
+#
+# Start with `digest`, which has one node and no child:
 
 # %% tags=["display-only"]
-for chunk in assistant.stream(question, stream_mode="updates"):
-    for node, update in chunk.items():
+hits = {"hits": ["Sourdough rises slowly."]}
+list(digest.stream(hits, stream_mode="updates", version="v2"))
+
+# %% [markdown]
+# Every chunk is a dict with these keys:
+#
+# | Key | Holds |
+# |---|---|
+# | `"type"` | the stream mode |
+# | `"ns"` | the **namespace**, which says which graph sent the chunk. `()` is the graph that you are streaming |
+# | `"data"` | the content. For `"updates"`, it is `{node: what the node wrote}` |
+
+# %% [markdown] predict="parent-chunks"
+# Now stream the whole `assistant`. It has five nodes, on three levels. How many chunks arrive?
+#
+# - [x] 2
+#   if: 2
+#   why: By default, a stream reports only the nodes of the graph that you stream. `research` is one node, so nothing arrives until all of it has finished.
+# - [ ] 3
+#   if: 3
+#   why: Three nodes are plain functions. But a node that holds a child is reported like any other node.
+# - [ ] 5
+#   if: 5
+#   why: That assumes that the stream of a parent includes its children. Does anything in the call ask for that?
+#
+# value: len(printed.splitlines())
+
+# %% tags=["display-only"]
+for chunk in assistant.stream(question, stream_mode="updates", version="v2"):
+    for node, update in chunk["data"].items():
         print(node, "wrote", list(update))
 
 # %% [markdown]
-# Two. To the parent `research` is one step, and nothing is heard until all of it is over. Its chunk even lists
-# `topic`, which no step wrote: a mounted child returns whole values, as in lesson 03.
+# ## Streaming from inside a child
 #
-# ## Namespaces
+# To get the chunks of the children too, pass `subgraphs=True`.
+
+# %% [markdown] predict="private-in-stream"
+# `hits` is a private key of `research`: the parent's state does not have it. With `subgraphs=True`, does it appear
+# in the stream?
 #
-# Ask for the inside with `subgraphs=True`. Each item is then a pair: a **namespace**, which says which graph is
-# speaking, and the chunk.
+# - [ ] No, private keys are removed
+#   if: False
+#   why: They are removed from what the child returns to the parent. Does a chunk pass through the parent's state?
+# - [x] Yes
+#   if: True
+#   why: A private key stays out of the parent's state, but not out of its stream. So do not send every chunk to a user without looking at it.
 #
-# **Predict:** `hits` is private to `research`. Will it be in the parent's stream?
+# value: "'hits'" in printed
 
 # %% tags=["display-only"]
-for namespace, chunk in assistant.stream(question, stream_mode="updates", subgraphs=True):
-    for node, update in chunk.items():
-        print(f"{node} wrote {list(update)}\n    in {namespace}")
+for chunk in assistant.stream(question, stream_mode="updates", subgraphs=True, version="v2"):
+    for node, update in chunk["data"].items():
+        print(node, "wrote", list(update))
+        print("   ", chunk["ns"])
 
 # %% [markdown]
-# It is. A private key stays out of the parent's *state*, not out of its stream, so choose what you pass on to a
-# browser.
+# Look at the namespaces. Each is a tuple with one part for each boundary. A part is the name of the node that
+# holds the child, then a colon, then a **task id**, which identifies one run of that node. Run the cell again, and
+# the ids change. Notice the order too: a child's nodes finish before the node that holds the child.
 #
-# The namespace is `()` for the outermost graph and gains a part at each boundary: the name of the node that
-# holds the child, a colon, and a **task id**. Run the cell again and the ids change. Notice the order too: a
-# child's steps finish before the node that holds them.
-#
-# **Predict:** a wrapper calls the same child twice in one step. How will the two calls be told apart?
+# A child that a wrapper calls with `invoke` is streamed in the same way. The next wrapper calls one child twice.
 
 
 # %%
@@ -112,28 +153,54 @@ def two_digests(state):
     return {"notes": first["notes"] + "\n" + second["notes"]}
 
 
-thorough = StateGraph(AssistantState).add_node(two_digests).add_edge(START, "two_digests").compile()
+thorough_builder = StateGraph(AssistantState).add_node(two_digests)
+thorough = thorough_builder.add_edge(START, "two_digests").compile()
+
+# %% [markdown] predict="two-calls"
+# Both calls happen in one run of the node `two_digests`. How do their namespaces differ?
+#
+# - [ ] They do not differ
+#   if: [True, 0]
+#   why: LangGraph uses the namespace to keep the two calls apart, so something must differ.
+# - [ ] They have different task ids
+#   if: [False, 0]
+#   why: A task id belongs to one run of a node, and `two_digests` runs only once.
+# - [x] The second has one more part
+#   if: [True, 1]
+#   why: The second call adds the part `'1'`, a third would add `'2'`, and so on. Such a part is a counter, not a node.
+#
+# value: [chunks[0]["ns"][0] == chunks[1]["ns"][0], len(chunks[1]["ns"]) - len(chunks[0]["ns"])]
 
 # %% tags=["display-only"]
-for namespace, chunk in thorough.stream(question, stream_mode="updates", subgraphs=True):
-    print(list(chunk), "in", namespace)
+chunks = list(thorough.stream(question, stream_mode="updates", subgraphs=True, version="v2"))
+for chunk in chunks:
+    print(list(chunk["data"]), "in", chunk["ns"])
 
 # %% [markdown]
-# A wrapped child streams just as a mounted one does, although the wrapper says `invoke`. The second call adds a
-# part that is only a counter, so not every part of a namespace is a node.
+# A part that has only digits, with no colon and no id, is a **counter**. The string method `.isdigit()` tests for that.
 
 # %% [markdown] task="who-spoke"
 # ### Exercise: who-spoke
 # *Easy · 4 points*
 #
-# Namespaces are no use in a log, since they differ on every run. Write `who_spoke(graph, input)`. It streams the
-# graph and returns a list with a pair `(path, node)` for every step that finishes, at any depth, in the order
-# of the stream. `path` is a tuple of the nodes around that step, outermost first, with no ids and no counters.
-# A node that runs twice is listed twice, and a node may have any name, even `"2024"`. For `assistant` the list is:
+# Namespaces are hard to use in a log, because the ids differ on every run. Write `who_spoke(graph, input)`. It streams
+# the graph, and returns a list with a pair `(path, node)` for every node that finishes, at any level, in the order
+# of the stream.
+#
+# - `path` is a tuple of the names of the nodes around that node, from the outside in. It has no ids and no counters.
+# - A node that runs twice is listed twice.
+# - A node may have any name, even `"2024"`.
+#
+# For `assistant` the list is:
 #
 # ```python
-# [(("research",), "look_up"), (("research", "digest"), "write"), (("research",), "digest"),
-#  ((), "research"), ((), "write")]
+# [
+#     (("research",), "look_up"),
+#     (("research", "digest"), "write"),
+#     (("research",), "digest"),
+#     ((), "research"),
+#     ((), "write"),
+# ]
 # ```
 
 
@@ -142,9 +209,9 @@ def who_spoke(graph, input):
     ### BEGIN SOLUTION
     #: ...  # stream the updates, and turn each namespace into a path
     steps = []
-    for namespace, chunk in graph.stream(input, stream_mode="updates", subgraphs=True):
-        path = tuple(part.split(":")[0] for part in namespace if not part.isdigit())
-        steps += [(path, node) for node in chunk]
+    for chunk in graph.stream(input, stream_mode="updates", subgraphs=True, version="v2"):
+        path = tuple(part.split(":")[0] for part in chunk["ns"] if not part.isdigit())
+        steps += [(path, node) for node in chunk["data"]]
     return steps
     ### END SOLUTION
 
@@ -153,37 +220,51 @@ def who_spoke(graph, input):
 check("who-spoke", who_spoke, points=4)
 
 # %% [markdown]
-# ## Tokens
+# ## Streaming a model's words
 #
-# `stream_mode="messages"` yields `(token, metadata)` while a model writes, even though the node calls
-# `model.invoke`. The metadata names the node.
+# A model writes its reply in small pieces, called **tokens**. `stream_mode="messages"` gives a chunk for each token,
+# even if the node calls `model.invoke`. The chunk's `"data"` is a pair `(token, metadata)`. `token.text` is the piece
+# of text, and `metadata["langgraph_node"]` is the name of the node that called the model.
 #
-# **Predict:** both `write` nodes call the model. Whose tokens arrive without `subgraphs=True`?
+# As with updates, you get a child's tokens only with `subgraphs=True`. Without it, only the final answer arrives:
 
 # %% tags=["display-only"]
-for token, _ in assistant.stream(question, stream_mode="messages"):
+for chunk in assistant.stream(question, stream_mode="messages", version="v2"):
+    token, metadata = chunk["data"]
     print(token.text, end="|")
 
-# %% [markdown]
-# Only those of the final answer. Tokens stop at a boundary just as updates do. So add `subgraphs=True`, and
-# pick the node that you want by its name, as most examples do.
+# %% [markdown] predict="same-name"
+# We want to show only the notes, which the node `write` in `digest` produces. So we add `subgraphs=True`, and keep
+# the tokens whose node is called `write`. What is printed?
 #
-# **Predict:** we want the notes, which `write` produces. What do we get?
+# - [ ] Only the notes
+#   if: [True, False]
+#   why: Look at the diagram again. How many nodes have that name?
+# - [x] The notes, and then the final answer
+#   if: [True, True]
+#   why: Both nodes are called `write`. A name is unique only inside its own graph.
+# - [ ] Only the final answer
+#   if: [False, True]
+#   why: That was so without `subgraphs=True`. Now the child's tokens arrive too.
+#
+# value: [assistant.invoke(question)[key] in printed for key in ("notes", "answer")]
 
 # %% tags=["display-only"]
-for _, (token, metadata) in assistant.stream(question, stream_mode="messages", subgraphs=True):
+for chunk in assistant.stream(question, stream_mode="messages", subgraphs=True, version="v2"):
+    token, metadata = chunk["data"]
     if metadata["langgraph_node"] == "write":
         print(token.text, end="")
 
 # %% [markdown]
-# The notes, with the final answer glued on. A node's name is unique only within its own graph; it takes the
-# namespace as well to say which `write` you mean.
+# To identify a node, use the chunk's namespace together with the node's name.
 #
-# ## Async
+# ## Async nodes
 #
-# A server streams to many readers at once, so its nodes are often `async`.
+# A web server streams to many users at once. So its nodes are often **async**: while one waits for a model, Python
+# can do other work. You define such a function with `async def`. Inside it, `await` waits for a slow call, such as
+# `model.ainvoke`, the async form of `model.invoke`.
 #
-# **Predict:** one node of the child becomes async, and the parent has none. Does `stream` still work?
+# Below, the child has one async node. The parent `served` has no async code of its own.
 
 
 # %%
@@ -192,28 +273,46 @@ async def write_notes_async(state):
     return {"notes": reply.text}
 
 
-async_research = (
-    StateGraph(ResearchState).add_node("write", write_notes_async).add_edge(START, "write").compile()
-)
-served = StateGraph(AssistantState).add_node("research", async_research).add_edge(START, "research").compile()
+async_builder = StateGraph(ResearchState).add_node("write", write_notes_async)
+async_research = async_builder.add_edge(START, "write").compile()
+
+served_builder = StateGraph(AssistantState).add_node("research", async_research)
+served = served_builder.add_edge(START, "research").compile()
+
+# %% [markdown] predict="async-child"
+# Does `served.stream(...)` work?
+#
+# - [ ] Yes, because the parent is not async
+#   if: False
+#   why: `stream` runs the child in the same way as the parent, without `await`. Can the child's node run like that?
+# - [x] No, it raises an error
+#   if: True
+#   why: One async node, at any level, means that the whole graph must be run with `ainvoke` or `astream`.
+#
+# value: "TypeError" in printed
 
 # %% tags=["display-only"]
 try:
-    list(served.stream(question))
+    print(list(served.stream(question, stream_mode="updates", version="v2")))
 except TypeError as error:
     print("TypeError:", str(error).splitlines()[0])
 
 # %% [markdown]
-# No: one async node, however deep, makes the whole run async. Use `astream`, which takes the same arguments,
-# with `async for`. An `async def` with `yield` in it is an **async generator**: its caller gets each item as
-# it comes. A notebook lets you write `async for` and `await` straight in a cell; in a script they go in a
-# function that you give to `asyncio.run`.
+# `astream` is the async form of `stream`. It takes the same arguments, and you read it with `async for`.
+#
+# To pass items on as they arrive, write an **async generator**: an `async def` function that uses `yield` instead of
+# `return`. Each `yield` gives one item to the caller, and then the function continues. The caller reads it with
+# `async for` too.
+#
+# In a notebook you can write `async for` and `await` directly in a cell. In a script, they must be inside an
+# `async def` function, which you start with `asyncio.run`.
 
 
 # %% tags=["display-only"]
 async def finished_nodes(graph, input):
-    async for _, chunk in graph.astream(input, stream_mode="updates", subgraphs=True):
-        for node in chunk:
+    chunks = graph.astream(input, stream_mode="updates", subgraphs=True, version="v2")
+    async for chunk in chunks:
+        for node in chunk["data"]:
             yield node
 
 
@@ -224,13 +323,17 @@ async for node in finished_nodes(served, question):
 # ### Exercise: inner-tokens
 # *Medium · 5 points*
 #
-# Write the async generator `tokens_from(graph, input, path)`. It runs any graph, async nodes included, and yields
-# the text of each token that one node's model writes, as soon as it arrives.
+# Write the async generator `tokens_from(graph, input, path)`. It runs any graph, also one with async nodes. It
+# yields the text of each token from one chosen node, as soon as that token arrives.
 #
-# `path` is a tuple of node names from the outside in, and its last name is the node itself. In `assistant`,
-# `("research", "digest", "write")` writes the notes and `("write",)` the answer. Yield nothing from any other
-# node, whatever it is called. A node may have any name, even `"2024"`. If a wrapper calls a child twice, both calls
-# count. To try it:
+# `path` chooses the node. It is a tuple of node names from the outside in, and its last name is the node itself. In
+# `assistant`, `("research", "digest", "write")` writes the notes, and `("write",)` writes the answer.
+#
+# - Yield nothing from any other node, even one with the same name.
+# - If a wrapper calls a child twice, yield the tokens of both calls.
+# - A node may have any name, even `"2024"`.
+#
+# To try it:
 #
 # ```python
 # async for text in tokens_from(assistant, question, ("research", "digest", "write")):
@@ -241,8 +344,10 @@ async for node in finished_nodes(served, question):
 # %% answer="inner-tokens"
 async def tokens_from(graph, input, path):
     ### BEGIN SOLUTION
-    async for namespace, (token, metadata) in graph.astream(input, stream_mode="messages", subgraphs=True):
-        around = [part.split(":")[0] for part in namespace if not part.isdigit()]
+    chunks = graph.astream(input, stream_mode="messages", subgraphs=True, version="v2")
+    async for chunk in chunks:
+        token, metadata = chunk["data"]
+        around = [part.split(":")[0] for part in chunk["ns"] if not part.isdigit()]
         if (*around, metadata["langgraph_node"]) == path:
             yield token.text
     ### END SOLUTION
@@ -252,12 +357,13 @@ async def tokens_from(graph, input, path):
 check("inner-tokens", tokens_from, points=5)
 
 # %% [markdown]
-# ## Events of your own
+# ## Streaming your own events
 #
-# A long step that calls no model is silent in both modes. It can speak for itself: inside a node,
-# `get_stream_writer()` gives a function, and whatever you pass to that appears in `stream_mode="custom"`.
+# A slow node that calls no model sends nothing until it finishes. But it can report its own progress. Inside a node,
+# `get_stream_writer()` returns a function, the **writer**. Each value that you pass to the writer is an **event**,
+# and arrives as the `"data"` of a chunk in `stream_mode="custom"`.
 #
-# **Predict:** these events are sent on purpose. Do they cross the boundary unasked?
+# The child `talker` sends one event, and the parent `listener` mounts that child.
 
 
 # %%
@@ -267,20 +373,51 @@ def look_up_aloud(state):
     return look_up(state)
 
 
-talker = StateGraph(ResearchState).add_node(look_up_aloud).add_edge(START, "look_up_aloud").compile()
-listener = StateGraph(AssistantState).add_node("research", talker).add_edge(START, "research").compile()
+talker_builder = StateGraph(ResearchState).add_node(look_up_aloud)
+talker = talker_builder.add_edge(START, "look_up_aloud").compile()
+
+listener_builder = StateGraph(AssistantState).add_node("research", talker)
+listener = listener_builder.add_edge(START, "research").compile()
+
+# %% [markdown] predict="custom-events"
+# We stream the child alone, then the parent, and then the parent with `subgraphs=True`. In which streams does the
+# event arrive?
+#
+# - [ ] In all three
+#   if: [True, True, True]
+#   why: The node sends the event on purpose, but the event still belongs to the child's graph.
+# - [ ] Only in the first
+#   if: [True, False, False]
+#   why: `subgraphs=True` applies to every stream mode.
+# - [x] In the first and the third
+#   if: [True, False, True]
+#   why: Events follow the same rule as updates and tokens. Without `subgraphs=True`, you get only those from the nodes of the graph that you stream.
+#
+# value: ["Searching" in line for line in printed.splitlines()]
+
 
 # %% tags=["display-only"]
-print("the child alone:", list(talker.stream(question, stream_mode="custom")))
-print("the parent:     ", list(listener.stream(question, stream_mode="custom")))
-print("subgraphs=True: ", list(listener.stream(question, stream_mode="custom", subgraphs=True)))
+def events_of(graph, subgraphs=False):
+    chunks = graph.stream(question, stream_mode="custom", subgraphs=subgraphs, version="v2")
+    return [chunk["data"] for chunk in chunks]
 
-# %% [markdown]
-# They do not, and nothing warns you: without `subgraphs=True` you hear only the nodes of the graph that you
-# stream. There is a second way to lose them.
+
+print("the child alone:", events_of(talker))
+print("the parent:     ", events_of(listener))
+print("subgraphs=True: ", events_of(listener, subgraphs=True))
+
+# %% [markdown] predict="own-thread"
+# The next wrapper gives the child a config with its own `thread_id` (see lesson 06). We stream the parent with
+# `subgraphs=True`. Does the event arrive?
 #
-# **Predict:** this wrapper hands the child a config of its own, with a `thread_id`: the name under which a
-# run is saved. We do pass `subgraphs=True`. What arrives?
+# - [x] No
+#   if: 0
+#   why: LangGraph connects a child to its parent through the config. A new `thread_id` detaches the child: it becomes a separate run, and its events are not in the parent's stream.
+# - [ ] Yes
+#   if: 1
+#   why: `subgraphs=True` reports the children of this run. Is a graph on another thread still part of this run?
+#
+# value: len(shown[0])
 
 
 # %% tags=["display-only"]
@@ -288,48 +425,61 @@ def on_its_own_thread(state):
     talker.invoke({"topic": state["topic"]}, {"configurable": {"thread_id": "research"}})
 
 
-deaf = StateGraph(AssistantState).add_node(on_its_own_thread).add_edge(START, "on_its_own_thread").compile()
-list(deaf.stream(question, stream_mode="custom", subgraphs=True))
+own_builder = StateGraph(AssistantState).add_node(on_its_own_thread)
+detached = own_builder.add_edge(START, "on_its_own_thread").compile()
+list(detached.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
 
 # %% [markdown]
-# Nothing. The child's link to its parent travels in the config, and a new `thread_id` **detaches** it: it
-# becomes a run of its own. Call a child with no config, and LangGraph passes the right one for you.
+# When you call a child, pass no config. LangGraph then passes the right one for you.
 #
 # ## Several modes at once
 #
-# Give `stream_mode` a list, and each item becomes `(mode, chunk)`. The mode `"values"` is the whole state, at
-# the start and after each step, so its last chunk is the result.
+# Often you want the progress and also the result, from one run. Give `stream_mode` a list, and use each chunk's
+# `"type"` to tell them apart. The mode `"values"` gives the whole state, at the start and after each step. So the
+# last `"values"` chunk holds the result.
 
 # %% tags=["display-only"]
-for mode, chunk in talker.stream(question, stream_mode=["custom", "values"]):
-    print(f"{mode:7}", chunk if mode == "custom" else list(chunk))
+for chunk in talker.stream(question, stream_mode=["custom", "values"], version="v2"):
+    if chunk["type"] == "custom":
+        print("event:", chunk["data"])
+    else:
+        print("state has", list(chunk["data"]))
 
 # %% [markdown]
-# So an item changes shape with the arguments. With `version="v2"` it is always a dict, with the mode in
-# `type`, the namespace in `ns` and the chunk in `data`:
+# ## The older format
+#
+# You will see code that does not pass `version="v2"`. It gets the older format, which has the same information. But
+# there the shape of a chunk depends on the arguments: it is the data alone, or a tuple that ends with the data.
 
 # %% tags=["display-only"]
-list(listener.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
+print("one mode:       ", *talker.stream(question, stream_mode="custom"))
+print("a list of modes:", *talker.stream(question, stream_mode=["custom"]))
+print("subgraphs=True: ", *talker.stream(question, stream_mode="custom", subgraphs=True))
+print("both:           ", *talker.stream(question, stream_mode=["custom"], subgraphs=True))
 
 # %% [markdown] task="progress-events"
 # ### Exercise: progress-events
 # *Hard · 5 points*
 #
-# A web page shows a progress bar while the assistant surveys the library. Its code is not yours to change, and
+# A web page shows a progress bar while the assistant searches the library. You cannot change the page's code, and
 # it does **not** pass `subgraphs=True`:
 #
 # ```python
-# for event in surveyor.stream({"topics": ["sourdough", "honeybees"]}, stream_mode="custom"):
-#     print(event)  # {"done": 1, "total": 2}, then {"done": 2, "total": 2}
+# topics = {"topics": ["sourdough", "honeybees"]}
+# for chunk in surveyor.stream(topics, stream_mode="custom", version="v2"):
+#     print(chunk["data"])  # {"done": 1, "total": 2}, then {"done": 2, "total": 2}
 # ```
 #
 # Build `surveyor`, a compiled graph whose node `survey` runs a subgraph.
 #
-# - The subgraph takes `topics` and calls `search_library` once for each, in order. After each search it sends an
-#   event like those above. It does so when it is streamed alone, too.
-# - The page gets every event once, as it happens. If the third search raises, it has already had two events.
-# - The result of `surveyor` holds `counts`: a list of how many documents each topic found. With no topics it
-#   is empty.
+# - The subgraph takes `topics`, and calls `search_library` once for each, in order. After each search it sends an
+#   event like those above. It also does that when you stream it alone.
+# - The page gets every event once, as soon as it is sent. If the third search raises an error, the page has already
+#   received two events.
+# - The result of `surveyor` contains `counts`: a list with the number of documents found for each topic. With no
+#   topics, the list is empty.
+#
+# Remember that a wrapper is a node of the parent, and that it can call `stream` on a child instead of `invoke`.
 
 
 # %% answer="progress-events"
@@ -348,16 +498,18 @@ def count_sources(state):
     return {"counts": counts}
 
 
-counter = StateGraph(SurveyState).add_node(count_sources).add_edge(START, "count_sources").compile()
+counter_builder = StateGraph(SurveyState).add_node(count_sources)
+counter = counter_builder.add_edge(START, "count_sources").compile()
 
 
 def survey(state):
     relay = get_stream_writer()  # the parent's writer, since this is a node of the parent
-    for mode, chunk in counter.stream({"topics": state["topics"]}, stream_mode=["custom", "values"]):
-        if mode == "custom":
-            relay(chunk)
+    topics = {"topics": state["topics"]}
+    for chunk in counter.stream(topics, stream_mode=["custom", "values"], version="v2"):
+        if chunk["type"] == "custom":
+            relay(chunk["data"])
         else:
-            latest = chunk
+            latest = chunk["data"]
     return {"counts": latest["counts"]}
 
 
@@ -370,19 +522,23 @@ check("progress-events", surveyor, points=5)
 # %% [markdown]
 # ## Recap
 #
-# | To follow | `stream_mode` | A chunk is |
+# With `version="v2"`, every chunk is a dict with `"type"`, `"ns"` and `"data"`.
+#
+# | To follow | `stream_mode` | `chunk["data"]` is |
 # |---|---|---|
 # | steps | `"updates"` | `{node: what it wrote}` |
-# | the state | `"values"` | all of it |
+# | the state | `"values"` | the whole state |
 # | a model's words | `"messages"` | `(token, metadata)` |
-# | your own events | `"custom"` | what you gave the writer |
+# | your own events | `"custom"` | what you passed to the writer |
 #
-# - A child is heard only with `subgraphs=True`, which shows its private keys too, or through a wrapper that
-#   streams it and passes its events on.
-# - Identify a node by its path. Take the task ids and counters out of the namespace first.
-# - One async node anywhere calls for `astream`.
-# - A new `thread_id` detaches a child, and its events with it.
+# - To get a child's chunks, pass `subgraphs=True`, which also shows its private keys. Or let a wrapper stream the
+#   child and send its events again.
+# - Identify a node by its path: the namespace without task ids and counters, and then the node's name.
+# - If any node at any level is async, use `astream`.
+# - A new `thread_id` detaches a child, and its chunks are no longer in the parent's stream.
 #
 # **Further reading:** [Streaming](https://docs.langchain.com/oss/python/langgraph/streaming) in LangGraph's docs.
 #
-# **Next:** [08 · Persistence](08_persistence.ipynb), where a child stops to ask a person, and carries on later.
+# **Practice:** run `practice("wrappers")` in the [practice notebook](practice.ipynb) for a new problem each time.
+#
+# **Next:** [08 · Persistence](08_persistence.ipynb), where a child pauses to ask a person, and continues later.

@@ -23,14 +23,15 @@ inner_tokens = Exercise(
     takes={"tokens_from": Callable},
     hints=[
         "Combine two cells above: the filter on `messages`, and the async generator `finished_nodes`.",
-        "The namespace names the nodes around the speaker, and `metadata['langgraph_node']` the speaker itself. "
+        "`chunk['ns']` names the nodes around the one that called the model, and `metadata['langgraph_node']` "
+        "names that node itself. "
         "All of that has to match `path`.",
-        "Strip the ids and counters from the namespace to get `around`, and `yield token.text` if "
+        "Remove the ids and counters from the namespace to get `around`, and `yield token.text` if "
         "`(*around, metadata['langgraph_node']) == path`.",
     ],
     why="A name is unique only within one graph, so the whole path is compared: its start or its end alone would "
-    "let a namesake through. `astream` runs sync and async nodes alike, and a `yield` inside the loop hands "
-    "each token on while the graph is still running.",
+    "also match another node of the same name. `astream` runs sync and async nodes alike, and a `yield` inside the "
+    "loop passes each token on while the graph is still running.",
 )
 Case = tuple[Line, Path]
 DRAFT = steps("draft")
@@ -82,7 +83,7 @@ def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: An
     likely = "write `async def`, and `yield` each text inside an `async for` over `graph.astream(...)`"
     saw = f"the call gave a `{type(run.output).__name__}`"
     run.require(run.output is texts, Cause("not-a-generator", likely), expected="an async generator", saw=saw)
-    likely = "an item is `(namespace, (token, metadata))`, and a token's words are in `.text`"
+    likely = "with `version='v2'`, `chunk['data']` is `(token, metadata)`; yield `token.text`"
     others = [f"it yielded a `{type(item).__name__}`" for item in texts if not isinstance(item, str)]
     run.require(not others, Cause("wrong-result-type", likely), expected="strings", saw="".join(others[:1]))
     paths = [(*around, name) for around, name in finishing(line)]
@@ -144,7 +145,8 @@ def yields_at_once(tokens_from: Callable[..., Any]) -> None:
     _listen(tokens_from, PLAIN, texts, speak_and_wait).require(
         in_time == tokens,
         Cause(
-            "not-live", "the tokens are held back or regrouped; `yield` each one inside the loop, as it is"
+            "not-live",
+            "the tokens are delayed or joined together; `yield` each one inside the loop, as it is",
         ),
         expected=f"{show(tokens)} before the node ends",
         saw=f"by then it had yielded {show(in_time)}",
@@ -159,5 +161,5 @@ def ignores_namesakes(tokens_from: Callable[..., Any], case: Case) -> None:
 
 @inner_tokens.criterion(given=REPEATS)
 def follows_repeats(tokens_from: Callable[..., Any], case: Case) -> None:
-    """It hears a node two levels down, also when a wrapper calls its graph again."""
+    """It finds a node two levels down, also when a wrapper calls its graph again."""
     _listen(tokens_from, case, [])

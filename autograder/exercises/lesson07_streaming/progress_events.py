@@ -10,15 +10,15 @@ progress_events = Exercise(
     "progress-events",
     takes={"surveyor": Graph},
     hints=[
-        "Build the child first and stream it alone. If you mount it, the page hears nothing: it hears only the "
-        "parent's own nodes.",
+        "Build the child first and stream it alone. If you mount it, the page gets nothing: it gets only the "
+        "events of the parent's own nodes.",
         "A wrapper is a node of the parent. It can `stream` the child, and it has a writer of its own.",
-        "In the wrapper, loop over `child.stream(..., stream_mode=['custom', 'values'])`. Give each `custom` "
-        "chunk to `get_stream_writer()`, and return `counts` from the last `values` chunk.",
+        "In the wrapper, loop over `child.stream(..., stream_mode=['custom', 'values'], version='v2')`. Pass the "
+        "`'data'` of each `custom` chunk to the writer, and return `counts` from the last `values` chunk.",
     ],
-    why="An event belongs to the graph whose node wrote it, so the wrapper listens to the child and says each "
-    "event again as the parent. Two modes in one `stream` give the events and the result from a single run. "
-    "The parent now chooses what its callers hear, and the child's private keys stay out of it.",
+    why="An event belongs to the graph whose node wrote it, so the wrapper streams the child and sends each "
+    "event again from the parent. Two modes in one `stream` give the events and the result from a single run. "
+    "The parent now chooses what its callers get, and the child's private keys stay out of it.",
 )
 FOUND = {"glaciers": 3, "unicorns": 0, " Hot Springs": 1, "geysers": 5, "": 0}
 ORDINARY = ["glaciers", "geysers"]
@@ -43,12 +43,12 @@ def _watch(graph: Graph, topics: list[str], name: str = "surveyor", patience: fl
         return _library(query)
 
     def stream() -> None:
-        for event in graph.stream({"topics": list(topics)}, scene.config, stream_mode="custom"):
-            events.append(event)
+        for chunk in graph.stream({"topics": list(topics)}, scene.config, stream_mode="custom", version="v2"):
+            events.append(chunk["data"])
             heard.release()
 
     scene = Scene(search=search, about=f"a search for `{BROKEN!r}` that raises" if BROKEN in topics else "")
-    ran = f"`{name}.stream({{'topics': {topics}}}, stream_mode='custom')`"
+    ran = f"`{name}.stream({{'topics': {topics}}}, stream_mode='custom', version='v2')`"
     run = scene.call(stream, ran=ran, may_fail=BROKEN in topics or bool(patience))
     run.output = events
     return run
@@ -87,7 +87,7 @@ def _expect_relayed(surveyor: Graph, topics: list[str]) -> None:
         Cause("children-unheard", lost, when=not run.output),
         Cause(
             "wrong-relay",
-            "give the child all the topics, and pass on each `custom` chunk once, unchanged, and no other",
+            "give the child all the topics, and send on only the `'data'` of each `custom` chunk, once",
         ),
     )
 
@@ -120,7 +120,7 @@ def page_hears(surveyor: Graph, child: Graph, relayed: None, topics: list[str]) 
 def is_live(surveyor: Graph, relayed: None) -> None:
     """An event goes out after its own search and before the next."""
     topics = [*ORDINARY, BROKEN]
-    late = "the events are held back until the searches are over; send and relay each inside its loop"
+    late = "the events are delayed until the end; send each inside its loop, in the child and in the wrapper"
     for patience in (
         0,
         3,

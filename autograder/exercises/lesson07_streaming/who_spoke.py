@@ -18,14 +18,13 @@ who_spoke = Exercise(
     "who-spoke",
     takes={"who_spoke": Callable},
     hints=[
-        "Start from the loop that prints namespaces above. The keys of a chunk are the nodes that finished.",
-        "Treat every part of the namespace alike: keep what comes before the colon.",
-        "`tuple(part.split(':')[0] for part in namespace if ...)`, where the condition leaves out a part that "
-        "`.isdigit()`.",
+        "Start from the loop that prints namespaces above. The keys of `chunk['data']` are the nodes that finished.",
+        "For each part of `chunk['ns']` that is not a counter, keep what comes before the colon.",
+        "`tuple(part.split(':')[0] for part in chunk['ns'] if not part.isdigit())` is the path.",
     ],
-    why="A namespace has a part for each boundary, so treating every part alike works at any depth. Task ids "
-    "and counters tell one call from another; without them the path is the same on every run, and fit for a "
-    "log or a test. The step's own name is not in the namespace: it is the key of the chunk.",
+    why="A namespace has a part for each boundary, so one rule for every part works at any depth. Task ids "
+    "and counters tell one call from another; without them the path is the same on every run, and useful in a "
+    "log or a test. The step's own name is not in the namespace: it is the key of the chunk's data.",
 )
 SPELL = steps("spell")
 ORDINARY = (Node("greet"), Node("proof", steps("spell", "log")), Node("send"))
@@ -111,10 +110,11 @@ def _expect_steps(function: Callable[..., Any], line: Line) -> None:
         ),
         Cause(
             "carried-over",
-            "the list outlives a call; start a new one each time",
+            "the list is kept from an earlier call; start a new one each time",
             when=heard[-len(wanted) :] == wanted,
         ),
-        "the nodes are the keys of each chunk that the given graph yields in `updates` mode",
+        "stream the given graph with `stream_mode='updates'` and `version='v2'`; the nodes are the keys of "
+        "`chunk['data']`",
     )
 
 

@@ -4,7 +4,7 @@ COUNTERS = " if not part.isdigit()"
 MATCH = '(*around, metadata["langgraph_node"]) == path'
 TELL = '        tell({"done": len(counts), "total": len(state["topics"])})\n'
 COUNT = "        counts.append(len(search_library(topic)))\n"
-CHILD_STREAM = 'counter.stream({"topics": state["topics"]}, stream_mode=["custom", "values"])'
+CHILD_STREAM = 'counter.stream(topics, stream_mode=["custom", "values"], version="v2")'
 
 ANSWERS = {
     "who-spoke": Answers(
@@ -14,6 +14,14 @@ ANSWERS = {
                     for item in graph.stream(input, stream_mode="updates", subgraphs=True, version="v2"):
                         for node in item["data"]:
                             yield tuple(p.partition(":")[0] for p in item["ns"] if ":" in p), node
+            """,
+            "the older format": """
+                def who_spoke(graph, input):
+                    return [
+                        (tuple(p.split(":")[0] for p in ns if not p.isdigit()), node)
+                        for ns, update in graph.stream(input, stream_mode="updates", subgraphs=True)
+                        for node in update
+                    ]
             """,
             "tasks mode": """
                 def who_spoke(graph, input):
@@ -27,11 +35,11 @@ ANSWERS = {
         wrong={
             "lists for paths": ("wrong-shape", edit("path = tuple(", "path = list(")),
             "ids kept": ("ids-left-in", edit('part.split(":")[0]', "part")),
-            "one level": ("wrong-path", edit("in namespace if", "in namespace[:1] if")),
+            "one level": ("wrong-path", edit('["ns"]', '["ns"][:1]')),
             "counter kept": ("counter-left-in", edit(COUNTERS, "")),
             "only the first counter": ("counter-left-in", edit(COUNTERS, ' if part != "1"')),
             "no repeats": ("items-lost", edit("return steps", "return list(dict.fromkeys(steps))")),
-            "empty updates skipped": ("items-lost", edit("in chunk]", "in chunk if chunk[node]]")),
+            "empty updates skipped": ("items-lost", edit('["data"]]', '["data"] if chunk["data"][node]]')),
             "sorted": ("wrong-order", edit("return steps", "return sorted(steps)")),
             "joined": ("wrong-shape", edit("(path, node)", '"/".join([*path, node])')),
             "parent only": (
@@ -43,10 +51,7 @@ ANSWERS = {
             ),
             "only a last counter": (
                 "counter-left-in",
-                edit(
-                    "in namespace" + COUNTERS,
-                    "in namespace if not (part.isdigit() and part == namespace[-1])",
-                ),
+                edit(COUNTERS, ' if not (part.isdigit() and part == chunk["ns"][-1])'),
             ),
             "a repeated name": ("wrong-path", edit("(path, node)", "(tuple(dict.fromkeys(path)), node)")),
         },
@@ -61,6 +66,12 @@ ANSWERS = {
                         parts = metadata["langgraph_checkpoint_ns"].split("|")
                         if [p.split(":")[0] for p in parts if ":" in p] == list(path) and token.content:
                             yield token.content
+            """,
+            "the older format": """
+                async def tokens_from(graph, input, path):
+                    async for ns, (token, about) in graph.astream(input, stream_mode="messages", subgraphs=True):
+                        if (*(p.split(":")[0] for p in ns if not p.isdigit()), about["langgraph_node"]) == path:
+                            yield token.text
             """,
             "astream_events": """
                 async def tokens_from(graph, input, path):
@@ -86,12 +97,7 @@ ANSWERS = {
             "returned": ("not-a-generator", edit("yield token.text", "return token.text")),
             "collected": (
                 "not-live",
-                edit(
-                    'graph.astream(input, stream_mode="messages", subgraphs=True):',
-                    '[i async for i in graph.astream(input, stream_mode="messages", subgraphs=True)]:',
-                    "async for namespace",
-                    "for namespace",
-                ),
+                edit("async for chunk in chunks:", "for chunk in [each async for each in chunks]:"),
             ),
             "white space skipped": ("wrong-value", edit(MATCH, MATCH + " and token.text.strip()")),
             "by the start": (
@@ -103,10 +109,13 @@ ANSWERS = {
     ),
     "progress-events": Answers(
         right={
-            "v2": edit(
-                f"for mode, chunk in {CHILD_STREAM}:",
-                'for item in counter.stream(state, stream_mode=["custom", "values"], version="v2"):\n'
-                '        mode, chunk = item["type"], item["data"]',
+            "the older format": edit(
+                f"for chunk in {CHILD_STREAM}:",
+                'for mode, data in counter.stream(state, stream_mode=["custom", "values"]):',
+                'chunk["type"]',
+                "mode",
+                'chunk["data"]',
+                "data",
             ),
             "a loop of steps, with injected writers": """
                 from pydantic import BaseModel
@@ -143,7 +152,7 @@ ANSWERS = {
             "flat": ("not-a-subgraph", edit("add_node(survey)", 'add_node("survey", count_sources)')),
             "printed": ("child-silent", edit("tell({", "print({")),
             "from zero": ("wrong-events", edit('"done": len(counts)', '"done": len(counts) - 1')),
-            "mode relayed": ("wrong-relay", edit("relay(chunk)", "relay((mode, chunk))")),
+            "whole chunk relayed": ("wrong-relay", edit('relay(chunk["data"])', "relay(chunk)")),
             "buffered": ("not-live", edit(CHILD_STREAM, f"list({CHILD_STREAM})")),
             "announced": ("too-early", edit(COUNT + TELL, TELL.replace("(counts)", "(counts) + 1") + COUNT)),
             "run twice": ("wrong-searches", edit('latest["counts"]', 'counter.invoke(state)["counts"]')),
