@@ -2,10 +2,11 @@
 # # 08 · Persistence
 #
 # The assistant should not publish a note, or spend money, until a person agrees. That person may answer
-# tomorrow, after the server has restarted, and the question comes from inside a child.
+# tomorrow, after the server has restarted. And the step that asks the person may be inside a child.
 #
-# By the end you can pause and resume a child, keep its side effects from repeating, edit it while it waits,
-# give it a memory, and bring it back from a file. Allow about 60 minutes.
+# **Persistence** means that a run is saved, so that it can continue later. By the end of this lesson you can
+# pause a child, edit it while it waits, and resume it, even after a restart. You can also give a child a
+# memory. Allow about 75 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -20,18 +21,25 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
-from autograder import audit, chat_model, check, hint, search_library, solution, starter, trace, xray
+from autograder import chat_model, search_library
+from autograder import audit, check, hint, solution, starter, trace, xray
 
 model = chat_model()
 
 # %% [markdown]
-# ## Whose checkpointer?
+# ## Pausing inside a child
 #
-# `interrupt(question)` stops a run. Invoking the graph again with `Command(resume=answer)` carries on, and
-# `interrupt` then returns that answer. In between, the state must be kept somewhere. A **checkpointer**, or
-# saver, stores it after every step, under the **thread** that the config names.
+# A pause has three parts:
 #
-# Here a child drafts a note and asks for a review.
+# 1. A node calls `interrupt(question)`. The run **pauses**: `invoke` returns early, and its result has the
+#    question under the key `"__interrupt__"`.
+# 2. A **checkpointer**, also called a **saver**, keeps the state. It stores a copy, a **checkpoint**, after
+#    every step. The checkpoints of one conversation form a **thread**, which you name in the config.
+# 3. You invoke the graph on the same thread with `Command(resume=answer)`. The run **resumes**, and now
+#    `interrupt` returns that answer.
+#
+# We need a graph to try this on. The child `note_writer` drafts a note and asks for a review.
+# `desk_with(child, saver)` builds a parent around any child, so that we can compare several.
 
 
 # %%
@@ -60,7 +68,8 @@ def review(state):
     return {"note": state["draft"] if answer == "yes" else "Withdrawn."}
 
 
-note_builder = StateGraph(NoteState).add_sequence([write_draft, review]).add_edge(START, "write_draft")
+note_builder = StateGraph(NoteState).add_sequence([write_draft, review])
+note_builder.add_edge(START, "write_draft")
 note_writer = note_builder.compile()
 
 
@@ -72,9 +81,20 @@ def desk_with(child, saver=None):
 request = {"request": "Write about sourdough."}
 thread = {"configurable": {"thread_id": "ada"}}
 
-# %% [markdown]
-# **Predict:** only the child pauses, and it is often said that a child can persist on a checkpointer of its own.
-# We give it one, and the parent none. Does the run pause? Does it resume?
+# %% [markdown] predict="childs-saver"
+# Only the child pauses, so we give a saver to the child, and none to the parent. What happens?
+#
+# - [ ] The run pauses, and then resumes
+#   if: [True, False]
+#   why: That needs the child to use the saver that it was compiled with. Look at how many checkpoints it holds.
+# - [x] The run pauses, but cannot resume
+#   if: [True, True]
+#   why: A child ignores its own saver and uses its parent's. This parent has none, so nothing is saved. You notice only when the answer arrives.
+# - [ ] The run cannot even pause
+#   if: [False, True]
+#   why: To pause, a run only has to stop and return the question. That needs no saver.
+#
+# value: ["asked: Publish" in printed, "RuntimeError" in printed]
 
 # %% tags=["display-only"]
 childs_saver = InMemorySaver()
@@ -88,34 +108,57 @@ except RuntimeError as error:
     print("RuntimeError:", error)
 
 # %% [markdown]
-# It pauses, so all looks well until the answer comes. The child's saver was never used: a child takes
-# its parent's, even when that is none. `audit` knows the mistake.
+# `audit` can warn you about this graph without running it.
 
 # %% tags=["display-only"]
 audit(unsaved_desk)
 
 # %% [markdown]
-# Give the saver to the outermost graph, and compile the child with nothing.
+# So give the saver to the outermost graph, and compile the child without one. The diagram shows where the
+# run pauses.
 
 # %% tags=["display-only"]
 desk = desk_with(note_writer, InMemorySaver())
 xray(desk, run=trace(desk, request, thread))
 
-# %% [markdown]
-# **Predict:** which of the three steps run when we resume?
+# %% [markdown] predict="what-resumes"
+# Now we resume with `"yes"`. Which of `tidy`, `write_draft` and `review` run in this second call?
+#
+# - [ ] All three
+#   if: ["tidy", "write_draft", "review"]
+#   why: That would be a new run. A resume begins at the last checkpoint.
+# - [ ] `write_draft` and `review`
+#   if: ["write_draft", "review"]
+#   why: That would happen if only the parent's steps were saved. The child has checkpoints too.
+# - [x] Only `review`
+#   if: ["review"]
+#   why: The parent enters `write_note` again, and the child continues from its own last checkpoint. Finished steps do not run again.
+#
+# value: [step.name for step in approved_run.steps if not step.children]
 
 # %% tags=["display-only"]
-trace(desk, Command(resume="yes"), thread)
+approved_run = trace(desk, Command(resume="yes"), thread)
+print("ran in the second call:", approved_run.paths)
+approved_run.play()
 
 # %% [markdown]
-# Only `review`. The parent went back into `write_note`, and the child found its own place, because its
-# checkpoints are in the same saver and the same thread, under the namespace that you met in lesson 07:
+# We traced both calls, so the player shows them as one run. Step to the pause, and then past it.
+#
+# Where are the child's checkpoints? They are in the parent's saver and thread, under the child's **namespace**:
+# the node's name and a task id, as in lesson 07. The parent's own namespace is the empty string.
+
 
 # %% tags=["display-only"]
-sorted({saved.config["configurable"]["checkpoint_ns"] for saved in desk.checkpointer.list(thread)})
+def namespaces_in(graph):
+    checkpoints = graph.checkpointer.list(thread)
+    return sorted({saved.config["configurable"]["checkpoint_ns"] for saved in checkpoints})
+
+
+namespaces_in(desk)
 
 # %% [markdown]
-# The assistant also arranges its researchers' field trips. Here is an airline to try the next two exercises on.
+# The assistant also books flights for its researchers. The next two exercises need an airline. This one
+# prints what it is asked to do, so that you can see each call.
 
 
 # %%
@@ -142,20 +185,26 @@ class DemoAirline:
 # ### Exercise: book-a-flight
 # *Medium · 5 points*
 #
-# Write `make_travel_chat(airline, saver)`, which returns a compiled graph on `messages` that can pause and resume
-# with `saver`. If the **latest** message contains `flight`, even inside a word, it runs only the node
-# `booking`; whether `Flight` counts is up to you. Otherwise it runs only `chat`, which is written for you.
+# Write `make_travel_chat(airline, saver)`. It returns a compiled graph on `messages` that can pause and resume
+# with `saver`. The graph runs one of two nodes:
+#
+# - `booking`, if the text of the **latest** message contains `flight`, as `flights` does too. You may choose
+#   whether `Flight` counts.
+# - `chat` otherwise. It is written for you.
+#
 # `booking` is a subgraph of four steps:
 #
 # | Step | What it does |
 # |---|---|
-# | `search` | calls `airline.search(text)` with the latest message's text, and gets one or more flights |
-# | `compare` | picks the flight with the lowest `price` |
-# | `reserve` | pauses with that flight's dict as the question. Only if the answer is exactly `"yes"`, it calls `airline.book(code)`, which returns a reference |
-# | `confirm` | appends one AI message: one that contains the reference or, after any other answer, one that says in your own words that nothing was booked |
+# | `search` | Calls `airline.search(text)` with the latest message's text, and gets one or more flights. |
+# | `compare` | Picks the flight with the lowest `price`. |
+# | `reserve` | Pauses, with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book(code)`, which returns a booking reference. |
+# | `confirm` | Appends one AI message. After a booking, it contains the reference. After any other answer, it says in your own words that nothing was booked. |
 #
-# To try it, build `make_travel_chat(DemoAirline(), InMemorySaver())`, invoke it with
-# `{"messages": ["Find me a flight to Brest"]}` and `thread`, and resume.
+# You may choose whether `"Yes"` or `"yes "` counts as `"yes"`.
+#
+# To try it, build `make_travel_chat(DemoAirline(), InMemorySaver())`. Invoke it with
+# `{"messages": ["Find me a flight to Brest"]}` and `thread`, and then resume it.
 
 
 # %% answer="book-a-flight"
@@ -192,7 +241,8 @@ def make_travel_chat(airline, saver):
     booking = StateGraph(BookingState).add_sequence([search, compare, reserve, confirm])
     booking.add_edge(START, "search")
 
-    builder = StateGraph(MessagesState).add_node("chat", chat).add_node("booking", booking.compile())
+    builder = StateGraph(MessagesState).add_node("chat", chat)
+    builder.add_node("booking", booking.compile())
     builder.add_conditional_edges(START, route, ["booking", "chat"])
     return builder.compile(checkpointer=saver)
     ### END SOLUTION
@@ -202,12 +252,26 @@ def make_travel_chat(airline, saver):
 check("book-a-flight", make_travel_chat, points=5)
 
 # %% [markdown]
-# ## What runs again
+# ## Side effects and pauses
 #
-# `interrupt` reads like `input()`, as if the function waited on that line.
+# A **side effect** is something that a step does outside the state, such as sending an email or taking a
+# payment. It matters how often such a line runs. Below, two `print` calls stand for side effects.
+
+# %% [markdown] predict="lines-printed"
+# A wrapper prints a line and then calls the child. In the child, a node prints a line and then pauses. After
+# one pause and one resume, how often has each line been printed?
 #
-# **Predict:** a wrapper and the node that pauses each print a line first. After one pause and one resume, how
-# often has each line been printed?
+# - [ ] Each line once
+#   if: [1, 1]
+#   why: `interrupt` looks like `input()`, but no function waits on that line. The first call really ends.
+# - [ ] The wrapper's line once, and the node's line twice
+#   if: [1, 2]
+#   why: The wrapper is a step too. Had it finished when the run paused?
+# - [x] Each line twice
+#   if: [2, 2]
+#   why: LangGraph saves the state between steps, never a place inside a function. An unfinished step starts again from its first line. That is true of the node that paused, and of every wrapper around it.
+#
+# value: [printed.count("wrapper:"), printed.count("node:")]
 
 
 # %% tags=["display-only"]
@@ -227,16 +291,26 @@ def call_aloud(state):
 
 loud_desk = desk_with(call_aloud, InMemorySaver())
 print("first call")
-loud_desk.invoke(request, thread)
+trace(loud_desk, request, thread)
 print("resume")
-published = loud_desk.invoke(Command(resume="yes"), thread)
+trace(loud_desk, Command(resume="yes"), thread).play()
 
 # %% [markdown]
-# Twice. Nothing waits: LangGraph saves the state between steps, never a place inside a function. A step that had
-# not finished starts again from its first line, and that means the node that paused **and every wrapper around
-# it**.
+# A side effect is safe after the `interrupt`, or in an earlier step of its own.
 #
-# **Predict:** a careful wrapper catches whatever goes wrong in its child. What does it do to a pause?
+# Wrappers bring a second risk. They often have a `try` block, in case the child fails.
+
+# %% [markdown] predict="caught-pause"
+# This wrapper catches every `Exception` from its child. What happens when the child pauses?
+#
+# - [x] The parent finishes, and nobody is asked
+#   if: False
+#   why: A pause travels to the parent as an exception, `GraphInterrupt`. `except Exception` catches it like any error.
+# - [ ] The parent pauses as usual
+#   if: True
+#   why: A pause is not an error. But how can `interrupt` leave a function in the middle, without a `return`?
+#
+# value: "__interrupt__" in shown[0]
 
 
 # %% tags=["display-only"]
@@ -250,22 +324,27 @@ def call_carefully(state):
 desk_with(call_carefully, InMemorySaver()).invoke(request, thread)
 
 # %% [markdown]
-# It swallows it. A pause travels upwards as an exception, so the parent finished and nobody was asked.
+# `audit` reports this too, if you give it an input to run. Catch only the errors that you expect.
+
+# %% tags=["display-only"]
+audit(desk_with(call_carefully, InMemorySaver()), request, thread)
 
 # %% [markdown] task="book-once"
 # ### Exercise: book-once
 # *Medium · 5 points*
 #
-# This checkout reports `"failed"` for everybody, and that hides two more faults. Repair
-# `make_checkout(airline, saver)`. Given `{"flight": code}`, its graph must:
+# This checkout reports `"failed"` for every customer, and that hides two more faults. Repair
+# `make_checkout(airline, saver)`. Given `{"flight": code}`, its graph must do this:
 #
-# 1. call `airline.notify(code)` and then `airline.hold(code)`, which returns a seat, **once each** per checkout;
-# 2. pause inside a subgraph, with that seat as the question;
-# 3. on exactly `"yes"`, call `airline.pay(seat)` once and end with the `status` `"paid"`, or `"failed"` if `pay` raises
-#    `ConnectionError` (other errors are up to you). On any other answer, pay nothing and end with `"declined"`.
+# 1. Call `airline.notify(code)`, and then `airline.hold(code)`, which returns a seat. Call them **once each** per
+#    checkout.
+# 2. Pause inside a subgraph, with that seat as the question.
+# 3. If the answer is `"yes"`, call `airline.pay(seat)` once. End with the `status` `"paid"`, or with `"failed"` if
+#    `pay` raises `ConnectionError`. You may choose what happens on other errors.
+# 4. On any other answer, pay nothing and end with `"declined"`. Again, `"Yes"` or `"yes "` may count as `"yes"`.
 #
-# The answer may reach another server, which builds the graph anew with the same saver. One thread may see
-# several checkouts, one after another. Add nodes and keys as you need.
+# Each checkout has its own thread. The answer may arrive at another server, which builds the graph again with the
+# same saver. Add nodes and keys as you need.
 
 
 # %% answer="book-once"
@@ -289,7 +368,8 @@ def make_checkout(airline, saver):
     #:     airline.pay(seat)
     #:     return {"outcome": "paid"}
     #:
-    #: seating = StateGraph(SeatState).add_sequence([hold_and_pay]).add_edge(START, "hold_and_pay").compile()
+    #: seat_builder = StateGraph(SeatState).add_sequence([hold_and_pay])
+    #: seating = seat_builder.add_edge(START, "hold_and_pay").compile()
     #:
     #: def checkout(state):
     #:     airline.notify(state["flight"])
@@ -320,8 +400,8 @@ def make_checkout(airline, saver):
         except ConnectionError:
             return {"status": "failed"}
 
-    builder = StateGraph(CheckoutState).add_sequence([notify, checkout]).add_edge(START, "notify")
-    return builder.compile(checkpointer=saver)
+    builder = StateGraph(CheckoutState).add_sequence([notify, checkout])
+    return builder.add_edge(START, "notify").compile(checkpointer=saver)
     ### END SOLUTION
 
 
@@ -331,14 +411,36 @@ check("book-once", make_checkout, points=5)
 # %% [markdown]
 # ## Inside a paused child
 #
-# The reviewer wants to read the draft. `get_state` gives a snapshot of a thread: its `values`, the nodes that
-# come `next`, and a task for each node of the step in progress.
+# The reviewer wants to read the draft before answering. `get_state` returns a **snapshot** of a thread:
 #
-# **Predict:** `write_draft` has finished. Is `draft` among the values?
+# | Part | What it holds |
+# |---|---|
+# | `values` | the state |
+# | `next` | the names of the nodes that still have to run in this step |
+# | `tasks` | one **task** for each node of this step, with its `name`, its `interrupts` and its `state` |
+# | `config` | the address of this checkpoint |
+#
+# With `subgraphs=True`, the `state` of a subgraph's task is a snapshot too: the child's own. For a plain node, it
+# is `None`.
+
+# %% [markdown] predict="where-is-draft"
+# The run is paused, and `write_draft` has finished. Whose `values` contain `draft`?
+#
+# - [ ] The parent's and the child's
+#   if: [True, True]
+#   why: A child's writes do not reach the parent one by one. Also, look at the keys of `DeskState`.
+# - [x] Only the child's
+#   if: [False, True]
+#   why: The parent gets nothing from a child until the child ends. To read a paused child, you need its own snapshot.
+# - [ ] Nobody's, until the run resumes
+#   if: [False, False]
+#   why: A step that has finished is saved at once, also inside a child.
+#
+# value: ["draft" in outer.values, "draft" in task.state.values]
 
 # %% tags=["display-only"]
 waiting_desk = desk_with(note_writer, InMemorySaver())
-waiting_desk.invoke(request, thread)
+trace(waiting_desk, request, thread)
 
 outer = waiting_desk.get_state(thread, subgraphs=True)
 task = outer.tasks[0]
@@ -348,45 +450,57 @@ print("child: ", list(task.state.values), "next:", task.state.next)
 print("task:  ", task.state.tasks[0].name, "has the state", task.state.tasks[0].state)
 
 # %% [markdown]
-# Not among the parent's: it gets nothing from a child until the child ends. With `subgraphs=True`, the task's
-# `state` is the child's own snapshot, with `values`, `tasks` and a `config` of its own. The task of a plain
-# node has no `state`.
+# Now the reviewer corrects the draft. `update_state(config, changes)` writes to a saved state, as a node
+# would: the changes go through the reducers.
+
+# %% [markdown] predict="edit-the-thread"
+# We call `update_state` with the thread's config, and resume with `"yes"`. What is published?
 #
-# Now the reviewer corrects the draft, with `update_state`.
+# - [ ] The corrected draft
+#   if: [True, False]
+#   why: The thread's config is the address of the parent's state. Is the draft there?
+# - [ ] The draft that the reviewer read, without the correction
+#   if: [False, False]
+#   why: The update does have an effect: it makes a new checkpoint. Look at which steps run.
+# - [x] A draft that is written again, and that nobody has read
+#   if: [False, True]
+#   why: The update gives the parent a new checkpoint. So `write_note` becomes a new task, and the child starts again. The `"yes"` then approves the new draft.
 #
-# **Predict:** we update the thread, and resume. Is the correction published?
+# value: ["slow bread" in misdirected.output["note"], "write_note/write_draft" in misdirected.paths]
 
 # %% tags=["display-only"]
 waiting_desk.update_state(thread, {"draft": "Sourdough is slow bread."})
-trace(waiting_desk, Command(resume="yes"), thread)
+misdirected = trace(waiting_desk, Command(resume="yes"), thread)
+misdirected
 
 # %% [markdown]
-# No, and it is worse than that: `write_draft` ran again. The update gave the *parent* a new checkpoint, so
-# `write_note` became a new task and the child started over. The `"yes"` then approved a draft that nobody had
-# read. Address the update to the child's config, and resume on the thread as before:
+# To edit a child, give `update_state` the config of the **child's snapshot**. Then resume with the thread's
+# config, as before. In the player, watch `draft` before and after the pause.
 
 # %% tags=["display-only"]
 edited_desk = desk_with(note_writer, InMemorySaver())
-edited_desk.invoke(request, thread)
+trace(edited_desk, request, thread)
 
 inner = edited_desk.get_state(thread, subgraphs=True).tasks[0].state
 edited_desk.update_state(inner.config, {"draft": "Sourdough is slow bread."})
-edited_desk.invoke(Command(resume="yes"), thread)["note"]
+corrected = trace(edited_desk, Command(resume="yes"), thread)
+print("published:", corrected.output["note"])
+corrected.play()
 
 # %% [markdown] task="peek-and-edit"
 # ### Exercise: peek-and-edit
 # *Medium · 4 points*
 #
-# A review screen serves many graphs. The thread in `config` is paused at one `interrupt`, in a child **one
-# or more levels down**. Other nodes, subgraphs among them, may have run in parallel with that child, and
-# finished.
+# Write two functions for a review screen that must work with any graph. The thread in `config` is paused at one
+# `interrupt`, in a child **one or more levels down**. Other nodes may have run in parallel with that child, and
+# finished. Some of those may be subgraphs too.
 #
-# - `peek(graph, config)` returns the state values of the child whose node called `interrupt`, and runs nothing.
-# - `amend(graph, config, changes)` writes the dict `changes`, and nothing else, to that child's state, resumes with
-#   `"yes"`, and returns the graph's result. No finished step runs again.
+# - `peek(graph, config)` returns the state values of the child whose node called `interrupt`. It runs nothing.
+# - `amend(graph, config, changes)` writes the dict `changes`, and nothing else, to that child's state. Then it
+#   resumes with `"yes"`, and returns the graph's result. No finished step runs again.
 #
-# For a pause two levels down, invoke `desk_with(desk_with(note_writer), InMemorySaver())` with `request` and
-# `thread`.
+# To try a pause two levels down, build `desk_with(desk_with(note_writer), InMemorySaver())`, and invoke it with
+# `request` and `thread`.
 
 
 # %% answer="peek-and-edit"
@@ -422,10 +536,24 @@ check("peek-and-edit", peek, amend, points=4)
 # %% [markdown]
 # ## The three modes
 #
-# A child cannot choose its saver, but it can choose how to use its parent's: `compile(checkpointer=...)` also
-# takes `True` and `False`. This child counts its visits in a private key.
+# A child can choose how it uses its parent's saver. `compile(checkpointer=...)` has three **modes** for a child:
+# `None`, which is the default, `True` and `False`. To compare them, this child counts its visits in a private
+# key. A **turn** is one call of the parent with a new input.
+
+# %% [markdown] predict="who-remembers"
+# We run three turns on one thread, in each mode. In which modes does the count reach 3?
 #
-# **Predict:** what does it report over three turns on one thread, in each mode?
+# - [ ] `None` and `True`
+#   if: ["None", "True"]
+#   why: Both modes save the child. But the next turn must also find what was saved. Compare the namespaces.
+# - [x] Only `True`
+#   if: ["True"]
+#   why: With `None`, each call has a new task id in its namespace, so the child starts empty. With `True`, the namespace has no id, so each call finds the last state. With `False`, the child is not saved at all.
+# - [ ] None of them
+#   if: []
+#   why: A private key does not reach the parent's state. It can still be in the child's own checkpoints.
+#
+# value: [line.split()[0] for line in printed.splitlines() if "visit 3" in line]
 
 
 # %%
@@ -445,38 +573,43 @@ visit_builder = StateGraph(VisitState).add_node(count_visit).add_edge(START, "co
 for mode in (None, True, False):
     counting_desk = desk_with(visit_builder.compile(checkpointer=mode), InMemorySaver())
     notes = [counting_desk.invoke(request, thread)["note"] for turn in range(3)]
-    namespaces = {
-        saved.config["configurable"]["checkpoint_ns"] for saved in counting_desk.checkpointer.list(thread)
-    }
-    print(f"{mode!s:5}", notes, sorted(namespace[:15] for namespace in namespaces if namespace))
+    namespaces = [name[:15] for name in namespaces_in(counting_desk) if name]  # shortened
+    print(f"{mode!s:5}", notes, namespaces)
 
-# %% [markdown]
-# The namespaces, shortened here, explain it. By default each call has a new task id, so the child is saved but
-# starts afresh. With `True` the id is left out, and each call finds what the last one left. With `False`
-# nothing of the child is saved.
+# %% [markdown] predict="unsaved-child"
+# A child with `checkpointer=False` pauses in `review`, and we resume. Which of its steps run?
 #
-# **Predict:** so can a child with `checkpointer=False` be resumed?
+# - [x] `write_draft` and `review`
+#   if: ["write_draft", "review"]
+#   why: The parent saved its own place, but the child has no checkpoint. So the child starts again from its first step.
+# - [ ] Only `review`
+#   if: ["review"]
+#   why: To skip a finished step, the child needs a checkpoint that holds the step's result.
+# - [ ] Neither: the resume raises an error
+#   if: []
+#   why: That happens when the outermost graph has no saver. This parent has one.
+#
+# value: [path.split("/")[1] for path in shown[0] if "/" in path]
 
 # %% tags=["display-only"]
 forgetful_desk = desk_with(note_builder.compile(checkpointer=False), InMemorySaver())
-forgetful_desk.invoke(request, thread)
+trace(forgetful_desk, request, thread)
 trace(forgetful_desk, Command(resume="yes"), thread).paths
 
 # %% [markdown]
-# Only by starting it over: `write_draft` ran again. Keep `False` for children that never pause and are cheap to
-# repeat.
+# Use `False` only for a child that never pauses and costs little to repeat.
 
 # %% [markdown] task="remember"
 # ### Exercise: remember
 # *Medium · 4 points*
 #
-# Write `make_librarian(saver)`, which returns a compiled graph whose node `recommend` runs a subgraph. Each turn
-# takes `{"topic": ...}` and writes `suggestion`: the `.title` of the first document in `search_library(topic)`
-# that has not yet been suggested **on this thread**, under any topic. If there is none, it writes
-# `"Nothing new."`.
+# Write `make_librarian(saver)`. It returns a compiled graph whose node `recommend` runs a subgraph.
 #
-# What has been suggested is the child's own business: the parent's state is `LibrarianState`, with no further
-# keys. The memory lives in `saver`, so a graph that is built anew with the same saver still has it.
+# - Each turn takes `{"topic": ...}` and writes `suggestion`.
+# - The suggestion is the `.title` of the first document in `search_library(topic)` whose title has not yet been
+#   suggested **on this thread**, under any topic. If there is no such document, it is `"Nothing new."`.
+# - Only the child knows what has been suggested. The parent's state is `LibrarianState`, with no other keys.
+# - The memory is kept in `saver`. A graph that is built again with the same saver still has it.
 
 
 # %% answer="remember"
@@ -511,17 +644,20 @@ def make_librarian(saver):
 check("remember", make_librarian, points=4)
 
 # %% [markdown]
-# ## After a restart
+# ## Saving to a file
 #
-# `InMemorySaver` ends with the process. `SqliteSaver` writes to a file, and `from_conn_string` closes that file
-# when its `with` block ends. The two blocks below have no saver and no parent graph in common, only a path.
+# `InMemorySaver` loses everything when Python stops. `SqliteSaver` writes to a SQLite database, which is one
+# file. `from_conn_string(path)` opens the file, and closes it at the end of the `with` block.
+#
+# Each of the two inner blocks below has its own saver and its own parent graph. They share only the file.
+# `TemporaryDirectory` makes a folder for it, and deletes that folder afterwards.
 
 # %% tags=["display-only"]
 with TemporaryDirectory() as folder:
     database = str(Path(folder) / "desk.sqlite")
 
     with SqliteSaver.from_conn_string(database) as today:
-        desk_with(note_writer, today).invoke(request, thread)
+        trace(desk_with(note_writer, today), request, thread)
 
     with SqliteSaver.from_conn_string(database) as tomorrow:
         resumed = trace(desk_with(note_writer, tomorrow), Command(resume="yes"), thread)
@@ -529,10 +665,26 @@ with TemporaryDirectory() as folder:
 resumed.paths
 
 # %% [markdown]
-# The new graph carried on in the middle of its child. A crash leaves checkpoints behind too, but there is no
-# question to answer. In this child the second step fails on its first try.
+# The second graph continued in the middle of its child.
 #
-# **Predict:** we try again on the same thread, once with the same input and once with `None`. Which steps run?
+# A run that **crashes**, which means that a step raises an exception, also leaves checkpoints. But there is no
+# question to answer, so `Command(resume=...)` does not fit. In the next child, `publish` fails on its first try.
+
+# %% [markdown] predict="after-a-crash"
+# After the crash we try again on the same thread, with the same input or with `None` as the input. Which of the
+# two runs `write_draft` again?
+#
+# - [ ] Both
+#   if: [True, True]
+#   why: A crash does not delete the checkpoints of the steps that finished before it.
+# - [ ] Neither
+#   if: [False, False]
+#   why: LangGraph does not compare an input with the earlier one. Think of a user who sends the same message twice.
+# - [x] Only the one with the same input
+#   if: [True, False]
+#   why: An input always starts a new turn from `START`. `None` means: continue from the last checkpoint.
+#
+# value: ["write_draft" in line for line in printed.splitlines()]
 
 
 # %% tags=["display-only"]
@@ -544,8 +696,8 @@ def crashed_desk():
             raise outages.pop()
         return {"note": state["draft"]}
 
-    child = StateGraph(NoteState).add_sequence([write_draft, publish]).add_edge(START, "write_draft")
-    graph = desk_with(child.compile(), InMemorySaver())
+    child = StateGraph(NoteState).add_sequence([write_draft, publish])
+    graph = desk_with(child.add_edge(START, "write_draft").compile(), InMemorySaver())
     trace(graph, request, thread)  # fails in publish
     return graph
 
@@ -554,25 +706,31 @@ print("same input:", trace(crashed_desk(), request, thread).paths)
 print("None:      ", trace(crashed_desk(), None, thread).paths)
 
 # %% [markdown]
-# An input always starts a new turn from `START`, and the finished work is done again. `None` means "carry on".
+# The next exercise has to tell a new thread from a used one. These are the snapshots of both:
+
+# %% tags=["display-only"]
+for name, config in [("new", {"configurable": {"thread_id": "nobody"}}), ("finished", thread)]:
+    snapshot = desk.get_state(config)
+    print(name, "values:", list(snapshot.values))
+    print(name, "next:", snapshot.next, "created_at:", snapshot.created_at)
 
 # %% [markdown] task="survive-restart"
 # ### Exercise: survive-restart
 # *Hard · 5 points*
 #
-# A scheduler runs long jobs, and after a crash it simply makes the same call again, in a new process. Write
-# `run_job(builder, path, job_id, input)`. `builder` is a parent `StateGraph`, not yet compiled, with subgraphs in
-# it. `path` is a string that names a SQLite file, which may not exist yet and which holds many jobs. Use
-# `SqliteSaver`, and return the graph's result.
+# A scheduler is a program that starts long jobs. After a crash, it makes the same call again, in a new Python
+# process. Write the function that it calls: `run_job(builder, path, job_id, input)`.
 #
-# - A new job starts from `input`, which may be empty.
-# - A job that crashed carries on where it stopped, even inside a child.
-# - A job that has finished runs no step, and returns the same result again, also if `builder` has an
-#   `output_schema`.
-# - An exception from the graph reaches the caller, and the connection is closed however the call ends.
+# `builder` is a parent `StateGraph` with subgraphs in it, not yet compiled. `path` is a string that names a SQLite
+# file. The file may not exist yet, and it holds many jobs. Use `SqliteSaver`, and return the graph's result.
 #
-# Look at what `get_state` gives for a thread that has never run. If you try your function, keep its file in a
-# `TemporaryDirectory`.
+# - A new job starts from `input`.
+# - A job that crashed continues where it stopped, even inside a child.
+# - A job that has finished runs no step, and returns the same result again. That must also hold if `builder` has
+#   an `output_schema`.
+# - An exception from the graph reaches the caller. The file is closed in every case.
+#
+# If you try your function, keep its file in a `TemporaryDirectory`.
 
 
 # %% answer="survive-restart"
@@ -590,23 +748,107 @@ def run_job(builder, path, job_id, input):
 check("survive-restart", run_job, points=5)
 
 # %% [markdown]
+# ## A real restart
+#
+# So far, Python has never really stopped. Now you will pause a run, restart the kernel, and resume the run.
+#
+# The file holds the state, but not your code. A new process has to build the same graph again, so the next
+# cell has its own imports and needs no cell above it. Each step notes its **process id**, the number that the
+# operating system gives to a running program. A restarted kernel has a new one.
+
+# %% tags=["display-only"]
+# Cell 1: the graph
+import os
+from pathlib import Path
+from typing import TypedDict
+
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command, interrupt  # noqa: F811
+
+
+class OrderState(TypedDict):
+    prepared_in: int
+    sent_in: int
+
+
+def prepare_order(state):
+    print("prepare_order runs")
+    return {"prepared_in": os.getpid()}
+
+
+def send_order(state):
+    interrupt("Send the order?")
+    return {"sent_in": os.getpid()}
+
+
+order_builder = StateGraph(OrderState).add_sequence([prepare_order, send_order])
+ordering = order_builder.add_edge(START, "prepare_order").compile()
+shop_builder = StateGraph(OrderState).add_node("ordering", ordering).add_edge(START, "ordering")
+
+ORDER_FILE = "lesson08_order.sqlite"  # in the same folder as this notebook
+order_thread = {"configurable": {"thread_id": "order"}}
+
+# %% [markdown]
+# Cell 2 runs the graph until it pauses. If an order is already waiting in the file, the cell leaves it there.
+
+# %% tags=["display-only"]
+# Cell 2: pause
+with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
+    shop = shop_builder.compile(checkpointer=order_saver)
+    if not shop.get_state(order_thread).interrupts:
+        shop.invoke({}, order_thread)
+    print("waiting:", shop.get_state(order_thread).interrupts[0].value)
+
+# %% [markdown]
+# Now restart:
+#
+# 1. Choose **Kernel › Restart Kernel…**, and confirm. Python forgets every variable.
+# 2. Run cell 1 again, to build the graph. Skip cell 2.
+# 3. Run cell 3, below. It resumes the order, and then deletes the file, so that you can repeat the experiment.
+
+# %% tags=["display-only"]
+# Cell 3: resume
+with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
+    shop = shop_builder.compile(checkpointer=order_saver)
+    is_waiting = shop.get_state(order_thread).interrupts
+    order = shop.invoke(Command(resume="yes"), order_thread) if is_waiting else None
+Path(ORDER_FILE).unlink()
+
+if order is None:
+    print("No order is waiting. Run cell 2 first.")
+elif order["prepared_in"] == order["sent_in"]:
+    print("Resumed, but with no restart. Run cell 2 again, and then follow the three steps.")
+else:
+    print(f"Prepared in process {order['prepared_in']}, sent in process {order['sent_in']}.")
+
+# %% [markdown]
+# Two different numbers mean that one process began the child and another finished it. `prepare_order` printed
+# nothing this time, because its result came from the file.
+#
+# The restart also cleared the rest of this lesson. To work on an exercise again, click its answer cell and choose
+# **Run › Run All Above Selected Cell**.
+#
 # ## Recap
 #
-# The saver goes on the outermost graph. A child shares it, and the thread:
+# Give the saver to the outermost graph. A child shares that saver and the thread:
 #
 # | The child's `checkpointer` | On its next call | After a pause |
 # |---|---|---|
-# | `None`, the default, or a saver, which is ignored | starts afresh | carries on |
-# | `True` | remembers, for each thread | carries on |
-# | `False` | starts afresh | starts over |
+# | `None`, the default, or a saver, which is ignored | starts empty | continues |
+# | `True` | remembers, for each thread | continues |
+# | `False` | starts empty | starts again from its first step |
 #
-# - On resume, the paused node and its wrappers run again from the top. Put a side effect in a step of its own,
-#   or after the `interrupt`.
-# - `except Exception` around a child swallows its pause.
-# - Read a paused child with `get_state(config, subgraphs=True)`, and edit it through its own config.
-# - `Command(resume=...)` answers a pause, `None` carries on after a crash, and an input starts again.
+# - On resume, the paused node and its wrappers run again from their first line. Put a side effect in a step of
+#   its own, or after the `interrupt`.
+# - `except Exception` around a child also catches its pause.
+# - Read a paused child with `get_state(config, subgraphs=True)`. Edit it through its own config: an update to the
+#   parent makes the child start again.
+# - `Command(resume=...)` answers a pause, `None` continues after a crash, and an input starts a new turn.
 #
 # **Further reading:** [Persistence](https://docs.langchain.com/oss/python/langgraph/persistence) and
 # [Interrupts](https://docs.langchain.com/oss/python/langgraph/interrupts) in LangGraph's docs.
+#
+# **Practice:** run `practice("pauses")` or `practice("memory")` in the [practice notebook](practice.ipynb) for a new problem each time.
 #
 # **Next:** [09 · The supervisor](09_supervisor.ipynb), where a model decides which child runs.

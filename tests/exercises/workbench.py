@@ -7,8 +7,9 @@ import io
 import linecache
 import os
 import sys
-from contextlib import redirect_stdout
+from contextlib import chdir, redirect_stdout
 from functools import cache
+from tempfile import TemporaryDirectory
 from types import ModuleType
 from unittest.mock import patch
 
@@ -28,6 +29,7 @@ class Lesson:
         sys.modules[self.module.__name__] = self.module
         self._blank = {**self.names, "display": lambda *values: None}
         self._before = {}
+        self._scratch = TemporaryDirectory()  # for the files that a cell writes
 
     def cell(self, id):
         return next(cell for cell in self.cells if cell.id == id)
@@ -68,7 +70,11 @@ class Lesson:
         linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
         tree = ast.parse(source)
         last = tree.body.pop().value if tree.body and isinstance(tree.body[-1], ast.Expr) else None
-        with patch.dict(os.environ, COURSE_MODEL="fake"), redirect_stdout(io.StringIO()):
+        with (
+            patch.dict(os.environ, COURSE_MODEL="fake"),
+            redirect_stdout(io.StringIO()),
+            chdir(self._scratch.name),
+        ):
             self._evaluate(tree, filename, "exec")
             return self._evaluate(ast.Expression(last), filename, "eval") if last else None
 

@@ -1,5 +1,8 @@
 """What lesson 08 says about LangGraph, tried on the lesson's own graphs."""
 
+import subprocess
+import sys
+
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -101,3 +104,21 @@ def test_only_the_task_of_a_subgraph_has_a_state_at_any_depth(the):
     inner = desk.get_state(the.thread, subgraphs=True).tasks[0].state.tasks[0].state
     assert "draft" in inner.values
     assert (inner.tasks[0].name, inner.tasks[0].state) == ("review", None)
+
+
+def restart_cells():
+    """The three cells of "A real restart"."""
+    return [cell.source for cell in lesson("persistence").cells if cell.source.startswith("# Cell ")]
+
+
+def test_a_new_process_resumes_the_order_and_leaves_no_file(tmp_path):
+    def process(*cells):
+        command = [sys.executable, "-c", "\n".join(cells)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+
+    graph, pause, resume = restart_cells()
+    assert process(graph, pause, pause).count("prepare_order runs") == 1
+    after_restart, twice, *run_all = process(graph, resume, resume, pause, resume).splitlines()
+    assert after_restart.startswith("Prepared in process") and twice.startswith("No order is waiting")
+    assert run_all[0] == "prepare_order runs" and "with no restart" in run_all[-1]
+    assert not list(tmp_path.iterdir())

@@ -6,9 +6,9 @@ from typing import Any
 
 from autograder.checks import Cause
 
-REFUSALS = ["no", "y", "Yes", "yes ", "yes, but later", ""]
+REFUSALS = ["no", "y", "yes, but later", ""]  # whether "Yes" or "yes " approves is the learner's choice
 REFUSAL_IGNORED = Cause(
-    "refusal-ignored", "test that the answer equals `'yes'`, just as it is; every other answer is a refusal"
+    "refusal-ignored", "test that the answer equals `'yes'`; every other answer is a refusal"
 )
 
 

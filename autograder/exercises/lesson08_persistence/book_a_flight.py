@@ -13,15 +13,15 @@ book_a_flight = Exercise(
     "book-a-flight",
     takes={"make_travel_chat": Callable},
     hints=[
-        "The child is a straight line on `BookingState`, compiled with nothing. The parent is on "
+        "The child runs four steps in order on `BookingState`, with no saver. The parent is on "
         "`MessagesState`, and gets the saver.",
         "`builder.add_conditional_edges(START, route, ['booking', 'chat'])` branches before any node has run.",
         "In `reserve`: `answer = interrupt(state['choice'])`, and book only if `answer == 'yes'`. Otherwise "
         "write `None` to `reference`, for `confirm` to test.",
     ],
-    why="The pause rises through the child to whoever invoked the parent, and the parent's saver keeps both "
-    "graphs' places. The booking comes after `interrupt`, so it waits for the answer and happens once. That "
-    "answer is compared with `'yes'`, because `'no'` is a true value too. `reference` is private, so one "
+    why="The pause passes from the child to the parent's caller, and the parent's saver keeps the state "
+    "of both graphs. The booking comes after `interrupt`, so it waits for the answer and happens once. That "
+    "answer is compared with `'yes'`, because `if 'no':` is true as well. `reference` is private, so one "
     "booking leaves nothing behind for the next.",
 )
 Factory = Callable[..., Any]
@@ -132,7 +132,7 @@ def books_on_yes(make_travel_chat: Factory, approved: Chat, trip: Trip) -> None:
     chat.offer(trip.request, trip.prices)
     run, airline = chat.answer("yes"), chat.airline
     unsaved = Cause(
-        "child-restarted", "a child with `checkpointer=False` starts over; compile it with no argument"
+        "child-restarted", "a child with `checkpointer=False` starts again; compile it with no argument"
     )
     run.expect_that("the searches after the answer", airline.asked("search"), [], unsaved)
     other = Cause(
@@ -166,10 +166,12 @@ def respects_a_refusal(make_travel_chat: Factory, approved: Chat, answers: list[
         reply.strip() and not stale and reply not in alike,
         Cause(
             "carried-over",
-            "the reference outlived its booking; keep it private to the child, or clear it on refusal",
+            "the reference of an earlier booking is still there; keep it private to the child, or clear it on refusal",
             when=stale,
         ),
-        Cause("refusal-confirmed", "`confirm` has no words for a refusal; test whether there is a reference"),
+        Cause(
+            "refusal-confirmed", "`confirm` has no message for a refusal; test whether there is a reference"
+        ),
         expected="a message that nothing was booked",
         saw=show(reply),
     )

@@ -13,21 +13,21 @@ book_once = Exercise(
     "book-once",
     takes={"make_checkout": Callable},
     hints=[
-        "First let the pause through: catch only the error that the task names. Then pause and resume with "
+        "First let the pause reach the caller: catch only the error that the task names. Then pause and resume with "
         "`DemoAirline()`, and count the lines that it prints.",
         "Only a finished step is safe from running again. Which calls share a step with the pause, in the child "
         "and in the parent?",
         "Give `hold` a node of its own in the child, which writes `seat`. Give `notify` one in the parent, "
         "before the wrapper.",
     ],
-    why="A resume repeats the paused node and the wrapper around it, so neither may do anything before the pause "
-    "that cannot be done twice. As steps of their own, `notify` and `hold` finish and are saved, seat and all. "
+    why="A resume repeats the paused node and the wrapper around it, so neither may have a side effect before "
+    "the pause. As steps of their own, `notify` and `hold` finish, and the seat is saved. "
     "A flag in a Python variable would be missing on another server. `except ConnectionError` handles the "
-    "failure that was meant, and lets the pause rise.",
+    "expected failure, and lets the pause reach the caller.",
 )
 STARTER_STEPS = ["checkout", "checkout/hold_and_pay"]
 STATUS = "`'yes'` gives `'paid'`, any other answer `'declined'`, and only a `ConnectionError` `'failed'`"
-STALE = "the state outlasts a checkout on its thread, so the next one finds the old seat or flag; each starts anew"
+STALE = "a Python variable still holds the seat or flag of an earlier checkout; keep it in the state"
 
 UNCAUGHT = Cause(
     "raised", "catch the `ConnectionError` from `pay`, and end as `'failed'`", when=ConnectionError
@@ -48,7 +48,7 @@ class Checkout(NamedTuple):
     paused: Run
 
 
-# Each input is the orders of one thread. The last is judged.
+# Each input is a series of orders to one graph, each on a new thread. The last is judged.
 PAID = [
     [Order(flight="gl-9")],
     [Order()],
@@ -63,10 +63,10 @@ FAILED = [[Order(down=True)], [Order(), Order(down=True)]]
 @book_once.scenario
 def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout:
     """One build of the graph asks, and another gets the answer."""
-    airline, saver, scene = Airline(), InMemorySaver(), Scene()
-    first, second = (scene.build(make_checkout, airline, saver=saver) for _ in range(2))
+    airline, saver = Airline(), InMemorySaver()
+    first, second = (Scene().build(make_checkout, airline, saver=saver) for _ in range(2))
     for order in orders:
-        scene.about = "a `pay` that raises `ConnectionError`" if order.down else ""
+        scene = Scene(about="a `pay` that raises `ConnectionError`" if order.down else "")
         airline.calls, airline.down = [], order.down
         paused = scene.run(first, {"flight": order.flight}, durability="exit")
         seat = _expect_offer(paused, airline, order)
@@ -90,7 +90,7 @@ def _expect_offer(run: Run, airline: Airline, order: Order) -> str:
         [("notify", order.flight), ("hold", order.flight)],
         Cause(
             "carried-over",
-            f"{STALE}. A Python variable outlasts it too",
+            STALE,
             when=lambda miss: miss.lacking and len(airline.issued) > len(airline.asked("hold")),
         ),
         Cause(
@@ -108,7 +108,7 @@ def pauses_then_pays(make_checkout: Callable[..., Any]) -> None:
     run, _, _, paused = checkout(make_checkout, [Order()])
     paused.require(
         any(step.interrupts and len(step.path) > 1 for step in paused.trace.steps),
-        Cause("flattened", "the child was folded into the parent; keep it, and split its node"),
+        Cause("flattened", "the child's steps were moved into the parent; keep it, and split its node"),
         expected="the pause to come from inside a subgraph",
         saw="a node of the parent paused",
     )

@@ -16,14 +16,14 @@ peek_and_edit = Exercise(
     hints=[
         "Both functions need the same thing: the snapshot of the innermost paused graph. One reads its "
         "`.values`, the other uses its `.config`.",
-        "A task's `.state` has `.tasks` of its own, so keep going down. `tasks[0]` may be a neighbour that has "
+        "A task's `.state` has `.tasks` of its own, so keep going down. `tasks[0]` may be a parallel node that has "
         "finished: follow the task that has `.interrupts`.",
-        "`for task in snapshot.tasks: if task.interrupts and task.state: ...` go into `task.state`. Where no "
-        "task qualifies, you have arrived.",
+        "`for task in snapshot.tasks: if task.interrupts and task.state: ...` go into `task.state`. If there "
+        "is no such task, this snapshot is the one that you want.",
     ],
-    why="Snapshots nest as the graphs do, and a pause shows on every task between the top and the node that "
-    "asked. That node's own task has no `state`, which ends the descent. The child's config names its "
-    "namespace, so the update leaves the checkpoints above it alone, and the resume finds the same child again.",
+    why="Snapshots are nested like the graphs, and a pause shows on every task between the top and the node that "
+    "asked. That node's own task has no `state`, so the search ends there. The child's config names its "
+    "namespace, so the update changes no checkpoint of a parent, and the resume finds the same child.",
 )
 Function = Callable[..., Any]
 PEEKED: dict[str, Any] = {"city": "Tromsø", "hotel": "Hotel Tromsø", "nights": 2, "extras": ["sauna"]}

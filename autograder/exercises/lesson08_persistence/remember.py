@@ -14,14 +14,14 @@ remember = Exercise(
     takes={"make_librarian": Callable},
     hints=[
         "The child needs a key that the parent lacks, for the titles so far. In which mode does such a key "
-        "outlast the turn?",
+        "keep its value for the next turn?",
         "Each graph gets a different `checkpointer`: one gets `saver`, the other `True`.",
         "Declare `seen: Annotated[list[str], operator.add]` in the child. It starts as `[]`, and the node returns "
         "`{'suggestion': title, 'seen': [title]}`.",
     ],
     why="With `checkpointer=True` the child's namespace is the same on every entry, so it finds its last state in "
-    "the parent's saver. That state is filed under the thread, which keeps readers apart as a Python list would "
-    "not. `seen` never crosses the boundary, so its reducer cannot double anything.",
+    "the parent's saver. Each thread has its own copy of that state, while all threads would share a Python "
+    "list. `seen` never crosses the boundary, so its reducer cannot double anything.",
 )
 Factory = Callable[..., Any]
 SHELVES = {
@@ -41,7 +41,7 @@ VISITS = [  # each turn is a thread and a topic
     [("Ada", "glaciers"), ("Ada", "lava"), *[("Ada", "Sea Ice ")] * 7, ("Ada", "glaciers")],
 ]
 FORGETS = (
-    "a child starts afresh unless it is compiled with `checkpointer=True`; and it must write what it chose"
+    "a child starts empty unless it is compiled with `checkpointer=True`; and it must write what it chose"
 )
 
 
@@ -74,7 +74,7 @@ class Reader:
                 when=lambda miss: miss.seen in self.seen,
             ),
             f"write the first `.title` that equals none suggested so far, or else `{NOTHING!r}`. Remember just that "
-            "one, in the child's state: a Python variable outlives its thread",
+            "one, in the child's state: all threads share a Python variable",
         )
         self.seen += [title] * (title != NOTHING)
         return run
@@ -109,7 +109,7 @@ def remembers(make_librarian: Factory) -> None:
 
 @remember.criterion(given=VISITS)
 def keeps_threads_apart(make_librarian: Factory, turns: list[tuple[str, str]]) -> None:
-    """Over many turns and topics, each thread goes by its own memory."""
+    """Over many turns and topics, each thread uses its own memory."""
     graph, readers = librarian(make_librarian), defaultdict[str, Reader](Reader)
     for name, topic in turns:
         shared = Cause(

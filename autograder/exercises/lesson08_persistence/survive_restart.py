@@ -32,7 +32,7 @@ CRASHES = {"fetch": ConnectionError, "index": RuntimeError, "store": ValueError}
 CANNOT_RUN = (
     Cause(
         "never-started",
-        "`None` carries on, but this thread has no checkpoint: give it `input`, even an empty one",
+        "`None` means continue, but this thread has no checkpoint: give it `input`",
         when=EmptyInputError,
     ),
     Cause(
@@ -53,7 +53,7 @@ class Work(Text):
 
 class Job(NamedTuple):
     id: str
-    input: dict[str, str]  # if it is empty, so is the state, until the last step
+    input: dict[str, str]
     crashes: list[str]  # the step that raises in each attempt but the last
 
 
@@ -71,19 +71,18 @@ class History(NamedTuple):
 
 
 FIRST = Job("job-1", {"text": "ice"}, ["index"])
-JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
+JOBS = [FIRST, Job("job-2", {"text": "snow"}, ["store"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
 
 
-def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
+def _builder(steps: list[str], savers: list[Any], crash: str) -> Any:
     """It notes the steps that run and the savers that it is given."""
 
     def step(name: str) -> tuple[str, Any]:
-        def work(state: Text) -> Work | None:
+        def work(state: Text) -> Work:
             steps.append(name)
             if name == crash:
                 raise CRASHES[name]("the power went off")
-            writes = job.input or name == STEPS[-1]
-            return {"text": f"{state.get('text', '')} {name}", "last_step": name} if writes else None
+            return {"text": f"{state['text']} {name}", "last_step": name}
 
         return name, work
 
@@ -101,7 +100,7 @@ def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
 def _attempt(run_job: Callable[..., Any], path: Path, job: Job, about: str, crash: str = "") -> Attempt:
     steps: list[str] = []
     savers: list[Any] = []
-    arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
+    arguments = _builder(steps, savers, crash), str(path), job.id, dict(job.input)
     ran = f"`run_job` for `{job.id!r}` on {show(job.input)}, {about}"
     scene = Scene(about="a graph of `fetch`, a child of `parse` and `index`, and `store`")
     run = scene.call(run_job, *arguments, ran=ran, may_fail=True)
@@ -138,10 +137,10 @@ def history(run_job: Callable[..., Any], job: Job) -> History:
 
 def _expect(attempt: Attempt, job: Job, steps: list[str], *why: Cause) -> None:
     attempt.run.expect_that("the steps that run", attempt.steps, steps, *why).expect_output(
-        {"text": " ".join([job.input["text"], *STEPS] if job.input else ["", STEPS[-1]])},
+        {"text": " ".join([job.input["text"], *STEPS])},
         Cause(
             "state-for-result",
-            "a snapshot's `values` hold keys that the `output_schema` keeps in; see what invoking a finished "
+            "a snapshot's `values` hold keys that the `output_schema` leaves out; see what invoking a finished "
             "thread with `None` gives",
             when="last_step" in attempt.run.result,
         ),
@@ -166,15 +165,14 @@ def starts_new_jobs(run_job: Callable[..., Any]) -> None:
 
 @survive_restart.criterion(points=2, given=JOBS)
 def carries_on(history: History, job: Job) -> None:
-    """A crashed job carries on where it stopped, also inside the child."""
+    """A crashed job continues where it stopped, also inside the child."""
     _expect(history.other, job, STEPS, MIXED)
-    blank = "A thread can have checkpoints and no `values` yet; ask whether it has a checkpoint at all"
     likely = (
         "an input starts a new turn, so invoke with `None` wherever it crashed; and the saver "
         "must be the file at `path`"
     )
     left = STEPS[STEPS.index(job.crashes[-1]) :]
-    _expect(history.resumed, job, left, Cause("job-restarted", likely + ("" if job.input else f". {blank}")))
+    _expect(history.resumed, job, left, Cause("job-restarted", likely))
 
 
 @survive_restart.criterion(given=JOBS)
@@ -198,7 +196,7 @@ def cleans_up(history: History, job: Job) -> None:
         run.expect_that(f"the number of tries of `{at}`", steps.count(at), 1, retried)
     leak = Cause(
         "left-open",
-        "`with SqliteSaver.from_conn_string(path)` closes it on every way out; `with sqlite3.connect(...)` does not",
+        "`with SqliteSaver.from_conn_string(path)` closes it in every case; `with sqlite3.connect(...)` does not",
     )
     for run, _, left_open in (*history.crashed, *history[1:]):
         run.require(

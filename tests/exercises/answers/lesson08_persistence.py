@@ -53,6 +53,7 @@ ANSWERS = {
                 "state['reference']",
                 "state.reference",
             ),
+            "any case of yes": edit('== "yes"', '.lower() == "yes"'),
         },
         wrong={
             "any answer": ("refusal-ignored", edit(ASK, 'interrupt(state["choice"])')),
@@ -78,7 +79,6 @@ ANSWERS = {
                     'if approved else state.get("reference")',
                 ),
             ),
-            "any case of yes": ("refusal-ignored", edit('== "yes"', '.lower() == "yes"')),
             "begins with yes": ("refusal-ignored", edit('== "yes"', '.startswith("yes")')),
             "the whole word": ("wrong-route", edit('.text else "chat"', '.text.split() else "chat"')),
             "the text tidied": ("wrong-searches", edit("[-1].text)", "[-1].text.strip())")),
@@ -135,6 +135,17 @@ ANSWERS = {
                     child = StateGraph(Sale).add_node(sell).add_edge(START, "sell").compile()
                     return StateGraph(Sale).add_node("sale", child).add_edge(START, "sale").compile(saver)
             """,
+            "yes with spaces": edit('!= "yes"', '.strip() != "yes"'),
+            "the thread's first seat": edit(
+                "    seat: str",
+                "    seat: str\n    seats: Annotated[list, operator.add]",
+                '{"seat": airline.hold(state["code"])}',
+                '{"seat": (seat := airline.hold(state["code"])), "seats": [seat]}',
+                'pay(state["seat"])',
+                'pay(state["seats"][0])',
+                '"hold").compile()',
+                '"hold").compile(checkpointer=True)',
+            ),
         },
         wrong={
             "still catches all": ("pause-swallowed", edit("except ConnectionError", "except Exception")),
@@ -158,19 +169,6 @@ ANSWERS = {
             "catches nothing": ("raised", edit("except ConnectionError", "except KeyError")),
             "any answer": ("refusal-ignored", edit('!= "yes"', '== "no"')),
             "never pays": ("wrong-payment", edit('airline.pay(state["seat"])', "pass")),
-            "an earlier checkout's seat": (
-                "carried-over",
-                edit(
-                    "    seat: str",
-                    "    seat: str\n    seats: Annotated[list, operator.add]",
-                    '{"seat": airline.hold(state["code"])}',
-                    '{"seat": (seat := airline.hold(state["code"])), "seats": [seat]}',
-                    'pay(state["seat"])',
-                    'pay(state["seats"][0])',
-                    '"hold").compile()',
-                    '"hold").compile(checkpointer=True)',
-                ),
-            ),
             "the seat in a global": (
                 "outside-saver",
                 edit(
@@ -191,7 +189,6 @@ ANSWERS = {
                     'hold(state["code"]), "outcome": airline.notify(state["code"])}',
                 ),
             ),
-            "yes with spaces": ("refusal-ignored", edit('!= "yes"', '.strip() != "yes"')),
             "tries again": (
                 "wrong-payment",
                 edit(
@@ -340,6 +337,9 @@ ANSWERS = {
                     finally:
                         connection.close()
             """,
+            "an empty state is new": edit(
+                "graph.get_state(config).created_at is None", "not graph.get_state(config).values"
+            ),
         },
         wrong={
             "always the input": ("job-restarted", edit(INPUT, "input")),
@@ -360,10 +360,6 @@ ANSWERS = {
             "crash hidden": (
                 "error-swallowed",
                 edit(" as saver:", ' as saver, __import__("contextlib").suppress(Exception):'),
-            ),
-            "an empty state is new": (
-                "job-restarted",
-                edit("graph.get_state(config).created_at is None", "not graph.get_state(config).values"),
             ),
             "ids in one case": ("threads-mixed", edit('"thread_id": job_id', '"thread_id": job_id.lower()')),
             "one kind of crash hidden": (
