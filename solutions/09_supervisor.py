@@ -1,12 +1,12 @@
 # %% [markdown]
 # # 09 · The supervisor
 #
-# Readers have begun to ask the research assistant for sums and word counts as well as facts. One agent with
-# every tool soon reaches for the wrong one. Here it becomes a team: specialists that are compiled graphs, and a
-# supervisor that decides who works next.
+# Readers now ask the research assistant for calculations and word counts, as well as facts. One agent with
+# every tool often picks the wrong one. In this lesson the assistant becomes a team. Each **specialist** is a
+# compiled graph with one job, and a **supervisor** decides which specialist works next.
 #
-# By the end you can build a specialist, route on a model's decision, hand work from one child to another, and
-# bring in a prebuilt agent and tools from an MCP server. Allow about an hour.
+# By the end you can build a specialist, route on a model's decision, and pass work from one child to another. You
+# can also use a prebuilt agent, and tools from another program. Allow about 75 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -21,7 +21,8 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import Command
 from pydantic import BaseModel, Field
 
-from autograder import audit, chat_model, check, hint, search_web, solution, starter, trace, xray
+from autograder import chat_model, search_web
+from autograder import audit, check, hint, solution, starter, trace, xray
 
 model = chat_model()
 LIMIT = {"recursion_limit": 20}  # stops a demo if a real model never stops calling tools
@@ -29,12 +30,20 @@ LIMIT = {"recursion_limit": 20}  # stops a demo if a real model never stops call
 # %% [markdown]
 # ## One agent, every tool
 #
-# Two new tools join `search_web`. `@tool` makes a tool of a function: the model is shown its name, its parameters
-# and its docstring. The model writes the arguments, and may be repeating a stranger's words, so the calculator
-# never passes them to `eval`. It parses the text and accepts only numbers and four signs.
+# We add two tools to `search_web`. `@tool` turns a function into a tool: the model is shown the function's name,
+# parameters and docstring.
+#
+# The model writes a tool's arguments, and it may copy them from any user. So the calculator never passes them to
+# `eval`, which would run any Python code. `work_out` accepts only numbers and four operators. You do not need to
+# study it.
 
 # %%
-SIGNS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
+SIGNS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
 
 
 def work_out(node):
@@ -63,22 +72,37 @@ def count_words(text: str) -> int:
     return len(text.split())
 
 
-# %% [markdown]
-# **Predict:** offered all three tools, which does the model pick for this question?
+# %% [markdown] predict="which-tool"
+# The fake model picks a tool by simple patterns in the text. We offer it all three tools, and ask how long the
+# headline "Tides run 24/7" is. Which tool does it call?
+#
+# - [ ] `count_words`
+#   if: "count_words"
+#   why: That is the right tool. But the question says neither count nor words, and part of it looks like another job.
+# - [x] `calculator`
+#   if: "calculator"
+#   why: The fake sees `24/7` and divides. It could not make this mistake if the calculator were not offered.
+# - [ ] `search_web`
+#   if: "search_web"
+#   why: The library does know about tides. But look for a pattern that fits another tool better.
+#
+# value: shown[0][0]["name"]
 
 # %% tags=["display-only"]
 generalist = model.bind_tools([search_web, calculator, count_words])
 generalist.invoke('How long is the headline "Tides run 24/7"?').tool_calls
 
 # %% [markdown]
-# The fake sees `24/7` and divides. A real model is harder to fool, but every tool that you add is one more wrong
-# choice on offer, and one prompt has to explain them all. A **specialist** has one job, a short prompt and only
-# the tools for that job.
+# A real model chooses better. But every tool that you add is one more possible mistake, and one prompt has to
+# explain them all. So a specialist gets a short prompt, and only the tools for its job.
 #
 # ## A specialist is a tool loop
 #
-# In lesson 04 you ran the tools and routed the loop by hand. LangGraph has both halves ready-made. `ToolNode` is a
-# node that answers every call in the last message:
+# In a **tool loop**, the model asks for tools and reads their results, until it can answer. In lesson 04 you
+# ran the tools and routed the loop yourself. LangGraph has a prebuilt part for each of those jobs.
+#
+# `ToolNode` is a node that answers every tool call in the last message. This one has only the calculator, and we
+# give it three calls:
 
 # %% tags=["display-only"]
 calls = [
@@ -86,13 +110,15 @@ calls = [
     {"name": "calculator", "args": {"expression": "open('notes.txt')"}, "id": "b"},
     {"name": "count_words", "args": {"text": "Tides run 24/7"}, "id": "c"},
 ]
-bench = StateGraph(MessagesState).add_node("tools", ToolNode([calculator])).add_edge(START, "tools").compile()
+bench_builder = StateGraph(MessagesState).add_node("tools", ToolNode([calculator]))
+bench = bench_builder.add_edge(START, "tools").compile()
 for message in bench.invoke({"messages": [AIMessage("", tool_calls=calls)]})["messages"][1:]:
     print(message.tool_call_id, "→", message.text)
 
 # %% [markdown]
-# It runs only the tools that it was given, whatever the model asks for. The other half, `tools_condition`, is a
-# router: it names the node `tools` if the last message calls any, and `END` if not.
+# It runs only the tools that it was given. A call of any other tool gets an error message as its reply.
+#
+# `tools_condition` is a router. It returns `"tools"` if the last message has a tool call, and `END` if not.
 
 # %% tags=["display-only"]
 print(tools_condition({"messages": [AIMessage("", tool_calls=calls)]}))
@@ -102,16 +128,19 @@ print(tools_condition({"messages": [AIMessage("It is 5760.")]}))
 # ### Exercise: specialist
 # *Medium · 4 points*
 #
-# Write `make_specialist(tools, instructions)`. It returns a compiled graph on `MessagesState` with two nodes:
+# Write `make_specialist(tools, instructions)`. `tools` is a list, and `instructions` is a string. The function
+# returns a compiled graph on `MessagesState` with two nodes:
 #
-# - `agent` sends the model the `instructions` and the whole conversation, offers it the tools in the list, and
-#   appends the reply. The instructions do not go into `messages`, where other specialists would read them.
+# - `agent` sends the model the `instructions` and the whole conversation, offers it the tools, and appends the
+#   reply. `SystemMessage(instructions)` is the usual way to send instructions. Do not store them in `messages`,
+#   where other specialists would read them.
 # - `tools` is a `ToolNode` that can run those tools and no others.
 #
-# The two take turns, starting with `agent`, until the model replies without a tool call. Leave the cap to the
-# caller's `recursion_limit`.
+# `agent` runs first. The two nodes then alternate, until the model replies without a tool call. Add no limit of
+# your own: the caller sets a `recursion_limit`.
 #
-# Use it to build `calculating`, whose only tool is `calculator`, and `counting`, whose only tool is `count_words`.
+# Use your function to build two specialists: `calculating`, whose only tool is `calculator`, and `counting`, whose
+# only tool is `count_words`.
 
 
 # %% answer="specialist"
@@ -125,7 +154,8 @@ def make_specialist(tools, instructions):
     equipped = model.bind_tools(tools)
 
     def agent(state):
-        return {"messages": [equipped.invoke([SystemMessage(instructions), *state["messages"]])]}
+        prompt = [SystemMessage(instructions), *state["messages"]]
+        return {"messages": [equipped.invoke(prompt)]}
 
     builder = StateGraph(MessagesState)
     builder.add_node("agent", agent)
@@ -144,31 +174,35 @@ counting = make_specialist([count_words], "You count words. Always use your tool
 check("specialist", make_specialist, calculating, counting, points=4)
 
 # %% [markdown]
-# That loop is so common that LangChain ships it as `create_agent`. What it returns is a compiled graph like
-# yours, so you can run it, draw it and mount it. These two are the team for the rest of the lesson.
+# This loop is so common that LangChain provides it as `create_agent`. It returns a compiled graph like yours, so
+# you can run it, draw it and mount it. The rest of the lesson uses these two specialists.
 
 # %%
 from langchain.agents import create_agent
 
 librarian = create_agent(model, [search_web], system_prompt="You look up facts in the library.")
-mathematician = create_agent(model, [calculator], system_prompt="You do sums. Always use the calculator.")
+mathematician = create_agent(model, [calculator], system_prompt="Always use the calculator.")
 
 # %% tags=["display-only"]
 xray(mathematician, run=trace(mathematician, {"messages": ["What is 240 * 24?"]}, LIMIT))
 
 # %% [markdown]
-# ## Deciding is a node, routing is an edge
+# ## Choosing a specialist
 #
-# Someone has to choose the specialist. Looking for keywords fails just as the fake did on `24/7`, so ask the
-# model. With **structured output** it answers with an object of your Pydantic class and not in free text, so a
-# `Literal` holds it to the names that exist.
+# Something has to choose the specialist. Searching the question for keywords is not reliable, as `24/7` showed, so
+# we ask the model.
+#
+# Our code has to act on the reply, so free text is not enough. With **structured output**, the model replies with
+# an object of your Pydantic class. `Literal` lists the only values that `next` may have.
 
 
 # %%
 class Decision(BaseModel):
     """Who should work next."""
 
-    next: Literal["research", "maths", "done"] = Field(description="done, once the question is answered")
+    next: Literal["research", "maths", "done"] = Field(
+        description="done, once the question is answered",
+    )
 
 
 decider = model.with_structured_output(Decision)
@@ -181,9 +215,19 @@ for question in ["What is 240 * 24?", "How do honeybees communicate?"]:
         print(question, "→", type(error).__name__)
 
 # %% [markdown]
-# It is tempting to make that call in a router, since a router is what picks the next node.
+# A router picks the next node, so it seems a good place for this model call. The next graph tries that.
+
+# %% [markdown] predict="decided-in-router"
+# The router calls `decider`, and the model chooses `maths`. Which keys does the result have?
 #
-# **Predict:** this graph does so. Afterwards, where can you read what the model decided?
+# - [ ] `messages` and `next`
+#   if: ["messages", "next"]
+#   why: `next` is a field of the `Decision` object. Does anything write it to the state?
+# - [x] Only `messages`
+#   if: ["messages"]
+#   why: A router cannot write to the state. The model call has no step in the trace, and its decision is stored nowhere.
+#
+# value: sorted(shown[0].output)
 
 
 # %%
@@ -191,20 +235,18 @@ def ask_the_way(state):
     return decider.invoke(state["messages"]).next
 
 
-hasty_builder = StateGraph(MessagesState).add_node("research", librarian).add_node("maths", mathematician)
-hasty_builder.add_conditional_edges(
-    START, ask_the_way, {"research": "research", "maths": "maths", "done": END}
-)
+hasty_builder = StateGraph(MessagesState)
+hasty_builder.add_node("research", librarian).add_node("maths", mathematician)
+ways = {"research": "research", "maths": "maths", "done": END}
+hasty_builder.add_conditional_edges(START, ask_the_way, ways)
 hasty = hasty_builder.compile()
 
 # %% tags=["display-only"]
 trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 
 # %% [markdown]
-# Nowhere. You can see that `maths` ran, but the model call that chose it has no step and left nothing in the
-# state. There is no update to stream, no value for a person to correct during a pause, and no way to test the
-# routing without a model. So split the job: a **node** asks the model and writes the decision, and an **edge**
-# only reads it.
+# A better design splits the job. A **node** asks the model and writes the decision. An **edge** only reads it.
+# Then you can stream the decision, correct it during a pause, and test the routing without a model.
 
 # %% [markdown] task="supervisor"
 # ### Exercise: supervisor
@@ -214,16 +256,18 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 #
 # | Node | What it does |
 # |---|---|
-# | `supervisor` | runs first; to choose, it sends `decider` the whole conversation in one call, and writes the choice to `next` as a string |
-# | `research` | the subgraph `librarian` |
-# | `maths` | the subgraph `mathematician` |
+# | `supervisor` | Runs first. It sends `decider` the whole conversation in one call, and writes the choice to `next`, as a string. |
+# | `research` | The subgraph `librarian`. |
+# | `maths` | The subgraph `mathematician`. |
 #
-# The run goes where `next` says, and ends on `"done"`. A specialist adds all its messages to the conversation and
-# reports back to `supervisor`, since a question may need both. A model might never say `"done"`, so the run also
-# ends once specialists have had **four turns** between them, however many messages a turn adds or the input held.
-# The result holds `messages` and `next`.
+# - After `supervisor`, the run goes to the node that `next` names. It ends on `"done"`.
+# - A specialist adds its messages to the conversation, or at least its final reply. Then `supervisor` runs again,
+#   because a question may need both specialists.
+# - A model might never say `"done"`. So the run also ends when the specialists have had **four turns** in total.
+#   A turn is one run of a specialist, however many messages it adds.
+# - The result holds `messages` and `next`.
 #
-# Then watch it work: `xray(team, run=trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT))`.
+# To watch it work, run `trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT).play()`.
 
 
 # %% answer="supervisor"
@@ -262,11 +306,25 @@ team = team_builder.compile()
 check("supervisor", team, points=5)
 
 # %% [markdown]
-# ## The other way: agents as tools
+# ## Another design: agents as tools
 #
-# You will also meet supervisors that are themselves tool loops, with each specialist wrapped in a tool.
+# A supervisor can also be a tool loop itself. Each specialist is then called inside a tool. Below, `manager` has
+# one tool, `ask_librarian`, and the librarian uses `search_web`.
+
+# %% [markdown] predict="agent-as-tool"
+# Which tools' replies are in the manager's `messages` at the end?
 #
-# **Predict:** will the librarian's search be in the manager's `messages`?
+# - [ ] Those of `ask_librarian` and `search_web`
+#   if: ["ask_librarian", "search_web"]
+#   why: A mounted child would share its messages. Look at what this tool returns.
+# - [ ] Only that of `search_web`
+#   if: ["search_web"]
+#   why: The manager's model called a tool, and every tool call gets a reply.
+# - [x] Only that of `ask_librarian`
+#   if: ["ask_librarian"]
+#   why: The tool is a wrapper. One string goes in and one string comes out, so the librarian's search stays inside.
+#
+# value: sorted({message.name for message in shown[0].output["messages"] if message.type == "tool"})
 
 
 # %% tags=["display-only"]
@@ -281,24 +339,35 @@ print("subgraphs that LangGraph can see:", [name for name, _ in manager.get_subg
 trace(manager, {"messages": ["How do honeybees communicate?"]}, LIMIT)
 
 # %% [markdown]
-# No: the tool is a wrapper, and lets one string through each way.
-#
 # | | Specialists as nodes | Specialists as tools |
 # |---|---|---|
-# | A specialist reads | the shared conversation | only the tool's arguments |
-# | The supervisor gets back | every message, tool calls included | only what the tool returns |
-# | The route is | edges that you wrote, and can cap or force | whatever the model calls |
+# | A specialist reads | the shared conversation | the tool's arguments |
+# | The supervisor gets back | the specialist's messages | what the tool returns |
+# | The route is chosen by | edges that you write and can limit | the model's tool calls |
 # | LangGraph's drawing | opens each specialist | shows one `tools` node |
 #
-# Choose tools to keep each conversation short, and nodes when you need to control and inspect the route.
+# Choose tools to keep each conversation short. Choose nodes when you need to control and inspect the route.
 #
-# ## Handing over
+# ## Hand-offs
 #
-# Sometimes a child finds out halfway that the job belongs to a colleague. `Command`, which resumed a pause in
-# lesson 08, has a second use: a node can return `Command(goto=..., update=...)` to write and route in one move.
-# With `graph=Command.PARENT` both apply to the parent, and the child ends there.
+# Sometimes a child finds that another specialist should do the job. Passing the work on is called a **hand-off**.
 #
-# **Predict:** `open_ticket` writes `ticket`, a key that both graphs have. Is it in the result?
+# In lesson 08, `Command` resumed a pause. It has a second use. A node can return `Command(goto=..., update=...)`:
+# `update` is written to the state, and `goto` names the next node. With `graph=Command.PARENT`, both apply to the
+# parent, and the child ends at once.
+
+# %% [markdown] predict="ticket-after-hand-off"
+# In the child, `open_ticket` writes `ticket`, a key that both graphs have. Then `pass_on` hands off to the parent's
+# node `maths`. Is `ticket` in the parent's result?
+#
+# - [x] No
+#   if: False
+#   why: A child returns its state when it reaches its end, and this child never does. The parent gets the command's `update` and nothing else.
+# - [ ] Yes
+#   if: True
+#   why: Shared keys cross when a child returns its state. Does this child reach that point?
+#
+# value: "ticket" in lobby_run.output
 
 
 # %%
@@ -314,28 +383,29 @@ def pass_on(state):
     return Command(graph=Command.PARENT, goto="maths")
 
 
-porter = StateGraph(TicketState).add_sequence([open_ticket, pass_on]).add_edge(START, "open_ticket").compile()
+porter_builder = StateGraph(TicketState).add_sequence([open_ticket, pass_on])
+porter = porter_builder.add_edge(START, "open_ticket").compile()
 
 lobby_builder = StateGraph(TicketState)
-lobby_builder.add_node("porter", porter, destinations=("maths",))  # only so that the jump is drawn
+lobby_builder.add_node("porter", porter, destinations=("maths",))  # only for the diagram
 lobby_builder.add_node("maths", mathematician)
 lobby = lobby_builder.add_edge(START, "porter").compile()
 
 # %% tags=["display-only"]
 lobby_run = trace(lobby, {"messages": ["What is 240 * 24?"]}, LIMIT)
 print("keys in the result:", list(lobby_run.output or {}))
-xray(lobby, run=lobby_run)
+lobby_run.play()
 
 # %% [markdown]
-# It is gone. A child returns its state when it reaches its end, and this one never did. The parent gets the
-# command's `update` and **nothing else**.
+# Step through the run, and watch `ticket` in the child's column and in the parent's. `audit` explains what you see:
 
 # %% tags=["display-only"]
 audit(lobby, {"messages": ["What is 240 * 24?"]}, LIMIT)
 
 # %% [markdown]
-# That goes for messages too, which matters when a model asks for the hand-off by calling a tool. If the reply to
-# that call crosses and the call does not, the next specialist starts from a history that a provider refuses:
+# The same rule applies to messages. That matters when a model asks for a hand-off by calling a tool. Suppose
+# that the tool's reply reaches the parent, but the AI message with the call does not. The next specialist then
+# sends a conversation that model providers refuse, and so does the fake:
 
 # %% tags=["display-only"]
 try:
@@ -344,7 +414,8 @@ except Exception as error:
     print(error)
 
 # %% [markdown]
-# In the next exercise a receptionist answers from the library, and can ask for a transfer.
+# In the next exercise, a receptionist answers questions from the library. For a calculation, its model calls
+# `transfer_to_maths`. That tool does nothing by itself: your code has to see the call and make the hand-off.
 
 
 # %%
@@ -358,22 +429,24 @@ RECEPTION_TOOLS = {"search_web": search_web, "transfer_to_maths": transfer_to_ma
 
 
 def receptionist(state):
-    return {"messages": [model.bind_tools(list(RECEPTION_TOOLS.values())).invoke(state["messages"])]}
+    equipped = model.bind_tools(list(RECEPTION_TOOLS.values()))
+    return {"messages": [equipped.invoke(state["messages"])]}
 
 
 # %% [markdown] task="hand-off"
 # ### Exercise: hand-off
 # *Hard · 5 points*
 #
-# The graphs below are wired, but nothing leads from `reception` to `maths`. Write `use_tools`, the child's node `tools`.
+# The graphs below are built for you, but no edge leads from `reception` to `maths`. Write `use_tools`, which is
+# the child's node `tools`.
 #
-# - It answers **every** tool call in the last message. `RECEPTION_TOOLS[call["name"]].invoke(call)` gives the
-#   tool message for one call.
-# - If none of them was `transfer_to_maths`, the child carries on with the receptionist's next turn.
-# - If one was, it hands over to the parent's node `maths` with `Command.PARENT`.
+# - It answers **every** call in the last message's `.tool_calls`. `RECEPTION_TOOLS[call["name"]].invoke(call)`
+#   returns the tool message for one call.
+# - If no call is to `transfer_to_maths`, the child continues with the receptionist's next turn.
+# - If one is, the node hands off to the parent's node `maths`, with `Command.PARENT`.
 #
-# Nothing may be lost in a hand-off: `maths` must be sent the whole conversation, with any earlier searches, and
-# the result of `office` must hold the `ticket`.
+# A hand-off must lose nothing. `maths` must be sent the whole conversation, including earlier searches, and the
+# result of `office` must hold the `ticket`.
 
 
 # %% answer="hand-off"
@@ -405,10 +478,23 @@ check("hand-off", office, points=5)
 # %% [markdown]
 # ## A prebuilt agent has an interface too
 #
-# Given a `response_format`, `create_agent` finishes with an object of that class, under the key
-# `structured_response`.
+# An agent can end with structured output. Give `create_agent` a Pydantic class as its `response_format`, and it
+# writes an object of that class to the key `structured_response`.
+
+# %% [markdown] predict="prebuilt-result"
+# We mount such an agent in a parent on `MessagesState`. Which keys does the parent's result have?
 #
-# **Predict:** this parent is on `MessagesState`. What does it get from such an agent?
+# - [ ] `messages` and `structured_response`
+#   if: ["messages", "structured_response"]
+#   why: The agent returns both. Does the parent's state have both?
+# - [x] Only `messages`
+#   if: ["messages"]
+#   why: The rule of lesson 02 also holds for a child that you did not write: a key that the parent does not declare is dropped.
+# - [ ] Only `structured_response`
+#   if: ["structured_response"]
+#   why: The structured output is an extra result. It does not replace the conversation.
+#
+# value: sorted(shown[0].output)
 
 
 # %%
@@ -420,16 +506,14 @@ class Total(BaseModel):
 
 # %% tags=["display-only"]
 accountant = create_agent(model, [calculator], response_format=Total)
-ledger = StateGraph(MessagesState).add_node("accounts", accountant).add_edge(START, "accounts").compile()
+ledger_builder = StateGraph(MessagesState).add_node("accounts", accountant)
+ledger = ledger_builder.add_edge(START, "accounts").compile()
 trace(ledger, {"messages": ["What is 240 * 24?"]}, LIMIT)
 
 # %% [markdown]
-# Only the messages. Somebody else wrote this child, but the rule is the one from lesson 02: a key that the parent
-# does not declare is dropped.
-#
-# A prebuilt loop needs a cap like any other. It takes one as **middleware**, extra steps that run around the
-# model. Allow it one call, and it stops once that call's tools have answered, with a last message of its own and
-# no result:
+# A prebuilt loop needs a limit, like any other loop. You add one as **middleware**: extra steps that run before or
+# after the model. Here we allow only one model call. The tools answer that call, and then the agent stops. It adds
+# a last message that says why, and has no structured output.
 
 # %%
 from langchain.agents.middleware import ModelCallLimitMiddleware
@@ -446,13 +530,13 @@ print("structured_response:", cut_short.get("structured_response"))
 # ### Exercise: prebuilt-agent
 # *Medium · 4 points*
 #
-# In the newsroom an editor picks the specialist: the input is `{"messages": [...], "desk": "maths"}`. Finish
-# `newsroom` with a third desk: `"fact_check"` leads to a node of that name.
+# In the newsroom, an editor picks the specialist. The input looks like `{"messages": [...], "desk": "maths"}`.
+# Finish `newsroom` by adding a third desk: `"fact_check"` leads to a node of that name.
 #
-# - It is a `create_agent` whose only tool is `search_web`, whose `response_format` is `Ruling`, and which is
-#   stopped if it has not ruled in **three calls of the model**.
-# - After it, and after no other desk, a node `stamp` writes `label`: `"true"` or `"false"` as the ruling's
-#   `supported` says, or `"unchecked"` if the agent was stopped before it ruled.
+# - That node is a `create_agent`. Its only tool is `search_web`, and its `response_format` is `Ruling`.
+# - The agent is stopped if it has no `Ruling` after **three calls of the model**.
+# - After `fact_check`, and after no other desk, a node `stamp` writes `label`. The label is `"true"` or `"false"`,
+#   as the ruling's `supported` says. It is `"unchecked"` if the agent was stopped without a ruling.
 # - The result holds `label`, and the agent's `Ruling` as `structured_response`.
 
 
@@ -472,7 +556,8 @@ class Ruling(BaseModel):
 #: newsroom_builder = StateGraph(NewsroomState)
 #: newsroom_builder.add_node("research", librarian)
 #: newsroom_builder.add_node("maths", mathematician)
-#: newsroom_builder.add_conditional_edges(START, lambda state: state["desk"], ["research", "maths"])
+#: desks = ["research", "maths"]
+#: newsroom_builder.add_conditional_edges(START, lambda state: state["desk"], desks)
 #: newsroom = ...
 class NewsroomState(MessagesState):
     desk: str
@@ -501,9 +586,8 @@ newsroom_builder.add_node("research", librarian)
 newsroom_builder.add_node("maths", mathematician)
 newsroom_builder.add_node("fact_check", fact_checker)
 newsroom_builder.add_node("stamp", stamp)
-newsroom_builder.add_conditional_edges(
-    START, lambda state: state["desk"], ["research", "maths", "fact_check"]
-)
+desks = ["research", "maths", "fact_check"]
+newsroom_builder.add_conditional_edges(START, lambda state: state["desk"], desks)
 newsroom_builder.add_edge("fact_check", "stamp")
 newsroom = newsroom_builder.compile()
 ### END SOLUTION
@@ -514,9 +598,11 @@ check("prebuilt-agent", newsroom, points=4)
 # %% [markdown]
 # ## Tools from an MCP server
 #
-# The Model Context Protocol (MCP) lets one program offer tools to any agent. A server usually runs elsewhere;
-# this one is an object in the notebook, so it needs no network. `MCPAdapter` asks a server what it offers, and
-# makes a LangChain tool of each answer. It is in beta, and the import would warn you of that.
+# The **Model Context Protocol (MCP)** is a standard way for one program, the server, to offer tools to any agent.
+# A server usually runs elsewhere. Ours is an object in this notebook, so it needs no network.
+#
+# `MCPAdapter` asks a server for its tools, and turns each one into a LangChain tool. The adapter is still in beta,
+# so its interface may change. The first cell hides the warning about that. The second makes a server with one tool.
 
 # %%
 from langchain_core._api import suppress_langchain_beta_warning
@@ -540,9 +626,22 @@ def miles_to_km(miles: float) -> float:
 print(to_km.name, to_km.args)
 
 # %% [markdown]
-# Each call of such a tool connects to the server and disconnects again, so there is nothing to keep open.
+# Each call of such a tool connects to the server and then disconnects, so you have nothing to close.
+
+# %% [markdown] predict="mcp-calls"
+# We call `to_km` with `ainvoke`, and then with `invoke`. Which calls give a distance?
 #
-# **Predict:** it is a LangChain tool like `calculator`. Do both of these calls work?
+# - [ ] Both
+#   if: [True, True]
+#   why: That is true of `calculator`, which is a plain function. This tool has to wait for a server.
+# - [ ] Only `invoke`
+#   if: [False, True]
+#   why: Look at how we asked the server for its tools.
+# - [x] Only `ainvoke`
+#   if: [True, False]
+#   why: MCP tools are async. A graph that uses one, at any depth, must be run with `ainvoke`.
+#
+# value: ["8.0" in line for line in printed.splitlines()]
 
 # %% tags=["display-only"]
 print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])
@@ -552,8 +651,8 @@ except NotImplementedError as error:
     print("invoke: ", error)
 
 # %% [markdown]
-# Only the first. MCP tools are async, so whoever starts the outermost graph must use `ainvoke`. The parent's
-# wiring does not change at all. This one takes any specialist that works on `messages`:
+# The parent's nodes and edges do not depend on where a child's tools come from. This parent accepts any
+# specialist that works on `messages`:
 
 
 # %%
@@ -573,11 +672,15 @@ xray(make_help_desk(mathematician))
 # ### Exercise: mcp-tools
 # *Medium · 4 points*
 #
-# Write `async def ask_help_desk(server, question)`. It builds a specialist with **all** the tools of that MCP
-# server and no others, puts it in the unchanged parent from `make_help_desk`, runs the parent on the question,
-# and returns the text of the last message. The check brings a server of its own.
+# Write `async def ask_help_desk(server, question)`. It does four things:
 #
-# Then try it: `await ask_help_desk(units, "Bees fly up to 5 miles. How far is that in km?")`.
+# 1. It builds a specialist with **all** the tools of that MCP server, and no others.
+# 2. It passes the specialist to `make_help_desk`, which you leave unchanged.
+# 3. It runs that parent on the question.
+# 4. It returns the text of the last message.
+#
+# The check uses a server of its own. To try yours, run
+# `await ask_help_desk(units, "Bees fly up to 5 miles. How far is that in km?")`.
 
 
 # %% answer="mcp-tools"
@@ -597,14 +700,16 @@ check("mcp-tools", ask_help_desk, points=4)
 # ## Recap
 #
 # - A specialist is a compiled tool loop with its own prompt and tools. `create_agent` builds one for you.
-# - A supervisor decides in a node and keeps the decision in the state. The edge only reads it. Cap the loop.
-# - A specialist as a node shares the conversation. As a tool, it gets only its arguments.
-# - `Command.PARENT` delivers its `update` and nothing else: put the child's writes in it, and a reply to every
-#   tool call.
-# - Declare `structured_response` in the parent to keep it.
+# - A supervisor decides in a node and keeps the decision in the state. The edge only reads it. Limit the loop.
+# - A specialist that is a node shares the conversation. One that is a tool gets only its arguments.
+# - `Command.PARENT` delivers its `update` and nothing else. Put the child's writes in it, with every tool call
+#   and its reply.
+# - To keep an agent's `structured_response`, declare that key in the parent.
 # - MCP tools are async, so run the outermost graph with `ainvoke`.
 #
 # **Further reading:** [Multi-agent](https://docs.langchain.com/oss/python/langchain/multi-agent) and
 # [MCP](https://docs.langchain.com/oss/python/langchain/mcp) in LangChain's docs.
 #
-# **Next:** [10 · Troubleshooting](10_troubleshooting.ipynb), where the graphs arrive broken.
+# **Practice:** run `practice("hand-offs")` or `practice("loops")` in the [practice notebook](practice.ipynb) for a new problem each time.
+#
+# **Next:** [10 · Troubleshooting](10_troubleshooting.ipynb), where you repair seven broken graphs.

@@ -24,7 +24,7 @@ hand_off = Exercise(
     "hand-off",
     takes={"office": Graph},
     hints=[
-        "Make the tool messages first, for every call. Only then decide whether to stay or to go.",
+        "Make the tool messages first, for every call. Only then decide whether to hand off.",
         "The parent has seen nothing that happened in the child: not the ticket, not an earlier search, not even "
         "the message that asks for the transfer.",
         "Return `Command(graph=Command.PARENT, goto='maths', update=...)`, where the update has `ticket`, and as "
@@ -123,7 +123,7 @@ def _expect_route(run: Run, visit: Visit) -> None:
         handed == leaves and run.steps == wanted,
         Cause(
             "always-hands-off",
-            f"hand over only if a call in the last message is named `{TRANSFER}`, and add no edge to `maths`",
+            f"hand off only if a call in the last message is named `{TRANSFER}`, and add no edge to `maths`",
             when=not leaves,
         ),
         Cause("wrong-goto", "`goto` must be the parent's node `'maths'`, once", when=handed),
@@ -131,8 +131,8 @@ def _expect_route(run: Run, visit: Visit) -> None:
             "no-hand-off",
             "the `Command` lacks `graph=Command.PARENT`, or the transfer is not looked for in every call",
         ),
-        expected="`reception` to hand over to `maths`" if leaves else "the receptionist to answer by itself",
-        saw=f"the parent ran {arrows(run.steps)}, and the child {'handed over' if handed else 'ended as usual'}",
+        expected="`reception` to hand off to `maths`" if leaves else "the receptionist to answer by itself",
+        saw=f"the parent ran {arrows(run.steps)}, and the child {'handed off' if handed else 'ended as usual'}",
     )
 
 
@@ -156,7 +156,7 @@ def _expect_whole_history(run: Run, visit: Visit) -> None:
 
 @hand_off.criterion(gate=True)
 def answers_in_place(office: Graph) -> None:
-    """Without a transfer, the tools are answered and the receptionist carries on."""
+    """Without a transfer, the tools are answered and the receptionist continues."""
     run = visited(office, STAYS)
     if any(step.status == "done" and step.returned is None for step in run.visits("reception", "tools")[:1]):
         raise NotAttempted("`use_tools` returns nothing")
@@ -174,7 +174,7 @@ def hands_over(visited: Run, visit: Visit) -> None:
 
 @hand_off.criterion(given=LEAVES)
 def keeps_the_ticket(visited: Run, visit: Visit) -> None:
-    """The ticket survives the hand-off."""
+    """The ticket reaches the parent in a hand-off."""
     _expect_route(visited, visit)
     lost = Cause("write-lost", f"{ONLY_THE_UPDATE}; put `state['ticket']` in it, as it is")
     visited.expect_that("`ticket`", visited.result.get("ticket"), f"Asked: {QUESTION}", lost)
@@ -182,5 +182,5 @@ def keeps_the_ticket(visited: Run, visit: Visit) -> None:
 
 @hand_off.criterion(given=MIXED)
 def answers_the_whole_turn(visited: Run, visit: Visit) -> None:
-    """Whatever a turn's calls are, each is answered, and only a transfer among them hands over."""
+    """Whatever a turn's calls are, each is answered, and only a transfer among them hands off."""
     hands_over(visited, visit)

@@ -15,7 +15,7 @@ mcp_tools = Exercise(
         "`await MCPAdapter(server).list_tools()` gives a list that `create_agent` takes as it is.",
         "Pass the agent to `make_help_desk`, then `await` that graph's `ainvoke({'messages': [question]})`.",
     ],
-    why="The parent sees a compiled graph on `messages`, and neither knows nor cares where its tools come from. "
+    why="The parent sees a compiled graph on `messages`, and does not depend on where its tools come from. "
     "Only the call changes: `ainvoke` on the parent runs a mounted child, and so its tools, asynchronously.",
 )
 
@@ -37,7 +37,7 @@ TRAIN = Enquiry(
 CANNOT_RUN = (
     Cause(
         "sync-call",
-        "the parent, or a wrapper round the specialist, uses `invoke`; use `await ….ainvoke(...)`",
+        "the parent, or a wrapper around the specialist, uses `invoke`; use `await ….ainvoke(...)`",
         when=lambda miss: "sync invocation" in str(miss.seen) or "No synchronous function" in str(miss.seen),
     ),
     Cause(

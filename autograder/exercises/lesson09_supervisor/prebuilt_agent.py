@@ -16,8 +16,8 @@ prebuilt_agent = Exercise(
         "In `stamp`, `state.get('structured_response')` is `None` if the cap ended the loop. Test for that first.",
     ],
     why="A prebuilt agent is a child like any other: its result crosses only under a key that the parent declares. "
-    "A capped agent can end without a result, so `stamp` tells 'no ruling' from 'ruled false' and does not turn "
-    "a stopped search into a verdict.",
+    "An agent with a limit can end without a result, so `stamp` tests for that first: no ruling does not "
+    "mean that the claim is false.",
 )
 CLAIM = "Owls can turn their heads right round."
 TOOLS = {"research": "search_web", "maths": "calculator"}
@@ -65,7 +65,7 @@ def _expect_label(run: Run, check: Check) -> None:
     else:
         label, likely = (
             str(check.supported).lower(),
-            "`stamp` must go by the ruling's `.supported` alone, whenever there is a ruling",
+            "`stamp` must use only the ruling's `.supported`, whenever there is a ruling",
         )
     run.finished().expect("label", label, likely)
 
@@ -77,7 +77,7 @@ def upheld(newsroom: Graph) -> Run:
 
 @prebuilt_agent.criterion(gate=True)
 def searches_and_rules(upheld: Run) -> None:
-    """`fact_check` is an agent that searches and rules."""
+    """`fact_check` is an agent that searches and returns a `Ruling`."""
     if not upheld.calls:
         unlisted = "`'fact_check'` is missing from the router's list of destinations"
         upheld.finished(
@@ -128,7 +128,7 @@ def stamps(upheld: Run, other_desks: None, checked: Run, check: Check) -> None:
 
 @prebuilt_agent.criterion(given=SLOW)
 def gives_up(checked: Run, check: Check) -> None:
-    """The agent has three model calls. If it has not ruled by then, the claim is `unchecked`."""
+    """The agent has three model calls. If it has no ruling by then, the claim is `unchecked`."""
     cap = Cause("wrong-cap", "the agent needs `ModelCallLimitMiddleware(run_limit=3)` in its `middleware`")
     checked.expect_that("the number of model calls", len(checked.calls), CAP, cap)
     _expect_label(checked, check)

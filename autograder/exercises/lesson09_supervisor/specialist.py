@@ -15,18 +15,19 @@ specialist = Exercise(
     takes={"make_specialist": Callable, "calculating": Graph, "counting": Graph},
     hints=[
         "The tools are needed twice: the model must be told of them, and the `ToolNode` must be able to run them.",
-        "Define `agent` inside the factory, so that it sees this call's `tools` and `instructions`. Put the "
+        "Define `agent` inside `make_specialist`, so that it sees this call's `tools` and `instructions`. Put the "
         "`SystemMessage` in the list that you send, and return only the reply.",
         "Three edges: `START` to `agent`, `add_conditional_edges('agent', tools_condition)`, `tools` to `agent`.",
     ],
-    why="`bind_tools` returns a new model and leaves the old one alone, and `agent` closes over it, so each call of "
-    "the factory has tools and instructions of its own. The instructions are added on the way to the model and "
-    "never stored, so a shared conversation holds nobody's prompt.",
+    why="`bind_tools` returns a new model and does not change the old one. `agent` is defined inside "
+    "`make_specialist`, so each specialist has tools and instructions of its own. The instructions "
+    "are added on the way to the model and "
+    "never stored, so a shared conversation holds no specialist's prompt.",
 )
 QUESTION = "What is the weather on Skye and on Mull?"
 INSTRUCTIONS = "You report from the islands."
 FINAL = "Scripted forecast."
-SHARED = "the tools live in a global or a default argument that every call of the factory changes"
+SHARED = "the tools live in a global or a default argument that every call of `make_specialist` changes"
 TOO_MANY = Cause("tools-shared", "the `ToolNode` has more tools than this specialist was given")
 
 
@@ -69,7 +70,7 @@ def _forecast(forecaster: Graph, talk: Talk) -> Run:
         readings += [f"{tool} reading for isle {n}-{m}." for m, tool in enumerate(tools) if tool != "snow"]
     messages = [SystemMessage("Be polite.")] * bool(talk.earlier) + chat(QUESTION, talk.earlier)
     scene = Scene(InTurn(*turns, FINAL), about=f"a model that calls, turn by turn, {show(talk.turns)}")
-    ran = "the second of three specialists from your factory, given `wind` and `rain`"
+    ran = "the second of three specialists from `make_specialist`, given `wind` and `rain`"
     ran += f", on {counted(len(messages), 'message')}"
     run = scene.run(forecaster, {"messages": messages}, ran=ran)
     agent = run.model("agent").expect_offered(["wind", "rain"], SHARED)

@@ -13,15 +13,15 @@ supervisor = Exercise(
     "supervisor",
     takes={"team": Graph},
     hints=[
-        "The state needs two keys beside `messages`: the decision, and a count.",
+        "The state needs two keys besides `messages`: the decision, and a count.",
         "`supervisor` returns `{'next': decider.invoke(state['messages']).next}` and adds one to the count. "
         "Each specialist has a plain edge back to it.",
         "The router calls no model. It returns `END` if `next` is `'done'` or this is the fifth decision, and "
         "otherwise `state['next']`.",
     ],
     why="The decision is a write like any other, so it shows in a trace or a stream, is saved in a checkpoint and "
-    "can be edited during a pause. The router is a plain function of the state. The count lives in the parent, "
-    "which owns the loop: the specialists start afresh on each turn.",
+    "can be edited during a pause. The router is a plain function of the state. The count is in the parent, "
+    "because the loop is there: a specialist's own keys start empty on each turn.",
 )
 QUESTION = "Who first proved that 2 + 2 is 4, and how long ago?"
 TOOLS = {"research": "search_web", "maths": "calculator"}
@@ -99,7 +99,7 @@ def _expect_turns(run: Run, meeting: Meeting, *why: Cause) -> None:
         when=unreported,
     )
     astray = Cause(
-        "wrong-route", "the router goes by something other than `next`, or a plain edge leaves `supervisor`"
+        "wrong-route", "the router reads something other than `next`, or a plain edge leaves `supervisor`"
     )
     run.expect_that("the specialists' turns", turns, meeting.turns, no_way_back, *why, astray)
     if len(turns) < CAP:
@@ -145,7 +145,7 @@ def decides_in_a_node(team: Graph) -> None:
 
 @supervisor.criterion(points=2, given=SHORT)
 def follows_the_decision(met: Run, meeting: Meeting) -> None:
-    """The chosen specialist runs and reports back, until the model says `done`."""
+    """The chosen specialist runs and returns to `supervisor`, until the model says `done`."""
     for name in TOOLS:
         if met.visits(name):
             met.child(name)
@@ -156,18 +156,18 @@ def follows_the_decision(met: Run, meeting: Meeting) -> None:
 
 @supervisor.criterion(given=[BOTH, BOTH._replace(earlier=9), BOTH._replace(tools=True)])
 def shares_the_conversation(met: Run, meeting: Meeting) -> None:
-    """Each decision is made on the whole conversation, with all that the specialists have added."""
+    """Each decision is made on the whole conversation, with the specialists' replies."""
     heard, calls = texts(chat(QUESTION, meeting.earlier)), met.model()
     for n, call in enumerate(calls):
         if call.request.schema or _is_specialists(call):
             calls[n].expect_sent(
                 "the whole conversation",
                 heard,
-                "send all of `state['messages']`, and let every message of a specialist reach it",
+                "send all of `state['messages']`, and let each specialist's reply reach it",
             )
-        if _is_specialists(call):
-            heard += [*call.request.tool_results, *texts([call.reply])]
-    likely = "a specialist's messages, tool calls included, should all reach the parent's `messages`"
+        if _is_specialists(call) and not call.reply.tool_calls:  # its tool calls may stay inside
+            heard += texts([call.reply])
+    likely = "each specialist's reply should reach the parent's `messages`"
     met.expect_kept([QUESTION, *(text for text in heard if "report" in text)], likely)
 
 

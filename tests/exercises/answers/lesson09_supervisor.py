@@ -84,6 +84,10 @@ ANSWERS = {
                 'add_edge("maths", "supervisor")',
                 'add_conditional_edges("maths", lambda s: END if s["decisions"] == 4 else "supervisor")',
             ),
+            "only the report": edit(
+                '"research", librarian',
+                '"research", lambda s: {"messages": librarian.invoke(s)["messages"][-1:]}',
+            ),
         },
         wrong={
             "keywords": (
@@ -121,13 +125,6 @@ ANSWERS = {
                 edit('state["decisions"] > 4', 'sum(m.type == "ai" for m in state["messages"]) >= 4'),
             ),
             "the last six messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-6:]')),
-            "only the report": (
-                "not-sent",
-                edit(
-                    '"research", librarian',
-                    '"research", lambda s: {"messages": librarian.invoke(s)["messages"][-1:]}',
-                ),
-            ),
             "done is asked twice": (
                 "does-not-stop",
                 edit(
