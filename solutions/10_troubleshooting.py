@@ -1,11 +1,12 @@
 # %% [markdown]
 # # 10 · Troubleshooting
 #
-# The research assistant has users now, and seven bug reports are waiting. Each says what somebody saw, and none
-# says why. With subgraphs the two are often far apart: a value goes missing at one boundary, and the complaint is
-# about a step much later.
+# The research assistant has users now, and seven bug reports are waiting. Each report gives a **symptom**: what
+# somebody saw. None gives the cause. With subgraphs, the two are often far apart. A value is lost at one boundary,
+# and the user notices it many steps later.
 #
-# By the end you can get from a symptom to its cause, and tell a repair from a cover-up. Allow about 60 minutes.
+# By the end you can find the cause of a symptom, and repair the fault instead of hiding it. Allow about
+# 75 minutes.
 
 # %% role="setup"
 # %load_ext autograder
@@ -17,14 +18,18 @@ from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.graph.message import REMOVE_ALL_MESSAGES
 from langgraph.managed import RemainingSteps
 
-from autograder import audit, chat_model, check, hint, search_library, solution, starter, trace, xray
+from autograder import chat_model, search_library
+from autograder import audit, check, hint, solution, starter, trace, xray
 
 model = chat_model()
 
 # %% [markdown]
-# ## One report, worked through
+# ## An example report
 #
 # > The reading tip is always "Read anything", even for topics that the library covers well.
+#
+# We solve this report together, to learn the method. The child `shelf` chooses a title, and its parent `tipster`
+# writes the tip.
 
 
 # %%
@@ -52,30 +57,41 @@ def word_tip(state):
     return {"tip": f"Read {state.get('best_title', 'anything')}"}
 
 
-shelf = StateGraph(ShelfState).add_sequence([list_titles, choose]).add_edge(START, "list_titles").compile()
+shelf_builder = StateGraph(ShelfState).add_sequence([list_titles, choose])
+shelf = shelf_builder.add_edge(START, "list_titles").compile()
 tip_builder = StateGraph(TipState).add_sequence([("shelf", shelf), word_tip])
 tipster = tip_builder.add_edge(START, "shelf").compile()
 
 # %% [markdown]
-# Before you study the code, **reproduce** the report, and **run the child alone**. If the child is wrong alone,
-# the fault is inside it. If it is right alone, look at the boundary.
+# Before you study the code, **reproduce** the report: make the symptom happen yourself. Then **run the child
+# alone**. If the child is wrong alone, the fault is inside it. If it is right alone, look at the boundary.
 
 # %% tags=["display-only"]
 print("parent:", tipster.invoke({"topic": "honeybees"})["tip"])
 print("child: ", list(shelf.invoke({"topic": "honeybees"})))
 
 # %% [markdown]
-# Even alone, the child returns no `best_title`. Now **follow the value**: read the trace from the top, and stop at
+# Even alone, the child returns no `best_title`. Now **follow the value**. Read the trace from the top, and stop at
 # the first row that is not what you expected.
 
 # %% tags=["display-only"]
 trace(tipster, {"topic": "honeybees"})
 
 # %% [markdown]
-# `choose` returns `best`, which its graph does not have. The complaint was about `word_tip`, whose only part in
-# this was a `.get` that turned a missing key into a believable sentence. So we repair `choose`.
+# `choose` returns `best`, a key that its graph does not have. The symptom appeared in `word_tip`, but only because
+# its `.get` replaced the missing value with a default. So the node to repair is `choose`.
+
+# %% [markdown] predict="repaired-child"
+# The next cell repairs that node, and compiles a new `shelf`. What does `tipster` say now?
 #
-# **Predict:** the next cell does that, and compiles `shelf` again. What does `tipster` say now?
+# - [ ] It names a title
+#   if: False
+#   why: That needs `tipster` to look up the name `shelf` on each run. What was `add_sequence` given: a name, or an object?
+# - [x] Still "Read anything"
+#   if: True
+#   why: A parent keeps the graph object that was mounted in it. Giving the name `shelf` to a new graph does not change the parent.
+#
+# value: "parent: Read anything" in printed
 
 
 # %% tags=["display-only"]
@@ -89,8 +105,8 @@ print("parent:", tipster.invoke({"topic": "honeybees"})["tip"])
 print("child: ", shelf.invoke({"topic": "honeybees"})["best_title"])
 
 # %% [markdown]
-# The same as before. A parent keeps the graph that was mounted in it, whatever the name `shelf` means later.
-# After you change a child, **rebuild every graph above it**. Then keep the report as a test.
+# After you change a child, **build every graph above it again**. Then turn the report into a test, so that you
+# notice if the fault returns.
 
 # %% tags=["display-only"]
 mended_builder = StateGraph(TipState).add_sequence([("shelf", shelf), word_tip])
@@ -102,20 +118,36 @@ assert not audit(mended, {"topic": "honeybees"})
 xray(mended, run=run)
 
 # %% [markdown]
-# That is the whole method, and each tool answers one question:
+# That is the whole method. Each of the three tools answers one question:
 #
-# | Question | Ask |
+# | Question | Tool |
 # |---|---|
-# | Where did the value go wrong? | `trace(graph, input)` |
+# | Where did the value go wrong? | `trace(graph, input)`, and `.play()` to step through it |
 # | Which steps exist, which ran, and how often? | `xray(graph, run=trace(graph, input))` |
 # | Do the two sides of each boundary agree? | `audit(graph, input)` |
 #
-# In each exercise below, the answer cell holds the broken code. Run it as it is, and investigate in a new cell.
-# Some have a second fault behind the first. If you lose your way, `starter("the-id")` shows the original.
+# In each exercise below, the answer cell holds the broken code. Run it unchanged first, and investigate in a new
+# cell. In some exercises, a second fault appears when you have repaired the first. To see the original code again,
+# call `starter` with the exercise's name, as in `starter("nothing-arrives")`.
 #
-# ## Wrong, and no error
+# ## A wrong result, with no error
 #
-# **Predict:** nobody gives this graph a `note` or any `notes`. Which of the three reads raises?
+# Many faults raise no error, because reading a missing key does not always fail.
+
+# %% [markdown] predict="missing-keys"
+# This graph gets no `note` and no `notes`. `notes` has a reducer. Which of the three reads raise an error?
+#
+# - [ ] `state["notes"]` and `state["note"]`
+#   if: ['state["notes"]', 'state["note"]']
+#   why: That is how a plain dict behaves. But a reducer needs a first value to add to.
+# - [x] Only `state["note"]`
+#   if: ['state["note"]']
+#   why: `.get` returns `None`, and a list with a reducer starts as `[]`. So an empty list can mean that nothing was found, or that nothing arrived.
+# - [ ] None of them
+#   if: []
+#   why: Declaring a key in a `TypedDict` does not give it a value.
+#
+# value: [line.split()[0] for line in printed.splitlines() if " raises " in line]
 
 
 # %% tags=["display-only"]
@@ -134,10 +166,9 @@ probe_run = trace(StateGraph(ProbeState).add_node(probe).add_edge(START, "probe"
 print('state["note"] raises', repr(probe_run.error))
 
 # %% [markdown]
-# Only the last. A list with a reducer starts empty, so even brackets cannot tell "nothing was found" from "nothing
-# was delivered". A run that ends without an error has proved very little.
+# So a run that ends without an error may still have lost a value.
 #
-# The first report involves `condenser`, which several teams share.
+# The first report is about `condenser`, which turns passages into a short list. Several teams use this graph.
 
 
 # %%
@@ -156,19 +187,21 @@ def make_bullets(state):
     return {"digest": "\n".join(f"- {passage}" for passage in state["picked"]) or "No sources."}
 
 
-condenser = StateGraph(CondenseState).add_sequence([pick, make_bullets]).add_edge(START, "pick").compile()
+condense_builder = StateGraph(CondenseState).add_sequence([pick, make_bullets])
+condenser = condense_builder.add_edge(START, "pick").compile()
 
 # %% [markdown] task="nothing-arrives"
 # ### Exercise: nothing-arrives
 # *Easy · 3 points*
 #
-# > I asked for two points on sourdough and got "No sources." I get that for every topic. Is the library down?
+# > I asked for two points on sourdough and got "No sources." I get that for every topic. Is the library broken?
 #
 # Reproduce it with `trace(briefer, {"question": "sourdough", "how_many": 2})`, and repair `briefer`.
 #
-# - Its callers pass `question` and `how_many`. They read `sources`, all the titles found, and `digest`.
-# - `digest` has a bullet for each of the first `how_many` sources, or is `"No sources."` if there really are none.
-# - `condenser` makes the digest, in the node `condense`. Leave `condenser` as it is.
+# - Its callers pass `question` and `how_many`. They read `digest`, and `sources`, which holds all the titles found.
+# - `digest` has one bullet point for each of the first `how_many` sources. It is `"No sources."` if there really
+#   are none.
+# - `condenser` makes the digest, in the node `condense`. Do not change `condenser`.
 
 
 # %% answer="nothing-arrives"
@@ -198,8 +231,8 @@ briefer = brief_builder.add_edge(START, "find_sources").compile()
 check("nothing-arrives", briefer, points=3)
 
 # %% [markdown]
-# The next report is about `claim_checker`, which doubts every line of a draft that cites no source. Its owners
-# have run it alone, and say that it works.
+# The next report is about `claim_checker`. It lists every line of a draft that cites no source, under the key
+# `doubts`. Its authors say that it works, so we run it alone to see.
 
 
 # %%
@@ -235,15 +268,16 @@ claim_checker.invoke({"draft": "Bees dance [bees-1].\nBees can count to a millio
 # ### Exercise: nothing-returns
 # *Medium · 4 points*
 #
-# > We published "Bees can count to a million", with no source. I thought that drafts like that were held back.
-# > Come to think of it, I have never seen one held.
+# > We published "Bees can count to a million", with no source. A draft like that should get the status "held".
+# > In fact, I have never seen that status.
 #
 # Reproduce it with `trace(press, {"draft": DRAFT})`, and repair `press`.
 #
-# - Keep the nesting and the steps: `review`, then `decide`; and inside `review`, `tidy_draft`, then
-#   `check_claims`, which runs `claim_checker` as it is.
-# - `decide` goes by the checker's `doubts`. The result holds them, the tidied `draft` and the `status`.
-# - Editors correct the `draft` in an earlier result and pass the whole dict back in. Old doubts must not linger.
+# - Keep the structure. `press` runs `review` and then `decide`. `review` runs `tidy_draft` and then
+#   `check_claims`, which runs `claim_checker` unchanged.
+# - `decide` uses the checker's `doubts`. The result holds `doubts`, the tidied `draft` and the `status`.
+# - Editors correct the `draft` in an earlier result, and pass that whole dict in again. The new result must not
+#   keep the old doubts.
 
 
 # %% answer="nothing-returns"
@@ -281,18 +315,22 @@ def tidy_draft(state):
     return {"draft": "\n".join(line for line in state["draft"].splitlines() if line.strip())}
 
 
-review_builder = StateGraph(ReviewState).add_sequence([tidy_draft, ("check_claims", claim_checker)])
+review_builder = StateGraph(ReviewState)
+review_builder.add_sequence([tidy_draft, ("check_claims", claim_checker)])
 review = review_builder.add_edge(START, "tidy_draft").compile()
-press = StateGraph(PressState).add_sequence([("review", review), decide]).add_edge(START, "review").compile()
+press_builder = StateGraph(PressState).add_sequence([("review", review), decide])
+press = press_builder.add_edge(START, "review").compile()
 
 # %% check="nothing-returns"
 check("nothing-returns", press, points=4)
 
 # %% [markdown]
-# ## An error, and no run to trace
+# ## An error before the run
 #
-# When a graph cannot even be built, take it apart: call `xray` on each piece, and compare what you see with what
-# the code seems to say. These are the steps of a service that writes short notes.
+# If a graph cannot be built, there is no run to trace. Look at its parts instead: call `xray` on each one, and
+# compare the diagram with what you expect from the code.
+#
+# The next report is about a service that writes short notes. These are its four steps.
 
 
 # %%
@@ -326,13 +364,13 @@ def sign_note(state):
 # > The note service has not started since Friday's release. The log ends with
 # > `TypeError: Expected a Runnable, callable or dict`. We only added a signature to the notes.
 #
-# Reproduce it with `build_service()`, then try `xray` on what each of the other two functions returns. Keep the four
-# steps, under their own names.
+# Reproduce it with `build_service()`. Then call `xray` on what each of the other two functions returns. Repair the
+# code, and keep the four steps and their names.
 #
-# - `build_service()` returns a graph that takes a `topic` and runs the subgraphs `find` and `write`. Its `note` is
-#   worded and then signed, both inside `write`.
-# - Other services call `build_finder()` and `build_writer()` too. Each must return a module that runs alone: the
-#   finder on a `topic`, and the writer on a `topic` and a `fact`.
+# - `build_service()` returns a graph that takes a `topic` and runs the subgraphs `find` and `write`. Inside
+#   `write`, `word_note` writes the `note` and then `sign_note` signs it.
+# - Other services also call `build_finder()` and `build_writer()`. Each must return a graph that runs alone. The
+#   finder takes a `topic`. The writer takes a `topic` and a `fact`.
 
 
 # %% answer="not-compiled"
@@ -349,7 +387,8 @@ def sign_note(state):
 #:
 #:
 #: def build_service():
-#:     builder = StateGraph(NoteState).add_sequence([("find", build_finder()), ("write", build_writer())])
+#:     builder = StateGraph(NoteState)
+#:     builder.add_sequence([("find", build_finder()), ("write", build_writer())])
 #:     return builder.add_edge(START, "find").compile()
 def build_finder():
     builder = StateGraph(NoteState).add_sequence([look_up, keep_first])
@@ -363,7 +402,8 @@ def build_writer():
 
 
 def build_service():
-    builder = StateGraph(NoteState).add_sequence([("find", build_finder()), ("write", build_writer())])
+    builder = StateGraph(NoteState)
+    builder.add_sequence([("find", build_finder()), ("write", build_writer())])
     return builder.add_edge(START, "find").compile()
 
 
@@ -375,10 +415,24 @@ check("not-compiled", build_service, build_finder, build_writer, points=3)
 # %% [markdown]
 # ## When the diagram is wrong
 #
-# A mounted child is there for LangGraph to see. For a wrapped one it has to guess: when the parent is compiled,
-# it looks through the variables that the function refers to, in search of a graph.
+# LangGraph always knows about a mounted child. For a child in a wrapper, it has to guess. When the parent is
+# compiled, LangGraph looks for a graph among the variables that the function uses. `get_subgraphs()` lists the
+# children that it found.
+
+# %% [markdown] predict="found-children"
+# All three of these nodes run `condenser`. In which of them does LangGraph find it?
 #
-# **Predict:** all three of these nodes run `condenser`. In which of them does LangGraph find it?
+# - [ ] In all three
+#   if: ["by_name", "by_helper", "by_default"]
+#   why: All three work. But LangGraph does not run a function to see what it calls.
+# - [ ] In `by_name` and `by_default`
+#   if: ["by_name", "by_default"]
+#   why: Inside `by_default`, the graph is only a parameter called `child`.
+# - [x] Only in `by_name`
+#   if: ["by_name"]
+#   why: LangGraph finds a child only if the function's own body names it. It does not look into helper functions or default arguments.
+#
+# value: shown[0]
 
 
 # %% tags=["display-only"]
@@ -399,14 +453,17 @@ guesswork = guess_builder.add_edge(START, "by_name").compile()
 [name for name, child in guesswork.get_subgraphs()]
 
 # %% [markdown]
-# Only in the one that names it directly. The others work just as well, but LangGraph draws them as plain nodes. A
-# run cannot be fooled in that way, so give `xray` one when you doubt a diagram:
+# A child that LangGraph does not find still works, but it is drawn as a plain node. A trace records every child
+# that really runs. So if you doubt a diagram, give `xray` a run:
 
 # %% tags=["display-only"]
 xray(guesswork, run=trace(guesswork, {}))
 
 # %% [markdown]
-# The newsletter is made of three modules: one that gathers stories, and one for each of its two layouts.
+# `xray` belongs to this course. LangGraph's own diagram comes from `graph.get_graph().draw_mermaid()`, as text in
+# the Mermaid diagram language. The next report is about that diagram.
+#
+# A newsletter has three modules. One gathers stories, and the other two are its short and long layouts.
 
 
 # %%
@@ -442,7 +499,8 @@ def add_heading(state):
 
 
 def letter_module(first, second):
-    return StateGraph(LetterState).add_sequence([first, second]).add_edge(START, first.__name__).compile()
+    builder = StateGraph(LetterState).add_sequence([first, second])
+    return builder.add_edge(START, first.__name__).compile()
 
 
 gatherer = letter_module(fetch_stories, sort_stories)
@@ -453,18 +511,18 @@ long_layout = letter_module(all_stories, add_heading)
 # ### Exercise: opaque-box
 # *Medium · 4 points*
 #
-# > The handbook's diagram of the newsletter is two plain boxes. I am new here, and I was told that there are six
-# > steps. The newsletter itself comes out fine.
+# > The diagram of the newsletter in our handbook shows two plain boxes. I was told that there are six steps. The
+# > newsletter itself is correct.
 #
 # Compare `print(draw(newsletter))` with
 # `xray(newsletter, run=trace(newsletter, {"topic": "sourdough", "layout": "long"}))`, and repair the diagram.
 #
 # - `draw(graph)` returns **LangGraph's own** Mermaid text for any graph, with subgraphs opened at every depth.
-# - For `newsletter`, that shows all six steps, each inside the node that runs it, with arrows that lead to it
+#   `help(newsletter.get_graph)` shows the arguments that you can use.
+# - For `newsletter`, that text shows all six steps. Each is inside the node that runs it, and arrows lead to it
 #   from the start.
-# - `newsletter` works as before: it runs `gatherer`, then only the module that `layout` asks for, and returns the
-#   `letter`. Leave the three modules as they are. The parent's nodes and edges are yours to change.
-
+# - `newsletter` works as before. It runs `gatherer`, then only the module that `layout` asks for, and returns the
+#   `letter`. Do not change the three modules. You may change the parent's nodes and edges.
 
 # %% answer="opaque-box"
 ### BEGIN SOLUTION
@@ -502,10 +560,24 @@ check("opaque-box", newsletter, draw, points=4)
 # %% [markdown]
 # ## A run that does not end
 #
-# LangGraph stops a graph with `GraphRecursionError` once it has used up its `recursion_limit` of steps. That
-# sounds like protection enough. Below, one graph reads how many steps it has left, and a child goes round for ever.
+# The config's `recursion_limit` is the number of steps that a run may take. At that limit, LangGraph raises
+# `GraphRecursionError`. Is that enough protection against an endless loop? A key of the type `RemainingSteps`
+# lets a node read how many steps are left.
+
+# %% [markdown] predict="default-limit"
+# About how many steps may a run take if nobody sets a limit?
 #
-# **Predict:** how many steps are allowed if nobody sets a limit? If the parent is given 6, does the child obey?
+# - [ ] 25
+#   if: 25
+#   why: Older versions of LangGraph had this limit, and many tutorials still give it.
+# - [ ] 1,000
+#   if: 1000
+#   why: That is Python's own limit for nested calls. LangGraph counts steps, and has its own number.
+# - [x] 10,000
+#   if: 10000
+#   why: Each of those steps may be a model call that you pay for. So the default limit does not protect you.
+#
+# value: round(one_turn.invoke({})["seen"], -2)
 
 
 # %% tags=["display-only"]
@@ -519,35 +591,55 @@ def spin(state):
 
 
 one_turn = StateGraph(SpinState).add_node(spin).add_edge(START, "spin").compile()
-print("By default, the first step has", one_turn.invoke({})["seen"], "more to spare")
+print("steps left:", one_turn.invoke({})["seen"])
 
-spin_builder = StateGraph(SpinState).add_sequence([("tick", spin), ("tock", spin)]).add_edge(START, "tick")
-spinner = spin_builder.add_conditional_edges("tock", lambda state: "tick", ["tick", END]).compile()
-carousel = StateGraph(SpinState).add_node("spinner", spinner).add_edge(START, "spinner").compile()
+# %% [markdown] predict="limit-in-child"
+# The child `spinner` loops for ever. We run its parent with a limit of 6. What happens?
+#
+# - [x] The child is stopped after 6 steps, with an error and no result
+#   if: [6, "GraphRecursionError"]
+#   why: The parent's limit also applies inside the child. Reaching it is a crash, so the caller gets no result.
+# - [ ] The child is stopped after 6 steps, and the parent continues
+#   if: [6, "NoneType"]
+#   why: The limit does not end a graph normally. It raises an exception, and nothing here catches it.
+# - [ ] The child runs up to the default limit
+#   if: [10007, "GraphRecursionError"]
+#   why: The child is one step of the parent. But it also receives the parent's config.
+#
+# value: [len(spun.boundaries[0].steps), type(spun.error).__name__]
+
+# %% tags=["display-only"]
+spin_builder = StateGraph(SpinState).add_sequence([("tick", spin), ("tock", spin)])
+spin_builder.add_edge(START, "tick")
+spin_builder.add_conditional_edges("tock", lambda state: "tick", ["tick", END])
+spinner = spin_builder.compile()
+
+carousel_builder = StateGraph(SpinState).add_node("spinner", spinner)
+carousel = carousel_builder.add_edge(START, "spinner").compile()
 spun = trace(carousel, {}, {"recursion_limit": 6})
-print(f"With a limit of 6, the error is {type(spun.error).__name__} and the output is {spun.output}")
+print("error:", type(spun.error).__name__, "| output:", spun.output)
 xray(carousel, run=spun)
 
 # %% [markdown]
-# The child obeys. But the default allows some ten thousand steps, any of which may be a model call that you pay
-# for, and reaching the limit is a crash with no result. A low limit is the way to *investigate* a runaway.
-# **Always pass one** while you work on the next report, above all with a real model.
+# A low limit is a good way to *investigate* an endless loop, but it is not a repair. **Always pass one** while you
+# work on the next report, especially with a real model.
 
 # %% [markdown] task="never-stops"
 # ### Exercise: never-stops
 # *Medium · 4 points*
 #
-# > Sourdough takes a second. Then I asked about black holes, and it was still thinking when I came back from
-# > lunch. Accounts would like a word about five thousand model calls.
+# > A question about sourdough takes a second. Then I asked about black holes, and an hour later it was still
+# > running. We were charged for five thousand model calls.
 #
 # Reproduce it with `trace(oracle, {"question": "black holes"}, {"recursion_limit": 8})`, and repair it.
 #
-# - The subgraph in the node `hunt` searches for the question. After a miss, it searches for the model's rewording.
-# - It stops at the first search that finds something, or after **three searches** in all. The model is called only
-#   if another search will follow.
-# - Giving up is a normal end: the subgraph finishes without an error, also when it runs alone on a `question`, and
-#   the `answer` is `"Nothing found."`
-# - Every question starts afresh, with all three searches, even if it is passed in with the rest of an earlier result.
+# - The subgraph in the node `hunt` searches for the question. If it finds nothing, the model rewords the question,
+#   and the subgraph searches for that.
+# - It stops at the first search that finds something, or after **three searches** in total. The model is called
+#   only if another search will follow.
+# - Finding nothing is a normal end. The subgraph finishes without an error, also when it runs alone on a
+#   `question`. The parent's `answer` is then `"Nothing found."`
+# - Every question gets its own three searches, even if it is passed in with the other keys of an earlier result.
 
 
 # %% answer="never-stops"
@@ -569,12 +661,13 @@ class HuntState(TypedDict):
     question: str
     query: str
     hits: list[str]
-    searches: int  # private, so it starts afresh on each call
+    searches: int  # private, so each call starts without it
 
 
 def try_search(state):
     documents = search_library(state.get("query", state["question"]))
-    return {"hits": [document.text for document in documents], "searches": state.get("searches", 0) + 1}
+    hits = [document.text for document in documents]
+    return {"hits": hits, "searches": state.get("searches", 0) + 1}
 
 
 def after_search(state):
@@ -611,27 +704,28 @@ oracle = oracle_builder.add_edge(START, "hunt").compile()
 check("never-stops", oracle, points=4)
 
 # %% [markdown]
-# ## Only sometimes
+# ## A fault that appears only sometimes
 #
-# A trace or an audit knows only the path that its input took. When a fault comes and goes, draw a run that works
-# and look at what is dimmed: that is the code about which you have learnt nothing. Then find an input that goes
-# there.
+# A trace shows only the path that its input took, and an audit can miss a fault on another path. So draw a run
+# that works, and look at the dimmed nodes. They did not run, so you know nothing about them yet. Then find an input
+# that reaches them.
 
 # %% [markdown] task="hidden-key"
 # ### Exercise: hidden-key
 # *Medium · 4 points*
 #
-# > About one enquiry in twenty ends in "Internal error". It is not the person on duty: it happens to all of us.
-# > Whenever I try it myself, with `{"question": "sourdough", "librarian": "Imani"}`, it works.
+# > About one question in twenty ends in "Internal error". It happens to all of our librarians. When I try it
+# > myself, with `{"question": "sourdough", "librarian": "Imani"}`, it always works.
 #
-# Draw that run with `xray`. Then find an input that makes `front_desk` fail, and repair both graphs. Keep the
+# Draw that run of `front_desk` with `xray`. Then find an input that makes it fail, and repair both graphs. Keep the
 # subgraph in the node `enquire`, its three steps, and the names of all keys. You may add steps.
 #
-# - The `reply` is the text of the first document found, or else reads like `"Nothing on owls. Ask Imani."`, with
-#   the name of the `librarian`.
-# - The subgraph's input schema lists just the keys that it needs from a caller.
-# - The next caller to leave one out must learn of it at once. Run alone without such a key, the subgraph raises
-#   an error that names it, **whatever the topic**. No default stands in for a missing name, in either graph.
+# - The `reply` is the text of the first document found. If there is none, it has the form
+#   `"Nothing on owls. Ask Imani."`, with the name of the `librarian`.
+# - The subgraph's input schema lists exactly the keys that it needs from a caller.
+# - A caller that forgets one of those keys must find out at once. If the subgraph runs alone without such a key, it
+#   raises an error that names the key, **for every topic**.
+# - Neither graph uses a default for a missing name.
 
 
 # %% answer="hidden-key"
@@ -664,7 +758,7 @@ class EnquiryState(EnquiryInput):
 
 
 def consult(state):
-    if "contact" not in state:  # a TypedDict declares a key, but does not insist on it
+    if "contact" not in state:  # a TypedDict declares a key, but does not check it
         raise ValueError("enquirer needs a contact")
     return {"texts": [document.text for document in search_library(state["topic"])]}
 
@@ -691,7 +785,8 @@ def after_consult(state):
 
 enquiry_builder = StateGraph(EnquiryState, input_schema=EnquiryInput)
 enquiry_builder.add_node(consult).add_node(quote).add_node(refer).add_edge(START, "consult")
-enquirer = enquiry_builder.add_conditional_edges("consult", after_consult, ["quote", "refer"]).compile()
+enquiry_builder.add_conditional_edges("consult", after_consult, ["quote", "refer"])
+enquirer = enquiry_builder.compile()
 
 
 class FrontDeskState(TypedDict):
@@ -706,11 +801,13 @@ front_desk = StateGraph(FrontDeskState).add_node(enquire).add_edge(START, "enqui
 check("hidden-key", front_desk, points=4)
 
 # %% [markdown]
-# ## Right alone, wrong together
+# ## A child that works only alone
 #
-# Long conversations are dear, so the assistant has a `compactor`. Given more than six messages, it replaces all
-# but the last three with a summary. To delete a message, a node returns a `RemoveMessage` with that message's id,
-# or with `REMOVE_ALL_MESSAGES` to delete everything so far. The reducer `add_messages` carries out the order.
+# A long conversation is expensive, because the model is sent all of it on every call. So the assistant has a
+# `compactor`. Given more than six messages, it replaces all but the last three with a summary.
+#
+# To delete a message, a node returns a `RemoveMessage` with that message's id. The special id `REMOVE_ALL_MESSAGES`
+# deletes every message before it. The deleting is done by `add_messages`, the reducer of `messages`.
 
 
 # %%
@@ -725,16 +822,22 @@ def summarise_old(state):
 
 def replace_old(state):
     summary = AIMessage(f"Earlier: {state['summary']}")
-    return {"messages": [RemoveMessage(id=REMOVE_ALL_MESSAGES), summary, *state["messages"][-3:]]}
+    latest = state["messages"][-3:]
+    return {"messages": [RemoveMessage(id=REMOVE_ALL_MESSAGES), summary, *latest]}
 
 
 def if_long(state):
     return "summarise_old" if len(state["messages"]) > 6 else END
 
 
-compact_builder = StateGraph(CompactState, input_schema=MessagesState, output_schema=MessagesState)
+compact_builder = StateGraph(
+    CompactState,
+    input_schema=MessagesState,
+    output_schema=MessagesState,
+)
 compact_builder.add_sequence([summarise_old, replace_old])
-compactor = compact_builder.add_conditional_edges(START, if_long, ["summarise_old", END]).compile()
+compact_builder.add_conditional_edges(START, if_long, ["summarise_old", END])
+compactor = compact_builder.compile()
 
 CHAT = [
     SystemMessage("House rules: be brief, and never guess."),
@@ -747,6 +850,9 @@ CHAT = [
     HumanMessage("How do I feed a sourdough starter?"),
 ]
 
+# %% [markdown]
+# Alone, it works. The eight messages of `CHAT` become four:
+
 # %% tags=["display-only"]
 for message in compactor.invoke({"messages": CHAT})["messages"]:
     print(f"{message.type:6} {message.text[:70]}")
@@ -755,17 +861,17 @@ for message in compactor.invoke({"messages": CHAT})["messages"]:
 # ### Exercise: undead-messages
 # *Hard · 5 points*
 #
-# > Compaction was meant to cut our bill, and the bill has gone up. Long chats still overflow the model's context,
-# > and now it sometimes answers a summary and not my question.
+# > The compactor should have lowered our costs, but they have gone up. Long chats are still too long for the
+# > model. And now it sometimes answers a summary instead of my question.
 #
-# Reproduce it with `trace(chatbot, {"messages": CHAT})`, and repair `chatbot`. It keeps its nodes `compact`, which
-# runs `compactor` as it is, and `respond`.
+# Reproduce it with `trace(chatbot, {"messages": CHAT}).play()`, and repair `chatbot`. Keep its two nodes: `compact`,
+# which runs `compactor` unchanged, and `respond`.
 #
 # - After a long chat, the result's `messages` are the summary, the last three messages and the reply, in that
-#   order. The model that replies is sent all of those but the reply.
-# - A short chat only gains the reply.
-# - Some chats open with a `SystemMessage` of house rules. Today it always stays in first place, and it still must.
-#   A system message further on is a message like any other.
+#   order. `respond` sends the model all of those except the reply.
+# - A short chat stays as it is, with the reply added.
+# - Some chats begin with a `SystemMessage` of house rules, which are instructions for the model. Today that message
+#   always stays first. It must still do so after your repair.
 
 
 # %% answer="undead-messages"
@@ -792,22 +898,27 @@ check("undead-messages", chatbot, points=5)
 # %% [markdown]
 # ## Recap
 #
-# Reproduce the report, run the child alone, follow the value, repair the first thing that is wrong, and rebuild
-# the graphs above it. Then look again, since one fault can hide another.
+# 1. Reproduce the report.
+# 2. Run the child alone.
+# 3. Follow the value, and repair the first thing that is wrong.
+# 4. Build the graphs above it again.
+# 5. Test again, because one fault can hide another.
 #
-# | Symptom | Suspect | The cover-up to avoid |
+# | Symptom | Likely cause | What only hides it |
 # |---|---|---|
 # | the child acts as if it got nothing | the two sides name a key differently | doing its work in the parent |
-# | its result vanishes | a graph on the way up lacks the key | working it out a second time |
-# | `TypeError` from `add_node` | a builder in place of a compiled graph | compiling it for one caller only |
-# | a plain box in the diagram | no `xray=True`, or a child that LangGraph cannot find | flattening the child |
-# | a run that does not end | a loop with no cap of its own | catching `GraphRecursionError` |
-# | a `KeyError` now and then | a rare branch needs an undeclared input | `.get` with a default |
-# | deleted messages come back | the child returns what is left, and the parent merges it | trimming only the prompt |
+# | the child's result is missing | a graph above it lacks the key | computing the result a second time |
+# | `TypeError` from `add_node` | a builder instead of a compiled graph | compiling it for one caller only |
+# | a plain box in the diagram | no `xray=True`, or a child that LangGraph cannot find | moving its steps into the parent |
+# | a run that does not end | a loop with no limit of its own | catching `GraphRecursionError` |
+# | an occasional `KeyError` | a rare branch needs an undeclared input | `.get` with a default |
+# | deleted messages come back | the child returns what is left, and the parent merges it | shortening only the prompt |
 #
-# The course's `docs/reference.md` has a longer table to keep beside you.
+# The course's `docs/reference.md` has a longer table.
 #
 # **Further reading:** [GRAPH_RECURSION_LIMIT](https://docs.langchain.com/oss/python/langgraph/errors/GRAPH_RECURSION_LIMIT)
 # and [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs), in LangGraph's docs.
+#
+# **Practice:** run `practice("keys")`, `practice("loops")` or `practice("removals")` in the [practice notebook](practice.ipynb) for a new problem each time.
 #
 # **Next:** [11 · Capstone](11_capstone.ipynb), where you build the whole research agent from a specification.

@@ -24,12 +24,12 @@ hidden_key = Exercise(
     hints=[
         "Draw the run that works. Which step is dimmed, and what kind of question leads there? Audit that one.",
         "`refer` reads a key that no step writes. The wrapper has to pass it, and the input schema has to let it in.",
-        "Add `contact` to `EnquiryInput`, and pass the `librarian` as `contact`. A `TypedDict` insists on nothing, "
+        "Add `contact` to `EnquiryInput`, and pass the `librarian` as `contact`. A `TypedDict` checks nothing, "
         "so have `consult` raise if `'contact' not in state`.",
     ],
-    why="`contact` was an input in all but name: only the rare branch read it, and the schema kept it out. A `.get` "
-    "would have swapped the crash for a reply that names nobody. Now the schema declares the key, the wrapper "
-    "supplies it, and the first step refuses a call without it, so a forgetful caller fails on its first test.",
+    why="`contact` was an undeclared input: only the rare branch read it, and the schema dropped it. A `.get` "
+    "would have replaced the crash with a reply that names nobody. Now the schema declares the key, the wrapper "
+    "supplies it, and the first step refuses a call without it, so a caller that forgets it fails on its first test.",
 )
 FACTS = ["Dense ice absorbs red light.", "Firn is old snow.", "Calving is loud."]
 NEEDED = {"topic": "glaciers", "contact": "Oskar"}
@@ -76,7 +76,7 @@ def name_arrives(referred: Run) -> None:
         ),
         Cause(
             "silent-default",
-            "a `.get` or a default has silenced the error, and the name is still lost",
+            "a `.get` or a default hides the error, and the name is still lost",
             when=not referred.error and "contact" not in child.went_in,
         ),
         "the wrapper should pass the parent's `librarian` under the child's name",
@@ -97,7 +97,7 @@ def declares_its_needs(referred: Run) -> None:
     """The subgraph's input schema lists just what it needs."""
     wide = Cause(
         "too-wide",
-        "a caller cannot tell needs from working keys unless an `input_schema` lists the needs alone",
+        "give the subgraph an `input_schema` that lists only the keys that a caller must pass",
     )
     look_at("the subgraph's input schema").expect_that(
         "its keys", set(referred.child("enquire").interface.inputs), set(NEEDED), wide
@@ -110,7 +110,9 @@ def fails_loudly(front_desk: Graph, referred: Run, omission: Omission) -> None:
     key, scene = omission.key, Scene(search=documents(*omission.found))
     if key == "librarian":
         run = scene.run(front_desk, {"question": "glaciers"}, may_fail=True)
-        run.expect_error("the parent makes up a name, or passes `None`; read `librarian` with brackets")
+        run.expect_error(
+            "the parent invents a name, or passes `None`; read `state['librarian']`, without `.get`"
+        )
         return
     given = {name: value for name, value in NEEDED.items() if name != key}
     run = scene.run(
@@ -121,4 +123,4 @@ def fails_loudly(front_desk: Graph, referred: Run, omission: Omission) -> None:
         "only the rare branch misses the key; test for it in the first step",
         when=bool(omission.found),
     )
-    run.expect_error(late, "a `.get` or a default stands in for the key, so nobody finds out", naming=key)
+    run.expect_error(late, "a `.get` or a default replaces the missing key, so there is no error", naming=key)

@@ -15,10 +15,10 @@ never_stops = Exercise(
         "Draw the run, and see which steps repeat. What has to be true for the loop to end? Can it stay false?",
         "The loop needs a second way out, from a count in the child's own state. A router cannot write to the "
         "state, so a node must do the counting.",
-        "Add `searches` to `HuntState` only. Raise it by one in `try_search`, and end in `after_search` at 3.",
+        "Add `searches` to `HuntState` only. Increase it by one in `try_search`, and end in `after_search` at 3.",
     ],
-    why="The loop's only exit was success, which no rewording can bring about for a topic that the library lacks. A "
-    "count gives it an exit that is sure to come. It is private to the child, so each question starts from nought "
+    why="The loop's only exit was success, and that never comes for a topic that the library lacks. A "
+    "count gives it an exit that it always reaches. It is private to the child, so each question starts from zero "
     "and every caller is protected. The recursion limit belongs to the caller, and ends a run with an error.",
 )
 QUESTION = "Why do glaciers look blue?"
@@ -102,18 +102,20 @@ def gives_up_after_three(oracle: Graph, hopeless: Run, rewording: str) -> None:
     alone = _ask(
         hopeless.child("hunt").graph, {"question": QUESTION}, ran=f"the subgraph alone, on `{QUESTION}`"
     )
-    outside = Cause("cap-outside", "the count should be the subgraph's own, and start anew each time")
+    outside = Cause("cap-outside", "the count should be the subgraph's own, and start from zero each time")
     alone.finished(outside).expect_searches(CAP, outside)
 
 
 @never_stops.criterion(given=range(1, CAP + 1))
 def keeps_a_find(oracle: Graph, hit: int) -> None:
-    """It stops at the first find, and a find on the last search counts."""
+    """It stops at the first search that finds something, even if that is the third."""
     run = _ask(oracle, {"question": QUESTION}, hit)
     _expect_hunt(
         run,
         hit,
-        Cause("does-not-stop", "a find should end the loop") if len(run.searches) > hit else WRONG_CAP,
+        Cause("does-not-stop", "a search that finds something should end the loop")
+        if len(run.searches) > hit
+        else WRONG_CAP,
     )
     run.expect("answer", FOUND[0].text, "what the last search found should reach `pronounce` in `hits`")
 
@@ -126,7 +128,7 @@ def starts_afresh(oracle: Graph, hopeless: Run, sequel: Sequel) -> None:
     run = _ask(oracle, {**earlier, "question": sequel.question}).finished()
     stale = Cause(
         "carried-over",
-        "the count or the `hits` of the last question are still in force; each should start anew",
+        "the count or the `hits` of the last question are still in the state; each question should start without them",
     )
     run.expect_searches(CAP, stale).require(
         sequel.question in run.searches[0],

@@ -19,9 +19,9 @@ not_compiled = Exercise(
         "that the builder has at that moment.",
         "In `build_writer`, add `sign_note` and its edge first, and end with `return builder.compile()`.",
     ],
-    why="`build_writer` threw away the compiled graph and returned the builder, which `add_node` refuses. Keeping "
+    why="`build_writer` discarded the compiled graph and returned the builder, which `add_node` refuses. Keeping "
     "that early result would have started the service with unsigned notes, since later changes to a builder do not "
-    "reach a graph that is already compiled. Repairing the factory also serves its other callers.",
+    "reach a graph that is already compiled. Repairing `build_writer` also helps its other callers.",
 )
 FACTS = ["Dense ice absorbs red light.", "Firn is old snow.", "Calving is loud."]
 FINDS = lists_of(FACTS, most=2)
@@ -61,7 +61,7 @@ def starts(build_service: Factory, build_writer: Factory) -> None:
 
 @not_compiled.criterion(given=FINDS)
 def signs(build_service: Factory, found: list[str]) -> None:
-    """The note is worded and signed inside `write`."""
+    """The note is written and signed inside `write`."""
     run = _run(build_service, {"topic": "Sea ice"}, found)
     run.require(
         "sign_note" in (steps := [step.name for step in run.child("write").steps]),

@@ -9,12 +9,14 @@ nothing_arrives = Exercise(
     "nothing-arrives",
     takes={"briefer": Graph},
     hints=[
-        "Is the library down? Look at what `find_sources` wrote, and then at the row where the child is entered.",
+        "Does the library find anything? Look at what `find_sources` wrote, and then at the row "
+        "where the child is entered.",
         "List the keys that the steps of `condenser` read. Which of the parent's keys mean the same? There are two.",
         "Wrap `condenser`: pass `sources` as `passages` and `how_many` as `limit`, and return its `digest`.",
     ],
     why="The library was fine. `sources` and `how_many` were dropped on the way in, since the child calls them "
-    "`passages` and `limit`. Neither loss raised: a list with a reducer starts empty, and `limit` has a default. "
+    "`passages` and `limit`. Neither loss raised an error: a list with a reducer starts empty, and "
+    "`limit` has a default. "
     "Other people rely on both sets of names, so a wrapper translates between them.",
 )
 TITLES = ["Why ice is blue", "How firn forms", "Calving", "Moraines"]

@@ -13,7 +13,7 @@ nothing_returns = Exercise(
     ],
     why="The checker did its job, and `review` dropped the result because its state had no `doubts`. `press` would "
     "have dropped it next. A key needs a place in every state on its way up, even where no step uses it. `decide` "
-    "now reads it with brackets, so the next loss is an error and not a publication.",
+    "now reads `state['doubts']` without `.get`, so losing the key again would raise an error.",
 )
 CITED = "Ice absorbs red light [ice-1]."
 DOUBTS = ["Glaciers hum at night.", "Firn tastes of mint."]
@@ -81,19 +81,19 @@ def doubts_reach_decide(doubtful: Run) -> None:
             saw=f"it received only {names(given)}",
         ),
         *LIST_SLIPS,
-        "they should be what `claim_checker` makes of the tidied draft",
+        "they should be what `claim_checker` returns for the tidied draft",
     )
 
 
 @nothing_returns.criterion(given=DRAFTS)
 def holds_the_draft(press: Graph, draft: str) -> None:
-    """A doubtful draft is held, and the result says why."""
+    """A draft with doubts is held, and the result says why."""
     _expect_verdict(Scene().run(press, {"draft": draft}), draft)
 
 
 @nothing_returns.criterion(given=CORRECTIONS)
 def publishes_a_correction(press: Graph, doubtful: Run, draft: str) -> None:
-    """A corrected draft loses its old doubts, and is judged anew."""
+    """A corrected draft loses its old doubts, and is checked again."""
     old = doubtful.value("doubts", list)
     linger = Cause(
         "carried-over",

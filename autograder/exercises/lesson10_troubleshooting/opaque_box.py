@@ -27,7 +27,7 @@ opaque_box = Exercise(
     "opaque-box",
     takes={"newsletter": Graph, "draw": Callable},
     hints=[
-        "The two boxes are shut for different reasons. Repair `draw` first, and see which one opens.",
+        "The two boxes are closed for different reasons. Repair `draw` first, and see which one opens.",
         "`list(newsletter.get_subgraphs())` shows what LangGraph has found. It does not look inside a dict, and it "
         "finds at most one child in a node.",
         "Mount each layout as a node of its own, and choose between them with `add_conditional_edges`. Give it the "
@@ -102,7 +102,8 @@ def _publish(newsletter: Graph, issue: Issue) -> list[Step]:
     run.require(
         not (flat := [step.name for step in steps if len(step.path) == 1]),
         Cause(
-            "flattened", "the box is gone, and so is the module; mount it whole, and LangGraph can open it"
+            "flattened",
+            "the module's steps were moved into the parent; mount the whole module, and LangGraph can open it",
         ),
         expected="each step to run inside its module",
         saw=f"{names(flat)} ran in the parent",
@@ -122,7 +123,7 @@ def drawing(newsletter: Graph) -> Drawing:
     run = Scene().call(lambda: newsletter.get_graph(xray=True), may_fail=True, ran=LOOKED)
     clash = Cause(
         "parallel-write",
-        "LangGraph follows every edge to draw a graph, and two of them lead to clashing writes",
+        "LangGraph follows every edge to draw a graph, and two of them lead to parallel writes to one key",
     )
     drawn: Drawing = run.finished(clash).output
     return drawn

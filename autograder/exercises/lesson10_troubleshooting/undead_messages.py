@@ -23,17 +23,18 @@ undead_messages = Exercise(
     takes={"chatbot": Graph},
     hints=[
         "Count the messages that go into the child, that come out of it, and that the parent has afterwards.",
-        "The child's own reducer uses up the `RemoveMessage`. The parent gets only the survivors, and merges them "
-        "by id. It needs an order of its own. Once removal works, see what becomes of the house rules.",
-        "In a wrapper, set an opening `SystemMessage` aside and give `compactor` the rest. Return "
+        "The child's own reducer handles the `RemoveMessage`. The parent gets only what is left, and merges them "
+        "by id. It needs a `RemoveMessage` of its own. Once that works, look at the house rules.",
+        "In a wrapper, take off an opening `SystemMessage`, and give `compactor` the rest. Return "
         "`RemoveMessage(id=REMOVE_ALL_MESSAGES)`, then the rules, then the messages that came back.",
     ],
     why="A child returns its state, not its updates, so the removal never left it. To the parent's `add_messages`, "
-    "a shorter list means only that there is less to merge, and the summary, being new, went to the end. The wrapper "
-    "clears the list and writes it again in order. The house rules had survived only thanks to the bug, so it keeps "
+    "a shorter list means only that there is less to merge, and the summary has a new id, so it "
+    "went to the end. The wrapper "
+    "clears the list and writes it again in order. The house rules had stayed only because of the fault, so it keeps "
     "them away from the child.",
 )
-RULES, ASIDE = "Answer in one line.", "The reader is in a hurry."
+RULES = "Answer in one line."
 SUMMARY, REPLY = "They talked about glaciers.", "It absorbs red light."
 LONGEST_KEPT = 6  # as in the lesson's `compactor`
 
@@ -41,7 +42,6 @@ LONGEST_KEPT = 6  # as in the lesson's `compactor`
 class Chat(NamedTuple):
     length: int  # without the rules
     rules: bool = False
-    aside: bool = False  # its second message is a system message
     repeats: bool = False  # the same question and answer, again and again
 
     @property
@@ -51,7 +51,7 @@ class Chat(NamedTuple):
         for n in range(1, self.length + 1):
             kind, word = (AIMessage, "Answer") if (self.length - n) % 2 else (HumanMessage, "Question")
             turns.append(kind(f"{word}." if self.repeats else f"{word} {n}.", id=f"turn-{n}"))
-        return [turns[0], SystemMessage(ASIDE, id="aside"), *turns[2:]] if self.aside else turns
+        return turns
 
     @property
     def compacted(self) -> list[str]:
@@ -62,15 +62,15 @@ class Chat(NamedTuple):
 
 
 # Six messages after the rules are left out: the task does not say whether the rules make that chat a long one.
-LONG = [Chat(7), Chat(8), Chat(9, repeats=True), Chat(9, aside=True), Chat(21)]
-RULED = [Chat(7, rules=True), Chat(10, rules=True), Chat(9, rules=True, aside=True)]
+# Nor does it say what becomes of a system message that is not the first.
+LONG = [Chat(7), Chat(8), Chat(9, repeats=True), Chat(21)]
+RULED = [Chat(7, rules=True), Chat(10, rules=True)]
 SHORT = [
     Chat(1),
     Chat(1, rules=True),
     Chat(5, rules=True),
     Chat(6),
     Chat(5, repeats=True),
-    Chat(4, aside=True),
 ]
 
 
@@ -79,7 +79,7 @@ def _talk(chatbot: Graph, chat: Chat) -> Run:
     ran = (
         f"your graph on a chat of {counted(chat.length, 'message')}" + ", after the house rules" * chat.rules
     )
-    ran += ", of which the second is a system message" * chat.aside + " that repeat each other" * chat.repeats
+    ran += " that repeat each other" * chat.repeats
     return Scene(lambda request: REPLY, replies={"compact": lambda request: SUMMARY}).run(
         chatbot, {"messages": messages}, ran=ran
     )
@@ -166,11 +166,11 @@ def summary_comes_first(chatbot: Graph, chat: Chat) -> None:
 
 @undead_messages.criterion(given=RULED)
 def rules_stay(chatbot: Graph, chat: Chat) -> None:
-    """House rules stay in first place, and a later system message is no rule."""
+    """House rules stay in first place."""
     _expect_chat(chatbot, chat)
 
 
 @undead_messages.criterion(given=SHORT)
 def short_chats_are_kept(chatbot: Graph, chat: Chat) -> None:
-    """A short chat only gains the reply."""
+    """A short chat stays as it is, with the reply added."""
     _expect_chat(chatbot, chat)

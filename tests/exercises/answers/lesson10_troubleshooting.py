@@ -384,6 +384,12 @@ ANSWERS = {
             "rules put back afterwards": edit(
                 "messages[len(rules) :]", "messages", "*kept", "*(m for m in kept if m not in rules)"
             ),
+            "every system message is a rule": edit(
+                RULES,
+                '[m for m in messages if m.type == "system"]',
+                "messages[len(rules) :]",
+                "[m for m in messages if m not in rules]",
+            ),
         },
         wrong={
             "only wrapped": ("still-there", edit(CLEAR, "*kept")),
@@ -408,15 +414,6 @@ ANSWERS = {
                 edit('compactor.invoke({"messages": messages[len(rules) :]})["messages"]', "messages[-3:]"),
             ),
             "cut before compacting": ("not-sent", edit("messages[len(rules) :]", "messages[-7:]")),
-            "every system message is a rule": (
-                "still-there",
-                edit(
-                    RULES,
-                    '[m for m in messages if m.type == "system"]',
-                    "messages[len(rules) :]",
-                    "[m for m in messages if m not in rules]",
-                ),
-            ),
             "equal texts merged": ("repeats-dropped", edit("*kept", "*{m.text: m for m in kept}.values()")),
             "the rules as text": ("rules-lost", edit("*rules,", "*(m.text for m in rules),")),
         },
