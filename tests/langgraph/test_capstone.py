@@ -1,12 +1,15 @@
 """What lesson 11 says of its agent, and of the marks that a partial one earns."""
 
+import re
+
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END
 from langgraph.types import Command
 
 from autograder import check, hint, solution
 from autograder.errors import CourseError
-from tests.exercises.answers.lesson11_capstone import NO_APPROVAL, NO_LOOP, edit
+from tests.exercises.answers.lesson11_capstone import NO_APPROVAL, NO_LOOP, TRUSTING, edit
 from tests.exercises.workbench import lesson
 
 ONLY_RESEARCH = edit(
@@ -19,12 +22,39 @@ ONLY_RESEARCH = edit(
 
 @pytest.mark.parametrize(
     ("answer", "points"),
-    [(ONLY_RESEARCH, 3), (NO_LOOP, 13), (NO_APPROVAL, 13), (edit("if marker[1] in sources", "if True"), 13)],
+    [(ONLY_RESEARCH, 3), (NO_LOOP, 13), (NO_APPROVAL, 13), (TRUSTING, 13)],
 )
 def test_a_missing_capability_costs_only_its_own_points(answer, points):
     course = lesson("capstone")
     result = course.attempt("research-agent", answer(course.solution("research-agent")))
     assert result.verdict.points == points, str(result)
+
+
+LATER = [  # what milestones 2 to 5 add to the graph
+    'builder.add_node("research", research)'
+    '.add_conditional_edges("planning", research_the_plan, ["research"])',
+    'builder.add_node("analysis", analysis).add_edge("research", "analysis")',
+    'builder.add_node(count_round).add_edge("analysis", "count_round")'
+    '.add_conditional_edges("count_round", after_round, {"research": "research", "approve": NEXT, END: END})',
+    'builder.add_node(approve).add_node(write).add_conditional_edges("approve", after_approval, ["write", END])',
+]
+
+
+@pytest.mark.parametrize("milestone", range(1, 7))
+def test_each_milestone_earns_what_the_task_says(milestone):
+    course = lesson("capstone")
+    row = re.search(rf"^# \| {milestone} \|.* (\d+) \|$", course.path.read_text(encoding="utf-8"), re.M)
+    lines = [
+        "def build_agent(planner, checkpointer):",
+        f"NEXT = {'approve' if milestone >= 5 else END!r}",
+        'builder = StateGraph(AgentState).add_node("planning", planner).add_edge(START, "planning")',
+        *LATER[: milestone - 1],
+        "return builder.compile(checkpointer=checkpointer)",
+    ]
+    nodes = course.solution("research-agent")
+    answer = (nodes if milestone == 6 else TRUSTING(nodes)) + "\n" + "\n    ".join(lines)
+    result = course.attempt("research-agent", answer)
+    assert result.verdict.points == int(row[1]), str(result)
 
 
 def test_the_two_parts_work_together_and_the_planners_approval_stays_inside():

@@ -74,8 +74,8 @@ HARD = Case(
     reply="Fog is rare [fog-1][cost-1].\nSo is noise [noise-1][cost-10], says wind-1.",
 )
 REFUSED = Case([Round(PLAN, 0.2), Round(["wind", "ice"], 0.9), Round(["fog"], 0.9)], approve=False)
-WIDE = Case(
-    [Round([" Safety? ", "rock", "cost", "cost", "birds"], 0.5), Round(["cost", "wind", "ice", "fog"], 1)],
+WIDE = Case(  # no round lists a query twice: the task lets an agent search for it once or twice
+    [Round([" Safety? ", "rock", "cost", "birds"], 0.5), Round(["cost", "wind", "ice", "fog"], 1)],
     reply="The rock holds [atlas-12], or so they say [rock-21] [las-1].",
 )
 STUCK = Case([Round(["cost"], 0.1)], reply="Nobody knows, not even cost-1.")

@@ -16,9 +16,9 @@ planner = Exercise(
         "Count in `plan`. After `evaluate`, go to `END` if the plan is approved or the count is 3, else to `plan`. "
         "Build with `input_schema=PlannerInput, output_schema=PlannerOutput`.",
     ],
-    why="The count, the verdict and the feedback belong to the loop, so the output schema keeps them inside and any "
-    "planner with this interface can take its place. A model remembers nothing, so a re-plan is only better if it is "
-    "sent what was rejected and why. The fallback means that a caller's `Send` never gets an empty list.",
+    why="The count, the approval and the feedback belong to the loop, so the output schema keeps them inside and any "
+    "planner with this interface can take its place. A model remembers nothing, so it can improve a plan only if it is "
+    "sent what was rejected and why. An empty plan becomes the question, so a caller always has a query.",
 )
 QUESTION = "Could airships carry freight?"
 CAP = 3
@@ -49,8 +49,8 @@ class Session(NamedTuple):
 CONTENT = Session(["ab"], 1)
 REJECTED = [Session(["ba", "dcba"], 2), Session(["dcba", "", "a"], 3), Session(["ba"], 0)]
 NEVER = [Session(["ba"], 0), Session(["a", "cba", "b"], 3), Session(["a"], 0, silent=True)]
-SIZES = [
-    *(Session([letters], 1) for letters in ("", "a", "cab", "aaba", "fedcba")),
+SIZES = [  # none has a repeat, which the task lets a planner keep or drop
+    *(Session([letters], 1) for letters in ("", "a", "cab", "fedcba")),
     Session(["a", ""], 2),
     Session(["a", "dcba"], 2),
     Session(["dcba"], 0),
@@ -143,7 +143,7 @@ def three_plans(planned: Run, session: Session) -> None:
     """There are three plans at most, and the third is the result."""
     by_feedback = Cause(
         "wrong-route",
-        "go by the review's `approved`, whatever its feedback",
+        "route on the review's `approved`, whatever its feedback",
         when=session.silent and len(_plans(planned)) == 1,
     )
     _expect_plans(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import MERGED, Calls, Cause, Exercise, Run, show
+from autograder.checks import Calls, Cause, Exercise, Run, show
 from autograder.exercises.lesson11_capstone import cases
 from autograder.exercises.lesson11_capstone.cases import (
     BARREN,
@@ -29,16 +29,17 @@ research_agent = Exercise(
     "research-agent",
     takes={"build_agent": Callable},
     hints=[
-        "Start with planning, `research` and nothing else, and run the check. Lesson 04 has `Send` and a quality "
+        "Follow the milestones, and read only the check's first failure. Lesson 04 has `Send` and a quality "
         "loop, lesson 03 the input and output schemas, and lesson 08 the pause.",
         "Keep the sources as a dict from id to `str(document)`, with the reducer `operator.or_` in the parent: "
         "workers can write it together, and repeats merge. Let `research` return only that key, and `analysis` "
         "only the assessment's three.",
         "One router, after the analysis, returns a list of `Send`s, the approval node or `END`. The parent counts "
-        "the rounds. Give `interrupt` a node to itself. For the markers, try `re.findall(r'\\[([\\w-]+)\\]', reply)`.",
+        "the rounds. Give `interrupt` a node to itself. `list(dict.fromkeys(ids))` drops repeats and keeps the order.",
     ],
-    why="Each module returns only its result, so nothing collides or echoes, and a dict keyed by id makes a repeated "
-    "document harmless. The parent owns the loop, so it keeps the count. `approve` does nothing but pause, so running "
+    why="Each module returns only its result, so no write conflicts or is repeated, and a dict "
+    "keyed by id makes a repeated "
+    "document harmless. The loop is in the parent, so it keeps the count. `approve` does nothing but pause, so running "
     "it again on resume costs nothing. The model writes the answer, but code decides what counts as a citation.",
 )
 CASES = [EASY, HARD, REFUSED, WIDE, STUCK, LATE, DRIED_UP, BARREN, CONFIDENT, HOPELESS]
@@ -95,7 +96,6 @@ def parallel_research(inquiry: Inquiry, case: Case) -> None:
             "the first searches",
             sorted(run.searches[:before]),
             sorted(plan),
-            MERGED.because("a sub-question that is listed twice gets two workers"),
             Cause(
                 "wrong-searches",
                 "every sub-question needs a worker, which passes it, unchanged, to `search_library`",
@@ -137,7 +137,8 @@ def analysis(inquiry: Inquiry) -> None:
         run.require(
             times < 2,
             Cause(
-                "doubled", "several searches found it, or a child echoes the list; merge the sources by id"
+                "doubled",
+                "several searches found it, or a child returns the list that it was given; merge the sources by id",
             ),
             expected="each document once",
             saw=f"`{cases.COMMON.id}` is in one prompt {times} times",
@@ -162,7 +163,7 @@ def _expect_rounds(inquiry: Inquiry, case: Case) -> None:
             ),
             Cause(
                 "wrong-threshold",
-                "0.7 is good enough, and any lower score goes round again; do not round it",
+                "0.7 is good enough, and any lower score starts another round; do not round it",
                 when=last.score >= (cases.GOOD_ENOUGH if rounds > wanted else 0.5),
             ),
             Cause(
@@ -207,7 +208,9 @@ def quality_loop(goes_round: None, inquiry: Inquiry, case: Case) -> None:
 def approval(inquiry: Inquiry, case: Case) -> None:
     """Approval: it pauses once with the latest summary, and writes only if it is resumed with `True`."""
     with inquiry.research() as run:
-        likely = "every way out of the loop that has sources, from any round, must reach a node that calls `interrupt`"
+        likely = (
+            "when research ends with sources, in any round, the run must reach a node that calls `interrupt`"
+        )
         likely += "; an empty list of `Send`s ends the run" * (case.researched[-1] == case.rounds[-1])
         run.require(
             run.pauses,
@@ -302,7 +305,7 @@ def cites_only_the_search(inquiry: Inquiry, case: Case) -> None:
             "invented-citation",
             "compare each marker in the reply, whole, with the ids that this run's searches returned",
         ),
-        expected=f"no {show(invented)} from the reply {show(case.reply)}, since the model made it up",
+        expected=f"no {show(invented)} from the reply {show(case.reply)}, since the model invented it",
         saw=f"`answer` is {show(answer)}, and `citations` {show(citations)}",
     )
     run.expect_that(

@@ -2,8 +2,9 @@ from tests.exercises.answers import Answers, edit
 
 STOP = 'state["approved"] or state["plans"] >= 3'
 PAUSE = """interrupt(f"{state['summary']}\\nWrite the answer?")"""
-CITED = 're.findall(r"\\[([\\w-]+)\\]", answer)'
+CITED = "re.findall(MARKER, answer)"
 NO_APPROVAL = edit(PAUSE, "True")
+TRUSTING = edit("if cited not in sources", "if False")
 NO_LOOP = edit('state["score"] < 0.7', "False")
 LISTED = (
     "Annotated[dict[str, str], operator.or_]",
@@ -30,6 +31,7 @@ ANSWERS = {
                 "planner_builder.add_node(plan).add_node(evaluate)\n"
                 'planner_builder.add_conditional_edges("plan", lambda s: END if s["plans"] == 3 else "evaluate")',
             ),
+            "repeats dropped": edit("proposed[:3]", "list(dict.fromkeys(proposed))[:3]"),
         },
         wrong={
             "no cap": ("runaway", edit(STOP, 'state["approved"]')),
@@ -43,8 +45,7 @@ ANSWERS = {
             ),
             "uncut": ("wrong-plan", edit("[:3]", "")),
             "no fallback": ("wrong-plan", edit(' or [state["question"]]', "")),
-            "no output schema": ("keys-leak", edit(", output_schema=PlannerOutput", "")),
-            "repeats dropped": ("repeats-dropped", edit("proposed[:3]", "list(dict.fromkeys(proposed))[:3]")),
+            "no output schema": ("keys-leak", edit("output_schema=PlannerOutput,", "")),
             "falls back on the last plan": (
                 "wrong-plan",
                 edit('or [state["question"]]', 'or state.get("sub_questions") or [state["question"]]'),
@@ -80,6 +81,9 @@ ANSWERS = {
                 '{document.id: str(document) for document in search_library(state["query"])}',
                 'Overwrite({d.id: str(d) for d in search_library(state["query"])})',
             ),
+            "a repeated sub-question": edit(
+                'in state["sub_questions"]', 'in dict.fromkeys(state["sub_questions"])'
+            ),
         },
         wrong={
             "its own planner": ("argument-ignored", edit('"planning", planner', '"planning", quick_planner')),
@@ -110,10 +114,17 @@ ANSWERS = {
             ),
             "no means yes": ("refusal-ignored", edit('if state["approved"]', "if True")),
             "no saver": ("saver-unused", edit("checkpointer=checkpointer", "")),
-            "trusts the model": ("invented-citation", edit("if marker[1] in sources", "if True")),
+            "trusts the model": ("invented-citation", TRUSTING),
             "removes a marker only once": (
                 "invented-citation",
-                edit('else "", reply)', 'else "", reply, count=2)'),
+                edit(
+                    "in re.findall(MARKER, reply)",
+                    "in set(re.findall(MARKER, reply))",
+                    ']", "")',
+                    ']", "", 1)',
+                    '.replace(f" [{cited}]", "", 1)',
+                    "",
+                ),
             ),
             "cites everything": ("wrong-citations", edit(CITED, "sources")),
             "approves nothing": (
@@ -133,11 +144,7 @@ ANSWERS = {
             ),
             "a marker inside an id": (
                 "invented-citation",
-                edit("marker[1] in sources", "marker[1] in str(sources)"),
-            ),
-            "a repeated sub-question": (
-                "repeats-dropped",
-                edit('in state["sub_questions"]', 'in dict.fromkeys(state["sub_questions"])'),
+                edit("not in sources", "not in str(sources)"),
             ),
             "three follow-ups": (
                 "wrong-searches",
