@@ -12,8 +12,9 @@
 # that has a loop, and a graph that calls a model. Allow about 40 minutes.
 #
 # This page is a **notebook**, made of text cells and code cells. Click the code cell below and press
-# **Shift+Enter**. This runs the cell and moves to the next one. Every lesson begins with a set-up cell like
-# this, which imports what the lesson needs. Run each code cell when you reach it.
+# **Shift+Enter**. This runs the cell in a Python process called the **kernel**, and moves to the next cell.
+# Every lesson begins with a set-up cell like this one, which imports what the lesson needs. Run each code cell
+# when you reach it.
 
 # %% role="setup"
 # %load_ext autograder
@@ -225,14 +226,14 @@ counter = count_builder.compile()
 check("two-steps", counter, points=3)
 
 # %% [markdown]
-# `check` runs your graph on its own inputs and looks at what happens, so any code that does the task passes.
+# `check` runs your graph on several new inputs and looks at what happens, so any code that does the task passes.
 # Run it as often as you like.
 #
 # The result is a **card** with a list of tests. You get points for each test that passes. For a test that
 # fails, the card says what it ran, what it expected, what it saw, and the likely cause. Often it also lets you
 # go through that run step by step.
 #
-# If you need help, click it open at the bottom of the card, or make the call in any code cell:
+# There are three kinds of help. Click one at the bottom of the card, or run its call in any code cell:
 #
 # | On the card | In a cell | What you get |
 # |---|---|---|
@@ -486,9 +487,9 @@ for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]
 # OPENAI_API_KEY=your-key
 # ```
 #
-# `chat_model()` now returns that model, and your provider charges you for its calls. Checks still use the fake,
-# and so does everything else if the file has only the key. To go back, write `COURSE_MODEL=fake` and run the
-# set-up cell again. Never put a key in a notebook, because you may share the notebook later.
+# `chat_model()` now returns that model, and your provider charges you for its calls. Checks always use the fake.
+# To go back to the fake in the lessons too, write `COURSE_MODEL=fake`, choose **Kernel › Restart Kernel**, and
+# run the cells again. Never put a key in a notebook, because you may share the notebook later.
 #
 # Your own projects will not have `chat_model()`. Two calls do the same job. `load_dotenv` copies the lines of
 # `.env` into environment variables. `init_chat_model` builds a model from its name, and reads the key from those
@@ -512,8 +513,8 @@ print("The lessons are using", type(model).__name__)
 # %% [markdown]
 # ## Before you leave a lesson
 #
-# Your code runs in a Python process called the **kernel**. The kernel remembers everything that you have run,
-# even code that you later changed or deleted. This can give surprising results.
+# The kernel remembers everything that you have run, even code that you later changed or deleted. This can give
+# surprising results.
 
 # %% [markdown] predict="redefined-node"
 # This cell builds a graph, and then defines the node's function a second time. Which version does the graph run?

@@ -574,7 +574,7 @@ xray(trimmer, run=trim_run)
 # A subgraph also has costs. You maintain a second state, you pass keys in and out, and you have one more level
 # to look through when you debug. Keep a part as ordinary function nodes in these cases:
 #
-# - It is only **one or two steps**. You can already name, test and share a function.
+# - It is only **one or two steps** in a straight line. You can already name, test and share a function.
 # - It has **no loop or branch** between nodes, and no scratch keys. (A branch is a choice made by a router.)
 #   Then it has no edges worth sharing, and nothing to keep private.
 # - It needs **many keys in and many keys out**, such as ten of each. Then it depends too much on the other nodes,
@@ -629,6 +629,9 @@ check("graph-or-function", choices, points=3)
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in
 # LangGraph's docs.
+#
+# **Practice:** after the next lesson, run `practice("keys")` in the [practice notebook](practice.ipynb) for a
+# new problem each time.
 #
 # **Next:** [02 · Your first subgraph](02_first_subgraph.ipynb), where you build a subgraph and put it inside
 # another graph.

@@ -429,8 +429,8 @@ news = news_builder.add_edge(START, "find_fact").compile()
 trace(news, {"topic": "urban heat"})
 
 # %% [markdown]
-# Without `play()`, a trace is a table. A child's steps are indented, and the coloured rows are its boundary.
-# Follow `fact` down the table.
+# Follow `fact` down the table. A child's steps are indented. The rows `in`, `back` and `dropped` show what
+# happened at its boundary.
 #
 # `compile()` does not compare the schemas of a parent and its children. The course's `audit` does. It lists the
 # problems at each boundary, and says how to fix them. (It also mentions a "wrapper node", which you will meet in

@@ -8,7 +8,7 @@ from autograder import audit
 from tests.exercises.workbench import lesson
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def the():
     course = lesson("state_mapping")
     course.restart(course.cells)
@@ -83,3 +83,14 @@ def test_the_audit_finds_the_doubling_and_nothing_in_the_sound_graphs(the):
         (the.logbook, {"topic": "sourdough", "log": ["start"]}),
     ]:
         assert not audit(graph, state)
+
+
+def test_a_graph_drops_unknown_keys_from_its_input_and_from_an_update(the):
+    assert the.painter.invoke({"article": "Ice.", "colour": "blue"}).keys() == {"article", "summary"}
+
+
+def test_the_trace_of_the_logbooks_starter_shows_the_repeated_entry():
+    course = lesson("state_mapping")
+    course.go_to("doubled-list")
+    course.run(course.starter("doubled-list"))
+    assert "['start', 'start'," in str(course.run('trace(logbook, {"topic": "sourdough"})'))

@@ -30,8 +30,10 @@ def research_is_a_subgraph(asked: Run) -> None:
 
 @mount_it.criterion()
 def three_steps(asked: Run) -> None:
-    """The parent runs `plan`, `research`, `synthesize`."""
+    """The parent runs `plan`, `research`, `synthesize`, and each calls the model."""
     asked.expect_steps("plan", "research", "synthesize")
+    for node in asked.steps:
+        asked.model(node)
 
 
 @mount_it.criterion()

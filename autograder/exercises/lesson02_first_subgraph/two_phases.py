@@ -39,15 +39,15 @@ def two_subgraphs(ordinary: Run) -> None:
     ordinary.child("writing")
 
 
-@two_phases.criterion()
-def facts_cross(ordinary: Run) -> None:
+@two_phases.criterion(given=[FACTS[:1], FACTS[1:]])
+def facts_cross(reported: Run, facts: list[str]) -> None:
     """The facts that `research` finds reach `writing`."""
-    research, writing = ordinary.child("research"), ordinary.child("writing")
+    research, writing = reported.child("research"), reported.child("writing")
     likely = "`facts` should hold the `.text` of each document that `search_library(topic)` returns"
     found = research.state.get("facts")
-    ordinary.expect_that("`facts` in `research`", found, FACTS, *LIST_SLIPS, likely, step=research.caller)
-    ordinary.require(
-        FACTS in writing.went_in.values(),
+    reported.expect_that("`facts` in `research`", found, facts, *LIST_SLIPS, likely, step=research.caller)
+    reported.require(
+        facts in writing.went_in.values(),
         Cause(
             "key-dropped", "the parent's state or the writing state has no `facts`, so the key was dropped"
         ),
@@ -74,4 +74,11 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
 @two_phases.criterion()
 def copes_with_no_facts(report_writer: Graph) -> None:
     """With no facts, the report is just the topic."""
-    writes_the_report(reported(report_writer, []), [])
+    run = reported(report_writer, [])
+    run.require(
+        run.searches,
+        Cause("wrong-searches", "`research` should get its facts from `search_library(topic)`"),
+        expected="a search for the topic",
+        saw="the library was not searched",
+    )
+    writes_the_report(run, [])
