@@ -83,9 +83,8 @@ research_module.invoke({"question": "Do naps help?"})["sources"][0]
 # The other two modules follow the same pattern, with one model call each. A class whose body is only `...`
 # inherits its keys and adds none.
 
+
 # %%
-
-
 class Insight(TypedDict):
     insight: str
 
@@ -160,7 +159,7 @@ xray(pipeline)
 # *Medium · 4 points*
 #
 # Analysis and writing are better with two model calls each. Build two compiled modules, `analyst` and `writer`.
-# Each runs its two steps in order, as nodes with the names below. Each step calls the model once and keeps the
+# Each runs its two steps in order, as nodes with the names below. Each step calls the model and keeps the
 # whole text of the reply. You choose the words of the prompts.
 #
 # | Module | Node | Its prompt contains | The reply is |
@@ -659,8 +658,23 @@ shelved.play()
 #
 # ### Waiting for both
 #
-# A node that needs both results must wait for both branches. Give `add_edge` a list of nodes as its start:
-# `builder.add_edge(["find", "count"], "report")` runs `report` once, when `find` and `count` have both finished.
+# A node that needs both results must wait for both branches. For that, give `add_edge` a list of nodes as its
+# start. Here the branches are plain functions, which return only what they write. In the trace, `‖` marks a node
+# that ran in the same step as the node above it.
+
+
+# %% tags=["display-only"]
+def announce(state):
+    print(f"{state['hits']} hits. The first is: {state['title']}")
+
+
+join_builder = StateGraph(ShelfState)
+join_builder.add_node(first_title).add_node(count_hits).add_node(announce)
+join_builder.add_edge(START, "first_title")
+join_builder.add_edge(START, "count_hits")
+join_builder.add_edge(["first_title", "count_hits"], "announce")
+
+trace(join_builder.compile(), {"topic": "sourdough"})
 
 # %% [markdown] task="side-by-side"
 # ### Exercise: side-by-side
@@ -740,7 +754,9 @@ check("side-by-side", debate, points=4)
 #
 # For that, a router returns a list of `Send(node, payload)`. Each `Send` runs the node once, in parallel with the
 # others. The **payload** is a dict, and it is the node's **whole** input: the node does not see the parent's state.
-# Here every run has sources to add, so `sources` needs a reducer.
+#
+# Below, the router `one_each` comes directly after `START`. Every run of `research` has sources to add, so
+# `sources` needs a reducer.
 
 
 # %% tags=["display-only"]

@@ -134,7 +134,7 @@ print("the same object:", first.boundaries[0].graph is second.boundaries[0].grap
 print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 
 # %% [markdown]
-# This rule is only about the state. If a node changes a global variable, every caller sees that change. Lesson 08
+# Keep a module's data in its state. If a node changes a global variable, every caller sees that change. Lesson 08
 # shows how to give a child a memory when you want one.
 
 # %% [markdown] task="two-agents"

@@ -270,8 +270,8 @@ print("wrong key  ", outcome(planner.invoke, {"topic": "bees", "wrods": 20}))
 print("wrong write", outcome(sloppy_planner.invoke, {"topic": "bees"}))
 
 # %% [markdown]
-# For a full check, validate the data yourself, before you call the graph. `model_validate` takes a dict and returns
-# an instance of the model:
+# For a full check, validate the data yourself, before you call the graph. `model_validate` takes a dict, and returns
+# an instance of the model or raises the error. Now the model sees the misspelled key:
 
 # %% tags=["display-only"]
 outcome(StrictState.model_validate, {"topic": "bees", "wrods": 20})

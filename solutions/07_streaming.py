@@ -115,6 +115,9 @@ for chunk in assistant.stream(question, stream_mode="updates", version="v2"):
         print(node, "wrote", list(update))
 
 # %% [markdown]
+# The chunk for `research` also lists `topic`, which no node wrote. As in lesson 03, a mounted child returns every
+# output key that has a value.
+#
 # ## Streaming from inside a child
 #
 # To get the chunks of the children too, pass `subgraphs=True`.
@@ -426,8 +429,8 @@ def on_its_own_thread(state):
 
 
 own_builder = StateGraph(AssistantState).add_node(on_its_own_thread)
-detached = own_builder.add_edge(START, "on_its_own_thread").compile()
-list(detached.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
+own_parent = own_builder.add_edge(START, "on_its_own_thread").compile()
+list(own_parent.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
 
 # %% [markdown]
 # When you call a child, pass no config. LangGraph then passes the right one for you.

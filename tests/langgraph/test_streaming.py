@@ -63,7 +63,7 @@ def test_an_async_node_in_a_child_needs_an_async_run(the):
 def test_custom_events_need_subgraphs_and_an_attached_child(the):
     assert not list(the.listener.stream(the.question, stream_mode="custom"))
     assert [event for _, event in inside(the.listener, the, "custom")] == ["Searching for sourdough"]
-    assert not inside(the.detached, the, "custom")
+    assert not inside(the.own_parent, the, "custom")
 
 
 @pytest.mark.parametrize("mode", ["custom", ["custom", "values"]])
