@@ -158,7 +158,7 @@ namespaces_in(desk)
 
 # %% [markdown]
 # The assistant also books flights for its researchers. The next two exercises need an airline. This one
-# prints what it is asked to do, so that you can see each call.
+# prints a line whenever it books, notifies, holds or charges.
 
 
 # %%
@@ -549,7 +549,7 @@ check("peek-and-edit", peek, amend, points=4)
 # - [x] Only `True`
 #   if: ["True"]
 #   why: With `None`, each call has a new task id in its namespace, so the child starts empty. With `True`, the namespace has no id, so each call finds the last state. With `False`, the child is not saved at all.
-# - [ ] None of them
+# - [ ] In no mode
 #   if: []
 #   why: A private key does not reach the parent's state. It can still be in the child's own checkpoints.
 #
@@ -706,13 +706,17 @@ print("same input:", trace(crashed_desk(), request, thread).paths)
 print("None:      ", trace(crashed_desk(), None, thread).paths)
 
 # %% [markdown]
-# The next exercise has to tell a new thread from a used one. These are the snapshots of both:
+# The next exercise has to tell a new thread from a used one. Compare their snapshots. The last line shows
+# what `None` does on a thread that has finished.
 
 # %% tags=["display-only"]
 for name, config in [("new", {"configurable": {"thread_id": "nobody"}}), ("finished", thread)]:
     snapshot = desk.get_state(config)
     print(name, "values:", list(snapshot.values))
     print(name, "next:", snapshot.next, "created_at:", snapshot.created_at)
+
+again = trace(desk, None, thread)
+print("None on the finished thread runs", again.paths, "and returns", list(again.output))
 
 # %% [markdown] task="survive-restart"
 # ### Exercise: survive-restart
@@ -757,14 +761,14 @@ check("survive-restart", run_job, points=5)
 # operating system gives to a running program. A restarted kernel has a new one.
 
 # %% tags=["display-only"]
-# Cell 1: the graph
+# Cell A: the graph
 import os
 from pathlib import Path
 from typing import TypedDict
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, StateGraph
-from langgraph.types import Command, interrupt  # noqa: F811
+from langgraph.types import Command, interrupt
 
 
 class OrderState(TypedDict):
@@ -790,10 +794,10 @@ ORDER_FILE = "lesson08_order.sqlite"  # in the same folder as this notebook
 order_thread = {"configurable": {"thread_id": "order"}}
 
 # %% [markdown]
-# Cell 2 runs the graph until it pauses. If an order is already waiting in the file, the cell leaves it there.
+# Cell B runs the graph until it pauses. If an order is already waiting in the file, the cell leaves it there.
 
 # %% tags=["display-only"]
-# Cell 2: pause
+# Cell B: pause
 with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
     shop = shop_builder.compile(checkpointer=order_saver)
     if not shop.get_state(order_thread).interrupts:
@@ -804,11 +808,11 @@ with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
 # Now restart:
 #
 # 1. Choose **Kernel › Restart Kernel…**, and confirm. Python forgets every variable.
-# 2. Run cell 1 again, to build the graph. Skip cell 2.
-# 3. Run cell 3, below. It resumes the order, and then deletes the file, so that you can repeat the experiment.
+# 2. Run cell A again, to build the graph. Skip cell B.
+# 3. Run cell C, below. It resumes the order, and then deletes the file, so that you can repeat the experiment.
 
 # %% tags=["display-only"]
-# Cell 3: resume
+# Cell C: resume
 with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
     shop = shop_builder.compile(checkpointer=order_saver)
     is_waiting = shop.get_state(order_thread).interrupts
@@ -816,9 +820,9 @@ with SqliteSaver.from_conn_string(ORDER_FILE) as order_saver:
 Path(ORDER_FILE).unlink()
 
 if order is None:
-    print("No order is waiting. Run cell 2 first.")
+    print("No order is waiting. Run cell B first.")
 elif order["prepared_in"] == order["sent_in"]:
-    print("Resumed, but with no restart. Run cell 2 again, and then follow the three steps.")
+    print("Resumed, but with no restart. Run cell B again, and then follow the three steps.")
 else:
     print(f"Prepared in process {order['prepared_in']}, sent in process {order['sent_in']}.")
 

@@ -339,6 +339,8 @@ print("subgraphs that LangGraph can see:", [name for name, _ in manager.get_subg
 trace(manager, {"messages": ["How do honeybees communicate?"]}, LIMIT)
 
 # %% [markdown]
+# Look at the rows `← back` and `parent now`. This table compares the two designs:
+#
 # | | Specialists as nodes | Specialists as tools |
 # |---|---|---|
 # | A specialist reads | the shared conversation | the tool's arguments |
@@ -405,7 +407,7 @@ audit(lobby, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # %% [markdown]
 # The same rule applies to messages. That matters when a model asks for a hand-off by calling a tool. Suppose
 # that the tool's reply reaches the parent, but the AI message with the call does not. The next specialist then
-# sends a conversation that model providers refuse, and so does the fake:
+# sends a conversation that model providers refuse. The fake model refuses it too:
 
 # %% tags=["display-only"]
 try:

@@ -147,7 +147,7 @@ xray(mended, run=run)
 #   if: []
 #   why: Declaring a key in a `TypedDict` does not give it a value.
 #
-# value: [line.split()[0] for line in printed.splitlines() if " raises " in line]
+# value: [read for read in ['state["notes"]', 'state["note"]'] if f"{read} gives" not in printed]
 
 
 # %% tags=["display-only"]
@@ -163,7 +163,7 @@ def probe(state):
 
 
 probe_run = trace(StateGraph(ProbeState).add_node(probe).add_edge(START, "probe").compile(), {})
-print('state["note"] raises', repr(probe_run.error))
+print("error:", repr(probe_run.error))
 
 # %% [markdown]
 # So a run that ends without an error may still have lost a value.

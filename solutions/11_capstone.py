@@ -221,7 +221,7 @@ check("planner", planner, points=5)
 # %% [markdown]
 # ## Part 2: the agent
 #
-# The agent needs two pieces of Python that the course has not used yet.
+# Two pieces of Python will help you with the agent.
 #
 # First, parallel searches often find the same document. If you keep documents in a dict by id, each is there only
 # once. `operator.or_` merges two dicts, so it can be that key's reducer:
@@ -263,7 +263,7 @@ print(sample_reply.replace("[tides-9]", ""))
 #
 # "No answer" means that `answer` and `citations` are empty or absent. A document has an `.id` and a `.text`, and
 # `str(document)` holds both. Keep strings in the state, not `Document` objects, because the checkpointer has to
-# store it.
+# store the state.
 #
 # **Milestones.** Build in this order, and run the check after each one. Before you write a subgraph, decide which
 # keys go in, which come out, and which stay private.
@@ -470,7 +470,7 @@ if "build_agent" in dir() and (trial_agent := build_agent(quick_planner, InMemor
     print(trial.error or trial.output.get("answer") or "No answer.")
     display(trial.play())
 else:
-    print("`build_agent` does not return a graph yet.")
+    print("build_agent does not return a graph yet.")
 
 # %% [markdown]
 # ## Part 3: explain your design
@@ -479,7 +479,8 @@ else:
 # ### Exercise: design-note
 # *Medium · 4 points, marked by hand*
 #
-# In the next cell, explain your agent's boundaries in a paragraph of about 150 words. Use the names of your own
+# Double-click the next cell, and explain your agent's boundaries in a paragraph of about 150 words.
+# Use the names of your own
 # nodes and keys. You get one point for each of these:
 #
 # 1. Why one of your subgraphs is a subgraph, and why one of your plain nodes is not.
