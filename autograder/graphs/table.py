@@ -73,9 +73,9 @@ def _steps(run: GraphRun, depth: int) -> Iterator[Row]:
             yield from with_tasks(task, f"task {task.name}", depth + 1)
 
     for before, step in zip([None, *tasks[None]], tasks[None], strict=False):
-        yield from with_tasks(
-            step, f"‖ {step.name}" if before and before.tick == step.tick else step.name, depth
-        )
+        # An error handler shares the tick of the node that failed, but runs after it.
+        beside = before and before.tick == step.tick and not step.name.startswith("__error_handler__")
+        yield from with_tasks(step, f"‖ {step.name}" if beside else step.name, depth)
     if run.waiting:
         yield _said(depth, "paused", f"before {', '.join(run.waiting)}")
 

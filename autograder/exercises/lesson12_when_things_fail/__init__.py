@@ -1,0 +1,1 @@
+"""Lesson 12: retries, timeouts, fallbacks, joins and caches around a child."""

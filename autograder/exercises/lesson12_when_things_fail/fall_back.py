@@ -1,0 +1,117 @@
+"""Continue without a child that is unreachable or slow, and hide no other error."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+from langgraph.errors import NodeTimeoutError
+from langgraph.graph import START, StateGraph
+
+from autograder.checks import Cause, Exercise, Graph, Run, Scene, lists_of, show
+
+fall_back = Exercise(
+    "fall-back",
+    takes={"build_safe_desk": Callable},
+    hints=[
+        "The node `research` needs two options: one for the time limit, and one for what happens after an error.",
+        "A timeout reaches the handler as a `NodeTimeoutError`, which is not Python's `TimeoutError`.",
+        "If `error.error` is not one of the two expected classes, `raise error.error`. Otherwise return "
+        "`Command(update={'notes': []}, goto='write')`.",
+    ],
+    why="The timeout turns a child that never answers into an error, so one handler covers both cases. The "
+    "handler names `write`, because it does not follow the edges of the node that failed. It raises every other "
+    "error, so a bug in the child does not look like a library with no sources.",
+)
+SORRY = "Sorry, I have no sources now."  # as in the lesson's `write`
+BUGS = {kind.__name__: kind for kind in (KeyError, PermissionError, RuntimeError)}
+
+
+class Research(TypedDict):
+    topic: str
+    notes: list[str]
+
+
+class Notes(TypedDict):
+    notes: list[str]
+
+
+def child_that(notes: list[str], error: Exception | None, waits: int) -> Graph:
+    async def search(state: Research) -> Notes:
+        # Many short waits, so that a busy machine cannot finish them before it notices the timeout.
+        for _ in range(waits):
+            await asyncio.sleep(0.002)
+        if error:
+            raise error
+        return {"notes": [f"{note} {state['topic']}" for note in notes]}
+
+    return StateGraph(Research, output_schema=Notes).add_node(search).add_edge(START, "search").compile()
+
+
+def play(
+    build: Callable[..., Any],
+    about: str,
+    notes: list[str],
+    *,
+    error: Exception | None = None,
+    waits: int = 0,
+    seconds: float = 600,
+) -> Run:
+    scene = Scene(about=f"`seconds={seconds}` and a child that {about}")
+    desk = scene.build(build, child_that(notes, error, waits), seconds)
+    return scene.run(desk, {"topic": "glaciers"}, may_fail=True)
+
+
+def expect_fallback(run: Run) -> None:
+    run.require(
+        "reply" in run.result or "notes" not in run.result,
+        Cause("handler-ends-run", "a handler does not follow the failed node's edges; give it a `goto`"),
+        expected="`write` to run after the failure",
+        saw=f"the run ended with {show(run.output)}",
+    )
+    run.expect("notes", [], "the fallback should write an empty list to `notes`").expect("reply", SORRY)
+
+
+@fall_back.criterion(gate=True)
+def uses_the_child(build_safe_desk: Callable[..., Any]) -> None:
+    """The child runs in `research`, and then `write` runs."""
+    run = play(build_safe_desk, "works", ["Ice in"]).finished()
+    run.expect_steps("research", "write").expect_passed(("research",), "topic", "glaciers")
+
+
+@fall_back.criterion(given=lists_of(["Ice in", "Age of"], most=2))
+def survives_an_outage(build_safe_desk: Callable[..., Any], notes: list[str]) -> None:
+    """The child's notes are used, and after a `ConnectionError` there are none."""
+    found = [f"{note} glaciers" for note in notes]
+    run = play(build_safe_desk, f"finds {show(found)}", notes, waits=len(notes)).finished()
+    early = "the child finished in time, so its notes should be used; is the timeout `seconds`?"
+    run.expect("notes", found, early).expect("reply", "; ".join(found) or SORRY)
+    error = ConnectionResetError() if notes else ConnectionError()
+    run = play(build_safe_desk, f"raises {show(error)}", notes, error=error)
+    unhandled = (
+        "no `error_handler` on `research` takes this kind of `ConnectionError`; test with `isinstance`"
+    )
+    expect_fallback(run.finished(Cause("not-handled", unhandled, when=ConnectionError)))
+
+
+@fall_back.criterion()
+def stops_waiting(build_safe_desk: Callable[..., Any]) -> None:
+    """A child that takes longer than `seconds` is stopped, and `write` still runs."""
+    run = play(build_safe_desk, "needs more than 0.1 seconds", ["Late news of"], waits=60, seconds=0.005)
+    unhandled = (
+        "a timeout raises `NodeTimeoutError`, which is not a `TimeoutError`; the handler must accept it"
+    )
+    run.finished(Cause("not-handled", unhandled, when=NodeTimeoutError)).require(
+        not run.result.get("notes"),
+        Cause("no-timeout", "`research` has no `timeout`, or one that is not `seconds`"),
+        expected="the child to be stopped",
+        saw="the run waited for its notes",
+    )
+    expect_fallback(run)
+
+
+@fall_back.criterion(given=BUGS)
+def shows_bugs(build_safe_desk: Callable[..., Any], name: str) -> None:
+    """Any other error ends the run."""
+    run = play(build_safe_desk, f"raises a `{name}`", [], error=BUGS[name]("a bug"))
+    hidden = Cause("error-swallowed", "the fallback takes errors that it should not; raise those again")
+    run.expect_error(hidden, kind=BUGS[name])

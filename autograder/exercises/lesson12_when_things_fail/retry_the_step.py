@@ -1,0 +1,136 @@
+"""Retry the step that failed, for the errors that may go away."""
+
+import time
+from types import SimpleNamespace
+from typing import NamedTuple
+from unittest.mock import patch
+
+from autograder.checks import Cause, Exercise, Graph, InTurn, Run, Scene, counted, documents, names
+
+retry_the_step = Exercise(
+    "retry-the-step",
+    takes={"balanced": Graph},
+    hints=[
+        "A retry runs its node again from the start. Which nodes are small enough to repeat?",
+        "The default policy makes three attempts and does not retry a `TimeoutError`. Set `max_attempts` and "
+        "`retry_on`.",
+        "Give `retry_policy=sides_policy` to both `add_node` calls of the child, and none to the parent's.",
+    ],
+    why="Each search has its own node and its own four attempts, so a failure repeats only that search. A policy "
+    "on `compare` would repeat the first search whenever the second fails. `retry_on` names the two errors, "
+    "because the default skips `TimeoutError` and retries errors that it has never seen.",
+)
+
+
+class QuotaError(Exception):
+    """An error that LangGraph's default policy retries, and the task's does not."""
+
+
+ERRORS = {kind.__name__: kind for kind in (ConnectionError, TimeoutError, PermissionError, QuotaError)}
+DOWN, SLOW = "ConnectionError", "TimeoutError"
+ATTEMPTS = 4
+NO_WAITING = SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None})
+
+
+class Outage(NamedTuple):
+    """The errors that each search raises before it works."""
+
+    benefits: list[str]
+    problems: list[str]
+
+    def searches(self) -> tuple[list[str], str]:
+        """The searches that the task's rule makes, and the error that ends the run, if one does."""
+        made = []
+        for side, errors in self._asdict().items():
+            for attempt, error in enumerate([*errors, ""], 1):
+                made.append(f"glaciers {side}")
+                if error and (error not in (DOWN, SLOW) or attempt == ATTEMPTS):
+                    return made, error
+        return made, ""
+
+
+def play(balanced: Graph, outage: Outage) -> Run:
+    sides = {
+        side: InTurn(*(ERRORS[name]("the search failed") for name in errors), documents(side))
+        for side, errors in outage._asdict().items()
+    }
+    failing = [f"{names(errors)} for the {side}" for side, errors in outage._asdict().items() if errors]
+    scene = Scene(
+        search=lambda query: sides["problems" if "problems" in query else "benefits"](query),
+        about=f"a library that raises {', and '.join(failing)}, and then works" if failing else "",
+    )
+    with patch("langgraph.pregel._retry.time", NO_WAITING):  # any interval is a right answer
+        return scene.run(balanced, {"topic": "glaciers"}, may_fail=True)
+
+
+def expect_rule(balanced: Graph, outage: Outage) -> None:
+    run, (searches, error) = play(balanced, outage), outage.searches()
+    last = run.searches[-1] if run.searches else ""
+    tries, raised = run.searches.count(last), type(run.error).__name__
+    run.expect_searches(
+        searches,
+        Cause(
+            "retried-too-much",
+            "a policy on `compare` runs the whole child again; put it only on the child's two nodes",
+            when=lambda miss: miss.run.visits("compare")[0].retries,
+        ),
+        Cause(
+            "wrong-errors-retried",
+            f"`{error}` is retried; `retry_on` should name only `{DOWN}` and `{SLOW}`",
+            when=error not in ("", DOWN, SLOW) and len(run.searches) > len(searches),
+        ),
+        Cause(
+            "not-retried",
+            f"the search for `{last}` is not retried after a `{raised}`. Its node needs a `retry_policy` whose "
+            "`retry_on` names that error",
+            when=tries == 1 and raised in (DOWN, SLOW),
+        ),
+        Cause(
+            "wrong-cap",
+            f"the search for `{last}` stopped after {counted(tries, 'attempt')}. `max_attempts` counts the first "
+            "one too",
+            when=tries != ATTEMPTS and tries > 1,
+        ),
+    )
+    if error:
+        hidden = Cause(
+            "error-swallowed", "an `except` or a handler catches the error that should end the run"
+        )
+        run.expect_error(hidden, kind=ERRORS[error])
+    else:
+        run.finished().expect("benefits", ["Source 1"]).expect("problems", ["Source 1"])
+
+
+@retry_the_step.criterion(gate=True)
+def runs_both(balanced: Graph) -> None:
+    """The subgraph in `compare` makes the two searches in order."""
+    run = play(balanced, Outage([], [])).finished()
+    run.expect_steps("find_benefits", "find_problems", inside=("compare",))
+
+
+@retry_the_step.criterion(
+    given=[Outage([DOWN], []), Outage([], [DOWN]), Outage([SLOW], []), Outage([], [SLOW])]
+)
+def repeats_one_search(balanced: Graph, outage: Outage) -> None:
+    """A failed search is tried again, and no other search is."""
+    expect_rule(balanced, outage)
+
+
+@retry_the_step.criterion(
+    given=[
+        Outage([DOWN] * ATTEMPTS, []),
+        Outage([], [SLOW] * ATTEMPTS),
+        Outage([DOWN, SLOW, DOWN], [SLOW, DOWN, DOWN]),
+    ]
+)
+def tries_four_times(balanced: Graph, outage: Outage) -> None:
+    """Each search has four attempts."""
+    expect_rule(balanced, outage)
+
+
+@retry_the_step.criterion(
+    given=[Outage(["QuotaError"], []), Outage([], ["QuotaError"]), Outage([], ["PermissionError"])]
+)
+def stops_for_others(balanced: Graph, outage: Outage) -> None:
+    """Any other error ends the run at once."""
+    expect_rule(balanced, outage)

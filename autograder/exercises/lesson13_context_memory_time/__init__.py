@@ -1,0 +1,1 @@
+"""Lesson 13: context, the store, several pauses, tasks, forks and new versions of a child."""

@@ -1,0 +1,107 @@
+"""Keep each user's topics in a store, across threads and apart from other users'."""
+
+from collections.abc import Callable
+from typing import Any
+
+from langgraph.store.memory import InMemoryStore
+
+from autograder.checks import DOUBLED, REORDERED, Cause, Exercise, Run, Scene, lists_of, show
+
+own_history = Exercise(
+    "own-history",
+    takes={"build_historian": Callable},
+    hints=[
+        "The parent needs `context_schema=Reader` and `compile(store=store)`. The child then finds both in "
+        "`runtime`.",
+        "Put `runtime.context.user_id` in the namespace. If the topic is the key, each topic is saved only once.",
+        "Call `search(namespace, limit=100)` first and `put` afterwards, so that this call's topic is not in "
+        "`earlier`.",
+    ],
+    why="The user's id comes from the context, so no state has to carry it, and it is part of the namespace, so a "
+    "search cannot find another user's items. The topic is the key, so a repeated topic replaces its own item. "
+    "The `limit` matters from the eleventh topic on.",
+)
+Call = tuple[str, str]  # a user's id and a topic
+
+
+def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
+    """Every call has its own thread. The last goes to a newly built graph, so only the store can remember."""
+    store = InMemoryStore()
+    for at, (user, topic) in enumerate(calls):
+        scene = Scene()
+        if at in (0, len(calls) - 1):
+            graph = scene.build(build, store, ran="`build_historian`, with an `InMemoryStore`")
+        before = f", after these users and topics on other threads: {show(calls[:at])}" if at else ""
+        ran = f"your graph on {show({'topic': topic})} for the user {show(user)}{before}"
+        run = scene.run(graph, {"topic": topic}, ran=ran, may_fail=True, context={"user_id": user})
+        run.finished(
+            Cause(
+                "no-context-schema",
+                "the context is still a dict. Only the outermost graph's `context_schema` turns it into a `Reader`",
+                when=lambda miss: isinstance(miss.seen.obj, dict) and miss.seen.name == "user_id",
+            ),
+            Cause(
+                "store-unused",
+                "`runtime.store` is `None`; give `store` to the parent's `compile`",
+                when=lambda miss: miss.seen.obj is None and miss.seen.name in ("get", "put", "search"),
+            ),
+        )
+    return run
+
+
+def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
+    *before, (user, topic) = calls
+    own = sorted({asked for who, asked in before if who == user})
+    others = {asked for who, asked in before if who != user}
+    last_of(build, calls).expect(
+        "earlier",
+        own,
+        REORDERED.because("the list should be sorted"),
+        DOUBLED.because("a topic that was asked twice should be listed once; use it as the item's key"),
+        Cause(
+            "saved-first",
+            "this call's topic is saved before the search",
+            when=lambda miss: miss.extra == [topic],
+        ),
+        Cause(
+            "users-mixed",
+            "the namespace that is searched does not include the user's id",
+            when=lambda miss: others & set(miss.extra),
+        ),
+        Cause("search-cut", "`search` returns ten items unless you give a `limit`", when=len(own) > 10),
+        Cause(
+            "store-unused",
+            "nothing is read back from the `store` that was passed in; is each topic saved there?",
+            when=lambda miss: not miss.seen and topic not in own,
+        ),
+        Cause(
+            "items-lost",
+            "an earlier topic is left out, or was replaced by a `put` with the same key",
+            when=lambda miss: miss.lacking,
+        ),
+    )
+
+
+@own_history.criterion(gate=True)
+def remembers(build_historian: Callable[..., Any]) -> None:
+    """The subgraph in `child` remembers a topic from another thread."""
+    last_of(build_historian, [("ines", "ice")]).child("child")
+    expect_earlier(build_historian, [("ines", "ice"), ("ines", "coral")])
+
+
+@own_history.criterion(given=lists_of(["ice", "coral reefs", "Fjords"], most=3))
+def lists_each_once(build_historian: Callable[..., Any], topics: list[str]) -> None:
+    """`earlier` is sorted, and has each earlier topic once."""
+    expect_earlier(build_historian, [("ines", topic) for topic in [*topics, "ice"]])
+
+
+@own_history.criterion(given=[["ines", "omar"], ["anabel", "ana"], ["ines", "omar", "ines"]])
+def keeps_users_apart(build_historian: Callable[..., Any], users: list[str]) -> None:
+    """No user sees another user's topics."""
+    expect_earlier(build_historian, [(user, f"topic {n}") for n, user in enumerate(users, 1)])
+
+
+@own_history.criterion(given=[12])
+def keeps_many(build_historian: Callable[..., Any], count: int) -> None:
+    """A long history is complete."""
+    expect_earlier(build_historian, [("ines", f"t{n:02}") for n in range(count)])

@@ -1,0 +1,110 @@
+"""Release a new version of a child without losing the threads that are paused in the old one."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypedDict
+
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
+from langgraph.types import Command, interrupt
+
+from autograder.checks import Cause, Exercise, Run, Scene, mixes_of, show
+
+safe_upgrade = Exercise(
+    "safe-upgrade",
+    takes={"build_version_2": Callable},
+    hints=[
+        "An old checkpoint says that `approve` runs next. A node does not need an edge that leads to it.",
+        "Build the four nodes in a row, and add `approve` as a fifth, with an edge to `publish`.",
+        "An old thread never ran `add_label`, so read the label with `state.get('label', 'GENERAL')`.",
+    ],
+    why="No edge leads to `approve`, so new threads never visit it, but an old checkpoint still finds it by name. "
+    "Its edge joins the new path at `publish`, which has a default for the label. When no thread waits at "
+    "`approve` any more, you can delete the node and the default.",
+)
+
+
+class Article(TypedDict, total=False):
+    topic: str
+    text: str
+    approved: bool
+
+
+def draft(state: Article) -> Article:
+    return {"text": f"An older article on {state['topic']}"}
+
+
+def approve(state: Article) -> Article:
+    return {"approved": interrupt(state["text"])}
+
+
+OLD_CHILD = StateGraph(Article).add_sequence([draft, approve]).add_edge(START, "draft").compile()
+VERSION_1 = StateGraph(Article).add_node("child", OLD_CHILD).add_edge(START, "child")  # as far as its pause
+
+
+class Case(NamedTuple):
+    topic: str
+    approved: bool
+
+    def outcome(self, label: str) -> str:
+        return f"published in {label}" if self.approved else "rejected"
+
+
+CASES = mixes_of(Case, topic=["ice", "Coral reefs"], approved=[True, False])
+
+
+def new_thread(build: Callable[..., Any], case: Case) -> tuple[Run, Run]:
+    scene = Scene()
+    graph = scene.build(build, saver=InMemorySaver())
+    paused = scene.run(graph, {"topic": case.topic}).expect_pause(f"An article on {case.topic}")
+    return paused, scene.resume(graph, case.approved)
+
+
+@safe_upgrade.criterion(gate=True)
+def has_the_new_steps(build_version_2: Callable[..., Any]) -> None:
+    """A new thread runs `draft`, `add_label`, `editor_review` and `publish`."""
+    paused, resumed = new_thread(build_version_2, Case("fjords", True))
+    paused.expect_steps("draft", "add_label", "editor_review", inside=("child",))
+    resumed.expect_steps("editor_review", "publish", inside=("child",))
+
+
+@safe_upgrade.criterion(given=CASES)
+def publishes_new_threads(build_version_2: Callable[..., Any], case: Case) -> None:
+    """A new thread is published with its label, or rejected."""
+    _, resumed = new_thread(build_version_2, case)
+    resumed.expect(
+        "outcome", case.outcome(case.topic.upper()), "`publish` should read `approved` and `label`"
+    )
+
+
+@safe_upgrade.criterion(points=2, given=CASES)
+def finishes_old_threads(build_version_2: Callable[..., Any], case: Case) -> None:
+    """A thread that is paused in version 1 finishes with one answer."""
+    scene, saver = Scene(), InMemorySaver()
+    VERSION_1.compile(checkpointer=saver).invoke({"topic": case.topic}, scene.config)
+    ran = f"your graph, resumed with `{case.approved}` on a thread about {show(case.topic)} that version 1 paused"
+    run = scene.run(
+        scene.build(build_version_2, saver=saver), Command(resume=case.approved), ran=ran, may_fail=True
+    )
+    no_label = "an old thread is past `add_label`, so it has no `label`; read it with a default"
+    run.finished(Cause("no-default", no_label, when=lambda miss: miss.seen.args == ("label",)))
+    run.require(
+        not run.pauses,
+        Cause("asked-again", "`approve` has the editor's answer already; its edge should lead to `publish`"),
+        expected="the thread to finish",
+        saw=f"it paused again, with {show(run.pauses)}",
+    )
+    run.require(
+        "outcome" in run.result,
+        Cause(
+            "old-node-gone",
+            "the checkpoint waits at `approve`, and the new child has no node with that name",
+            when=lambda miss: not miss.run.visits("child", "approve"),
+        ),
+        Cause("missing-step", "`approve` ran, but no edge leads from it to `publish`"),
+        expected="an `outcome`",
+        saw=f"the run ended with {show(run.output)}",
+    )
+    run.expect(
+        "outcome", case.outcome("GENERAL"), "an old thread uses the editor's answer and the label `GENERAL`"
+    )
+    run.expect("text", f"An older article on {case.topic}", "the approved text should not be drafted again")

@@ -1,0 +1,107 @@
+"""Keep the searches before a pause from running again, with a task."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from langgraph.checkpoint.memory import InMemorySaver
+
+from autograder.checks import REORDERED, Cause, Exercise, NotAttempted, Run, Scene, show
+from autograder.model import Document
+
+search_once = Exercise(
+    "search-once",
+    takes={"build_reviewer": Callable},
+    hints=[
+        "`review` runs again from its first line after every pause. Which call should give a saved result?",
+        "Put `@task` above `first_title`. A call then returns a future, and `.result()` gives its value.",
+    ],
+    why="The node still starts again after each pause, but each call of the task gets the result that was saved "
+    "for it. So nothing is searched twice, and the title that is kept is the one that the reader saw. A dict "
+    "outside the graph would look similar, but it would be empty after a restart and shared by all threads.",
+)
+NOTHING = "unicorns"
+
+
+class Case(NamedTuple):
+    topics: list[str]
+    answers: list[bool]  # one for each topic that finds something
+
+    @property
+    def titles(self) -> list[str]:
+        return [f"Best on {topic}" for topic in self.topics if topic != NOTHING]
+
+
+CASES = [Case([], []), Case(["ice", "ice"], [False, True]), Case([NOTHING, "ice", "coral"], [True, True])]
+
+
+def library(query: str) -> list[Document]:
+    ranks = () if query == NOTHING else ("Best", "More")
+    return [Document(rank, f"{rank} on {query}", "") for rank in ranks]
+
+
+@search_once.scenario
+def reviewed(build_reviewer: Callable[..., Any], case: Case) -> Run:
+    """The last run, with the searches of all the runs."""
+    scene = Scene(
+        search=library, about=f"a library that finds nothing for {show(NOTHING)}" * (NOTHING in case.topics)
+    )
+    graph = scene.build(build_reviewer, saver=InMemorySaver())
+    future = "a value cannot be saved. A task returns a future; call `.result()` on it"
+    run = scene.run(graph, {"topics": case.topics}, may_fail=True)
+    run.finished(Cause("future-not-read", future, when=lambda miss: "serializable" in str(miss.seen)))
+    for title, answer in zip(case.titles, case.answers, strict=True):
+        inside = (
+            "`interrupt` is inside the task, and a task that pauses runs again; keep only the search there"
+        )
+        run.expect_pause(title, Cause("repeated-on-resume", inside, when=run.pauses == [title, title]))
+        earlier, run = run.searches, scene.resume(graph, answer)
+        run.searches = earlier + run.searches
+    return run.require(
+        not run.pauses,
+        Cause("wrong-question", "a topic that finds nothing should be skipped"),
+        expected="one pause for each topic that finds something",
+        saw=f"another pause, with {show(run.pauses)}",
+    )
+
+
+def expect_one_search_each(run: Run, case: Case) -> None:
+    run.expect_searches(
+        case.topics,
+        Cause(
+            "repeated-on-resume",
+            "the search is outside the task, or shares a task with `interrupt`, so it is not saved",
+            when=lambda miss: miss.repeated,
+        ),
+        Cause(
+            "outside-saver",
+            "results are kept by topic, outside the thread's checkpoints; each item of `topics` needs its own search",
+            when=lambda miss: miss.lacking and not miss.extra,
+        ),
+        any_order=True,
+    )
+
+
+@search_once.criterion(gate=True)
+def searches_once(build_reviewer: Callable[..., Any]) -> None:
+    """A resume does not repeat the search."""
+    case = Case(["fjords"], [True])
+    run = reviewed(build_reviewer, case)
+    if run.searches == case.topics * 2 and not any(step.called_by for step in run.trace.steps):
+        raise NotAttempted("one topic with one pause is still searched twice")
+    if (
+        run.searches
+    ):  # none at all is an answer that remembers an earlier check, which the next criterion finds
+        expect_one_search_each(run, case)
+
+
+@search_once.criterion(given=CASES)
+def one_search_each(reviewed: Run, case: Case) -> None:
+    """There is exactly one search for each item in `topics`."""
+    expect_one_search_each(reviewed, case)
+
+
+@search_once.criterion(given=CASES)
+def keeps_the_approved(reviewed: Run, case: Case) -> None:
+    """`kept` has the approved titles, in order."""
+    kept = [title for title, answer in zip(case.titles, case.answers, strict=True) if answer]
+    reviewed.expect("kept", kept, REORDERED, "a title is kept only if the answer to its pause is `True`")
