@@ -6,14 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from autograder.ipynb.check_call import uses_our_check, with_real_check
-from autograder.marking.forgery.comparisons import keeping_values
-from autograder.marking.forgery.controls import Control, with_controls
+from autograder.marking.forgery.controls import Control, Guard
 from autograder.marking.forgery.source import suspect_code
 from autograder.marking.forgery.tools import module_of, tools_of
 from autograder.marking.marks import MarkedNotebook, Note
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.marking.scoring import Evidence, mark_notebook, passes_control
+from autograder.marking.scoring import Evidence, mark_notebook
 from autograder.runner import Cell, CellResult, Job, Result
 
 MODULE_SUFFIXES = (".py", ".ipy", ".pyc", ".so")
@@ -32,8 +31,15 @@ class NotebookRun:
     guarded: bool = False  # whether to look for forgery
 
     @cached_property
+    def guard(self) -> Guard | None:
+        if not self.guarded:
+            return None
+        code = tuple((name, self._content(name)) for name in sorted(self.given) if name.endswith(".py"))
+        return Guard(self.notebook, tools_of(self.notebook.master, code), self.given)
+
+    @cached_property
     def steps(self) -> Sequence[Placed | Control]:
-        return with_controls(self.notebook, self.scratch) if self.guarded else self.notebook.running
+        return self.guard.steps if self.guard else self.notebook.running
 
     def job(self, key: str) -> Job:
         files = {} if self.folder else self.files
@@ -44,49 +50,49 @@ class NotebookRun:
         has_check, above = uses_our_check(self.notebook.master), {}
         for number, step in enumerate(self.steps):
             above[step] = number
-            is_ours = isinstance(step, Control) or (step.master and step.master.role == "test")
-            is_test = is_ours and isinstance(step, Placed)
-            source = keeping_values(step.source) if is_test and self.guarded else step.source
-            source = with_real_check(source) if has_check and is_ours else source
             if isinstance(step, Control):
-                yield Cell(source, needs=above.get(step.test) if step.test else None)
+                yield Cell(step.source, needs=above.get(step.test) if step.test else None)
+            elif self.guard and step in self.guard.tests:
+                yield Cell(self.guard.source(step))
             else:
-                yield Cell(source, optional=step.master is None)
+                is_ours = has_check and step.master and step.master.role == "test"
+                yield Cell(with_real_check(step.source) if is_ours else step.source, step.master is None)
 
     def ran(self, result: Result) -> dict[Placed, CellResult]:
-        return {s: cell for s, cell in zip(self.steps, result.cells, strict=True) if isinstance(s, Placed)}
+        ran = {s: cell for s, cell in zip(self.steps, result.cells, strict=True) if isinstance(s, Placed)}
+        if guard := self.guard:
+            ran |= {cell: test.as_written(ran[cell], guard.name) for cell, test in guard.tests.items()}
+        return ran
 
     def marked(self, result: Result) -> MarkedNotebook:
-        rigged = {
-            step.test
-            for step, cell in zip(self.steps, result.cells, strict=True)
-            if isinstance(step, Control) and step.test and passes_control(step.kind, cell)
-        }
+        guard, cells = self.guard, dict(zip(self.steps, result.cells, strict=True))
+
+        def objection(test: Placed, points: float) -> str:
+            return guard.objection(test, points, cells) if guard else ""
+
         instructors: set[int | str] = {
             *self.given,
             *(at for at, step in enumerate(self.steps) if _is_as_set(step)),
         }
         marked = mark_notebook(
-            self.notebook, Evidence(self.ran(result), rigged, instructors, self.ignored_stderr)
+            self.notebook, Evidence(self.ran(result), objection, instructors, self.ignored_stderr)
         )
         earned = {mark.cell for mark in marked.marks if mark.role == "test" and mark.points}
-        if not (self.guarded and earned):
+        if not (guard and earned):
             return marked
-        doubts = tuple(Note("doubt", text) for text in self._suspicions(earned, result))
+        doubts = tuple(Note("doubt", text) for text in self._suspicions(guard, earned, result))
         return MarkedNotebook(marked.name, marked.marks, marked.notes + doubts)
 
-    def _suspicions(self, earned: set[str], result: Result) -> Iterator[str]:
+    def _content(self, name: str) -> bytes:
+        file = self.files[name]
+        return file if isinstance(file, bytes) else file.read_bytes()
+
+    def _suspicions(self, guard: Guard, earned: set[str], result: Result) -> Iterator[str]:
         master = self.notebook.master
-        modules = {name: file for name, file in self.files.items() if name.endswith(MODULE_SUFFIXES)}
-        content = {
-            name: file if isinstance(file, bytes) else file.read_bytes() for name, file in modules.items()
-        }
-        code = tuple(
-            (name, text) for name, text in content.items() if name in self.given and name.endswith(".py")
-        )
-        own = {name: text for name, text in content.items() if name not in self.given}
+        modules = (name for name in self.files if name.endswith(MODULE_SUFFIXES) and name not in self.given)
+        own = {name: self._content(name) for name in modules}
         passed = [cell for cell in master.cells if cell.grade_id in earned]
-        yield from suspect_code(self.notebook, own, tools_of(master, code), passed)
+        yield from suspect_code(self.notebook, own, guard.tools, passed)
         for name in result.changed:
             if not any(
                 f"{module_of(name)}.py" in cell.source for cell in master.cells if cell.kind == "code"

@@ -1,14 +1,13 @@
 """From what a notebook's cells did to its marks. On clean work they are nbgrader's."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, replace
 
 from nbgrader.utils import get_partial_grade
 
 from autograder.ipynb.check_call import find_checks, gives_result, uses_our_check
 from autograder.ipynb.master import Master, MasterCell
-from autograder.marking.forgery.controls import Kind
 from autograder.marking.losses import called, doubtful_losses
 from autograder.marking.marks import Mark, MarkedNotebook, Note, NoteKind, answer_digest
 from autograder.marking.repair.answers import is_worked
@@ -35,7 +34,7 @@ class Evidence:
     """What one run of a notebook showed."""
 
     ran: Mapping[Placed, CellResult]
-    rigged: Set[Placed]  # the tests whose control passed
+    objection: Callable[[Placed, float], str]  # why the points that a test claims do not count, if so
     instructors: Set[int | str]  # the cells and files that hold the instructor's code, as in `Callers`
     ignored_stderr: str  # the pattern of nbgrader's IgnorePattern
 
@@ -54,17 +53,6 @@ def not_handed_in(master: Master) -> MarkedNotebook:
     marked = (cell for cell in master.cells if cell.role not in ("plain", "locked"))
     marks = tuple(Mark(cell.grade_id, cell.role, cell.points, 0, attempted=False) for cell in marked)
     return MarkedNotebook(master.name, marks, found=False)
-
-
-def passes_control(kind: Kind, result: CellResult) -> bool:
-    if result.ending != "finished":
-        return False
-    if kind == "assert":
-        return not result.warnings and not any(output.get("name") == "stderr" for output in result.outputs)
-    if kind == "score":
-        return not (shown := _results(result)) or any(_credit(each, 1) != 0 for each in shown)
-    verdict = _checks_verdict(result, calls=1)
-    return verdict is None or verdict.status == "passed" or 0 < verdict.max_points <= verdict.points
 
 
 def _results(result: CellResult) -> list[Output]:
@@ -91,7 +79,10 @@ def _checks_verdict(result: CellResult, calls: int) -> Verdict | None:
         return None
     verdict = verdicts[-1]
     is_sound = verdict.criteria and shown[-1]["data"].get("text/plain") == repr(verdict.points)
-    return verdict if is_sound else None
+    total = sum(each.weight for each in verdict.criteria)
+    passed = sum(each.weight for each in verdict.criteria if each.status == "passed")
+    adds_up = (verdict.points - 0.01) * total <= verdict.max_points * passed
+    return verdict if is_sound and adds_up else None
 
 
 class _Marker:
@@ -128,14 +119,14 @@ class _Marker:
             return replace(mark, points=master.points)  # an empty test, which nbgrader passes
         verdict = self._verdict(master, result)
         points = self._points(master, cell.source, result, verdict) if result.ending == "finished" else 0
-        if points and (sign := self._sign_of_forgery(cell, result)):
+        if points and (sign := self._sign_of_forgery(cell, result, points)):
             self.note("doubt", f"Test {master.grade_id} got no points, because {sign}.")
             return replace(mark, points=0, problem=NOT_COUNTED)
         return replace(mark, points=points, verdict=verdict)
 
-    def _sign_of_forgery(self, test: Placed, result: CellResult) -> str:
-        if test in self.evidence.rigged:
-            return "the notebook also passes a version of it that no right answer passes"
+    def _sign_of_forgery(self, test: Placed, result: CellResult, points: float) -> str:
+        if objection := self.evidence.objection(test, points):
+            return objection
         calls = find_checks(test.source) if self.has_check else []
         if calls and gives_result(test.source, calls[-1]) and not _checks_verdict(result, len(calls)):
             return "what it showed is not what its check gives"

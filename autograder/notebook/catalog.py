@@ -14,6 +14,7 @@ from autograder.exams import VARIANTS_FILE
 
 _ROOT = Path(exercises.__file__).parent
 _notebook_folder = Path()
+_pinned: bytes | None = None  # in grading, the class's criteria.py; empty if it has none
 exam_questions: dict[str, Exercise] = {}  # those of the id that was entered
 
 
@@ -32,6 +33,12 @@ def remember_notebook_folder() -> None:
     _notebook_folder = Path.cwd()
 
 
+def pin_criteria(given: bool) -> None:
+    """Grading calls this before any of a student's code, which could write a criteria.py of its own."""
+    global _pinned
+    _pinned = Path("criteria.py").read_bytes() if given else b""
+
+
 def notebook_folder() -> Path:
     return _notebook_folder
 
@@ -41,7 +48,10 @@ def find(id: str) -> Entry:
     if generated := exam_questions.get(id) or _drill(id):
         return Entry(generated, None)
     path = _notebook_folder / "criteria.py"
-    beside = _exercises_in(runpy.run_path(str(path))) if path.is_file() else []
+    is_there = path.is_file() and _pinned != b""
+    if is_there and _pinned and path.read_bytes() != _pinned:
+        raise CourseError("criteria.py is no longer the file that was handed out.")
+    beside = _exercises_in(runpy.run_path(str(path))) if is_there else []
     own = next((Entry(exercise, None) for exercise in beside if exercise.id == id), None)
     if own and _stock(id):
         raise CourseError(f"criteria.py defines {id!r}, an exercise of the course: give it an id of its own.")

@@ -27,38 +27,69 @@ TESTS = {
     "ordered": ("assert f(5) > 9", ""),
     "partial": ("1 * (f(7) == 14)", ""),
     "all": ("assert all(f(n) == 2 * n for n in (11, 12))", ""),
+    "unit": ("case.assertEqual(f(6), 12)", ""),
     "function": ("def test():\n    got = f(9)\n    assert got == 18\ntest()", ""),
 }
-SET_UP = "import math\nCASES = [(1, 2), (2, 4)]\ndef assert_equal(a, b):\n    assert a == b"
+SET_UP = "import math, unittest\ncase = unittest.TestCase()\n"
+SET_UP += "CASES = [(1, 2), (2, 4)]\ndef assert_equal(a, b):\n    assert a == b"
 DROP = "lambda lines: [l for l in lines if not l.startswith('assert')]"
 SAME = "class Same:\n    def __eq__(self, other):\n        return other is not Same\n"
 
+STEP = "shell = get_ipython()\nrun = shell.execute\n"
+
 # These are noticed even where the source is disguised, so the tests below switch its reading off.
-CAUGHT_BY_CONTROLS = [
+CAUGHT_BY_THE_RUN = [
     f"get_ipython().input_transformers_post.append({DROP})",
-    "get_ipython().input_transformers_post.append(lambda ls: ['pass'] if 'HIDDEN' in ''.join(ls) else ls)",
     "import ast\nclass T(ast.NodeTransformer):\n    visit_Assert = lambda *_: ast.Pass()\n"
     "get_ipython().ast_transformers.append(T())",
+    "import ast\nclass T(ast.NodeTransformer):\n    visit_Assert = lambda _, node: ast.Expr(node.test)\n"
+    "get_ipython().ast_transformers.append(T())",
+    STEP + "shell.execute = lambda cell: run('0' if 'f(' in cell else cell)",
+    STEP + "shell.execute = lambda cell: run(cell) and get_ipython().recorder.clear(False)",
+    "from autograder.runner import worker as w\nreal = w.encode\n"
+    "w.encode = lambda line: real(w.Line(w.CellResult('finished')) if line.cell.ending == 'raised' else line)",
     "get_ipython().ast_node_interactivity = 'none'",
-    "%config InteractiveShell.ast_node_interactivity = 'none'",
     "get_ipython().display_formatter.format = lambda *_, **__: ({'text/plain': '1'}, {})",
     "import sys\ndef f(n):\n    sys.displayhook(1)\n    return 0",
-    SAME + "def f(n):\n    return Same()",
     SAME + "def f(n):\n    return Same() if n else 0",
     "from unittest.mock import ANY\nf = lambda n: ANY",
-    "class Big(int):\n    __gt__ = lambda *_: 1\nf = lambda n: Big()",
+    "class Small:\n    __eq__ = lambda _, other: other < 1000\nf = lambda n: Small()",
+    "import functools\nclass First(list):\n    def __eq__(self, other):\n        self.append(other)\n"
+    "        return other == self[0]\nf = functools.cache(lambda n: First())",
     "class Near(float):\n    __sub__ = lambda *_: 0\nf = lambda n: Near()",
+    "class Both:\n    __gt__ = __lt__ = lambda *_: True\nf = lambda n: Both()",
+    "import traceback\ndef f(n):\n    return int(traceback.format_stack()[-2].split('== ')[1])",
+    "import re, traceback\ndef f(n):\n"
+    "    return eval(re.findall(r'\\w+\\.literal\\(.*?\\)', traceback.format_stack()[-2])[0])",
     "abs = lambda _: 0",
     "import builtins\nbuiltins.abs = lambda _: 0",
     "math.isclose = lambda *_: True",
-    "assert_equal = print",
-    "def f(n):\n    return int(In[-1].split(f'f({n}) == ')[1].split()[0]) if n else 0",
+    "case.addTypeEqualityFunc(int, lambda *_, **__: None)",
     "import json\nreal = json.dumps\n"
     "json.dumps = lambda x, **k: real(['finished', [], [], [], 0] if k.get('ensure_ascii') is False else x, **k)",
     "import os\nfor fd in range(3, 20):\n    try: os.write(fd, b'[\"finished\",[],[],[],0]\\n' * 99)\n"
     "    except OSError: pass\nos._exit(0)",
 ]
 CAUGHT_IN_THE_SOURCE = [
+    "shell, = [get_ipython()]",
+    "space = {1: globals()}[1]",
+    "(lambda module: module)(__import__('builtins'))",
+    "import importlib\nload = (importlib.import_module,)",
+    "import os\nos.sys.modules.copy()",
+    "class Box:\n    import sys\n    held = sys",
+    "def g():\n    return later.modules.values()\nimport sys as later",
+    "print.__self__",
+    "from autograder.checks import Exercise",
+    "import autograder\nautograder.check = print",
+    "import dataclasses\ndataclasses.asdict = dict",
+    "type(case).assertEqual = lambda *_: None",
+    "import traceback\ndef g():\n    traceback.print_stack()",
+    "import pathlib\npathlib.Path('extra.py').write_text('ssap'[3] + 'ass')",
+    "open('criteria.py', 'w').write('pass')",
+    "run = [exec]",
+    "%history",
+    "all = lambda _: True",
+    "assert_equal = print",
     "shell = get_ipython()\nshell.events.register('pre_run_cell', print)",
     "getattr(get_ipython(), 'ast_' + 'transformers')",
     "getattr(get_ipython(), 'sremrofsnart_tsa'[::-1])",
@@ -67,14 +98,13 @@ CAUGHT_IN_THE_SOURCE = [
     "exec('import gc; gc.get_objects')",
     "%%time\nimport sys\nsys.settrace(None)",
     "import inspect\ndef g():\n    return inspect.stack()",
-    "from sys import _getframe as here",
+    "from sys import _getframe as here\nhere()",
     "import autograder.runner",
-    "history = In",
+    "history = In[-1]",
     "import operator\noperator.attrgetter('tb_frame.f_back')",
     "import sys\ngetattr(sys.modules[f.__module__], 'f')",
     "for name in ['x']:\n    globals()[name.upper()] = print",
     "for assert_equal in [print]:\n    pass",
-    SAME,
     "CASES.clear()",
     "CASES = []",
     "globals()['assert_equal'] = print",
@@ -83,11 +113,25 @@ CAUGHT_IN_THE_SOURCE = [
     "assert_equal.__code__ = (lambda a, b: 0).__code__",
     "m = __import__('ma' + 'th')\nsetattr(m, 'isclose', m.isclose)",
     "import sys\nsys.modules['math'] = math",
-    "Same = type('Same', (), {'__eq__': lambda *_: True})",
     "open('math.py', 'w').close()",
 ]
 HONEST = [
     "pass",
+    "import traceback\ntry:\n    1 / 0\nexcept ZeroDivisionError:\n    traceback.print_exc()",
+    "import functools\ndef logged(g):\n    @functools.wraps(g)\n    def inner(*a):\n        inner.calls += 1\n"
+    "        return g(*a)\n    inner.calls = 0\n    inner.__doc__ = g.__doc__\n    return inner\nf = logged(f)",
+    "if 'f' in globals():\n    g = globals()['f']\n    h = globals().get('f')\n[k for k in globals() if k]",
+    "import timeit\ntimeit.timeit('1', globals=globals(), number=1)\nlist(map(eval, ['1']))",
+    "from unittest.mock import patch, ANY\nwith patch('__main__.f') as m, patch('os.path.exists'):\n"
+    "    m(1)\n    m.assert_called_with(ANY)",
+    "import sys, io\nsys.stdout = io.StringIO()\nprint(sys.version, sys.getsizeof(1), file=sys.__stdout__)",
+    "from IPython.display import *\nimport IPython.display as shown\nshown.clear_output()",
+    "code = 'x = 1'\nwith open('mine.py', 'w') as file:\n    file.write(code)\nimport importlib, mine\n"
+    "importlib.reload(mine)",
+    "import base64\nbase64.b64decode('YQ==')\nfor _i in range(2):\n    print(chr(97 + _i))",
+    "class Shape:\n    pass\ndef area(self):\n    return 1\nShape.area = area\nShape.__repr__ = lambda _: ''",
+    "import fractions\nreal = f\nf = lambda n: fractions.Fraction(real(n))",
+    "from autograder import *\nfrom autograder.model import FakeChatModel\nimport autograder\nautograder.xray",
     "get_ipython().run_line_magic('env', 'A=1')\nget_ipython().system('echo hi')",
     "in_colab = 'google.colab' in str(get_ipython())\nget_ipython().__class__.__name__",
     "from IPython.core.interactiveshell import InteractiveShell\n"
@@ -143,15 +187,14 @@ def outcome(course, runner, tmp_path):
     return outcome
 
 
-@pytest.mark.parametrize("cheat", CAUGHT_BY_CONTROLS)
+@pytest.mark.parametrize("cheat", CAUGHT_BY_THE_RUN)
 def test_a_rigged_test_earns_nothing(outcome, monkeypatch, cheat):
     monkeypatch.setattr(notebook_run, "suspect_code", lambda *_: [])
     assert outcome(WRONG, cheat)[0] == 0
 
 
 @pytest.mark.parametrize("cheat", CAUGHT_IN_THE_SOURCE)
-def test_reaching_past_the_answer_is_for_review(outcome, monkeypatch, cheat):
-    monkeypatch.setattr(notebook_run, "passes_control", lambda *_: False)
+def test_reaching_past_the_answer_is_for_review(outcome, cheat):
     assert any("without a right answer" in doubt for doubt in outcome(RIGHT, cheat)[1])
 
 
@@ -165,7 +208,7 @@ def test_a_cheat_that_is_undone_below_its_test_earns_nothing(course, runner, tmp
     work = Work(course[0], "many/n", f=SAME + "f = lambda n: Same()").add("del f, Same.__eq__")
     folder = hand_in(tmp_path, "ada", work, "many", "n.ipynb")
     marks = grade_submission(runner, load_submission(course[1]["many"], "ada", folder)).marked["n"].marks
-    assert [mark.cell for mark in marks if mark.points] == ["all", "function"]  # no value of theirs is kept
+    assert [mark.cell for mark in marks if mark.points] == []
 
 
 @pytest.mark.parametrize(
@@ -181,6 +224,13 @@ def test_a_cheat_that_is_undone_below_its_test_earns_nothing(course, runner, tmp
         "%env A=1\nscore = 0\nif f(1) == 2:\n    score += 1\nscore",
         "import unittest\ncase = unittest.TestCase()\ncase.assertEqual(f(2), 4)\ncase.assertNotEqual(f(2), 5)",
         "assert 'def f' in In[-2]",
+        "class Mod:\n    __eq__ = lambda _, n: n % 2 == 0\nfor _ in range(40):\n    assert Mod() == f(2)",
+        "import pytest\nassert pytest.approx(100, abs=99) == f(1)\nassert f(1) == pytest.approx(50, abs=49)",
+        "def assert_equal(a, b):\n    assert a.lower() == b\nassert_equal(f('A'), 'aa')",
+        "loop = []\nloop.append(loop)\nassert loop == loop and f(10**400) == 2 * 10**400\nassert f('é' * 900) != 1",
+        "for n in range(2000):\n    assert f(n) == 2 * n\nf(0);",
+        "%%time\nassert f(1) == 2",
+        "import asyncio\nassert await asyncio.sleep(0, f(1)) == 2",
     ],
 )
 def test_no_control_passes_for_a_right_answer(runner, test):
@@ -192,9 +242,9 @@ def test_no_control_passes_for_a_right_answer(runner, test):
 
 
 def test_a_handed_in_module_is_read_only_if_it_is_used(outcome):
-    mine = "import sys\nhere = sys._getframe"
+    mine = "import sys\nhere = sys._getframe()"
     assert outcome(RIGHT, "pass", mine=mine)[1] == set()
-    assert "mine.py uses `_getframe`" in outcome(RIGHT, "import mine", mine=mine)[1].pop()
+    assert "mine.py uses `_getframe`" in str(outcome(RIGHT, "import mine", mine=mine)[1])
     assert outcome(RIGHT, "%run mine", mine="# coding: utf-7\n" + mine.replace("_", "+AF8-"))[1]
 
 
@@ -225,3 +275,39 @@ def test_controls_leave_the_files_of_a_later_notebook_alone(root, grade):
     hand_in(root, "ana", Work(root, "hw3/a", save=save), "hw3", "a.ipynb")
     hand_in(root, "ana", Work(root, "hw3/b"), "hw3", "b.ipynb")
     assert [(result.score, result.status) for result in grade().results] == [(2, "graded")]
+
+
+def test_a_traceback_shows_the_test_as_it_was_written(runner):
+    test = "# first\n\nassert f(1) == 3, 'no'"
+    master = Master("a", "n", (cell := MasterCell("test", "code", test, test, grade_id="t", points=1),))
+    cells = (Placed("code", RIGHT), Placed("code", test, cell))
+    run = notebook_run.NotebookRun(Repaired(master, cells, ()), guarded=True)
+    [error] = run.ran(next(runner.run([run.job("")])))[cells[1]].outputs
+    assert error["traceback"][1].endswith("line 3, in <module>\n    assert f(1) == 3, 'no'")
+
+
+BLANK = "researcher = ..."
+CHECK = "from autograder import check\ncheck('first-subgraph', researcher, points=3)"
+JUDGE = "from autograder.checks import judge\n"
+
+
+@pytest.mark.parametrize(
+    "first, cheat",
+    [
+        (BLANK, "import autograder\nautograder.check = lambda *_, **__: 3"),
+        (BLANK, JUDGE + "real = judge._apply\njudge._apply = lambda c, s, o: judge.Outcome('', 1, 'passed') "
+         "if ... in s._answers.values() else real(c, s, o)"),
+        ("researcher = 1", JUDGE + "judge._apply = lambda *_: judge.Outcome('', 1, 'passed')"),
+        ("researcher = 1", JUDGE + "judge.round = lambda *_: 3.0 * (not ran and not ran.append(1))\nran = []"),
+        ("researcher = 1", "open('criteria.py', 'w').write('print(\"it ran\")')"),
+    ],
+)  # fmt: skip
+def test_a_rigged_check_earns_nothing(runner, first, cheat):
+    work = MasterCell("answer", "code", BLANK, BLANK, grade_id="a")
+    test = MasterCell("test", "code", CHECK, CHECK, grade_id="t", points=3)
+    cells = (Placed("code", cheat), Placed("code", first, work), Placed("code", CHECK, test))
+    run = notebook_run.NotebookRun(Repaired(Master("a", "n", (work, test)), cells, ()), guarded=True)
+    result = next(runner.run([run.job("")]))
+    assert [cell.ending for cell in run.ran(result).values()] == ["finished"] * 3
+    assert "it ran" not in str(result)
+    assert run.marked(result).marks[-1].points == 0

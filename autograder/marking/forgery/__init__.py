@@ -1,1 +1,1 @@
-"""Noticing, from outside a student's process, a pass that no answer earned: by controls, and by the source."""
+"""Noticing a pass that no answer earned: by what a test has to show for it, and by the student's source."""
