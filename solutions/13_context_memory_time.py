@@ -698,7 +698,8 @@ for place, steps in [
 # %% [markdown]
 # This gives two rules for a release. Keep a node under its old name until no thread waits there, even if new
 # threads never visit it. And give each new key a default, for the threads that do not have it. The first rule
-# also applies to the parent's node that holds the child:
+# also applies to the parent's node that holds the child. Here we rename it from `child` to `article`, and the
+# old thread ends without running anything:
 
 # %% tags=["display-only"]
 same_child = StateGraph(ArticleState).add_sequence([draft, approve, publish])

@@ -50,7 +50,7 @@ def library(query: str) -> list[Document]:
 
 def after(build: Callable[..., Any], earlier: list[Request], request: Request) -> Run:
     """Every request goes to a newly built graph, so only the cache can remember."""
-    cache = InMemoryCache()
+    cache: InMemoryCache[Any] = InMemoryCache()
     for at, each in enumerate([*earlier, request]):
         scene = Scene(search=library)
         before = f", after {show([one._asdict() for one in earlier[:at]])} with the same cache" if at else ""
