@@ -81,7 +81,7 @@ def _repetition(before: Any, after: Any) -> str:
     if "…" not in whole:
         return whole
     if isinstance(before, list | tuple):
-        return f"{len(before)} items became {len(after)}, and {brief(before[0], 70)} comes again"
+        return f"its length went from {len(before)} to {len(after)}, and {brief(before[0], 70)} comes again"
     if isinstance(before, str):
         return f"{len(before)} characters became {len(after)}, and {brief(before, 70)} comes again"
     if isinstance(before, dict) and isinstance(after, dict):

@@ -56,7 +56,7 @@ def test_a_waiver_hides_no_crash_and_takes_no_unknown_code():
 @pytest.mark.parametrize(
     ("hint", "held", "point"),
     [
-        (list, [f"item {n}" for n in range(40)], "40 items became 80, and 'item 0' comes again"),
+        (list, [f"item {n}" for n in range(40)], "from 40 to 80, and 'item 0' comes again"),
         (str, "Once " + "more " * 90, "455 characters became 910, and 'Once more"),
         (dict, {**dict.fromkeys("abcdefghijk", 0), "z": 2}, "under 'z', 2 became 4"),
     ],
