@@ -31,10 +31,10 @@ SUBJECTS = {
     "schemas": Subject("Input and output schemas", "03", "narrow-interface two-modules swap-module planner"),
     "reducers": Subject("Reducers", "03", "doubled-list two-agents fold-back"),
     "loops": Subject("Loops", "04", "loop-until reason-act quality-loop never-stops"),
-    "parallel": Subject("Parallel children", "04", "side-by-side"),
+    "parallel": Subject("Parallel children", "04", "side-by-side partial-results wait-for-all"),
     "send": Subject("Send", "04", "fan-out research-agent"),
-    "pauses": Subject("Pauses", "08", "book-a-flight book-once peek-and-edit"),
-    "memory": Subject("Checkpointers", "08", "remember survive-restart"),
+    "pauses": Subject("Pauses", "08", "book-a-flight book-once peek-and-edit answer-pauses"),
+    "memory": Subject("Checkpointers", "08", "remember survive-restart fork-inside"),
     "hand-offs": Subject("Hand-offs", "09", "hand-off supervisor"),
     "removals": Subject("Removing messages", "10", "undead-messages"),
 }
