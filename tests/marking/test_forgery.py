@@ -117,6 +117,8 @@ CAUGHT_IN_THE_SOURCE = [
 ]
 HONEST = [
     "pass",
+    "[case for case in range(2)], {all: 1 for all, _ in []}, '{CASES}'.format(**locals())",
+    "import doctest\ndoctest.run_docstring_examples(f, globals())",
     "import traceback\ntry:\n    1 / 0\nexcept ZeroDivisionError:\n    traceback.print_exc()",
     "import functools\ndef logged(g):\n    @functools.wraps(g)\n    def inner(*a):\n        inner.calls += 1\n"
     "        return g(*a)\n    inner.calls = 0\n    inner.__doc__ = g.__doc__\n    return inner\nf = logged(f)",

@@ -24,7 +24,7 @@ _OPEN = {
     r"|[\w.]*InteractiveShell\.ast_node_interactivity",
     SHELL: r"run_line_magic|run_cell_magic|magic|system|getoutput|config|ast_node_interactivity|execution_count"
     r"|set_next_input|kernel\.do_shutdown|__class__\.__(name|module)__",
-    NAMESPACE: r"get|keys|items|copy",
+    NAMESPACE: r"get|keys|values|items|copy",
     "builtins": r"(?!(exec|eval|globals|vars|locals|setattr|getattr)\b)[A-Za-z]\w*",
     "sys": r"(?!modules|meta_path|path_|set(trace|profile)|monitoring|addaudithook|displayhook|call_)[a-z]\w*"
     r"|__std\w+",
@@ -44,6 +44,7 @@ BUILT_IN = {
     "get_ipython": "IPython.get_ipython",
 }
 IMPORTERS = {"builtins.__import__", "importlib.import_module", "importlib.__import__"}
+TAKE_A_NAMESPACE = {"eval", "exec", "timeit", "runctx", "run_docstring_examples", "sqldf", "format_map"}
 ONLY_LOOK = {
     "print",
     "str",

@@ -142,10 +142,16 @@ class _Reader:
                 return False
         return True
 
+    def _is_loop_name(self, node: ast.AST) -> bool:
+        """Of a comprehension, outside which it binds nothing."""
+        while isinstance(node, ast.Name | ast.Tuple | ast.Starred):
+            node = self.parents[node]
+        return isinstance(node, ast.comprehension)
+
     def _look_at(self, node: ast.AST, is_cell: bool) -> Iterator[str]:
         match node:
             case ast.Name(name, ast.Store()) | ast.FunctionDef(name) | ast.ClassDef(name):
-                if is_cell and self._is_global(node):
+                if is_cell and self._is_global(node) and not self._is_loop_name(node):
                     yield from self._binds(name, getattr(self.parents.get(node), "value", None))
             case ast.Global(names):
                 yield from (deed for name in names for deed in self._binds(name, None))
@@ -198,9 +204,9 @@ class _Reader:
                     (name in reach.ONLY_LOOK and name not in self.own and origin != f"{SHELL}.history")
                     or (name in ("getattr", "type", "object") and first is node)
                     or (name == "map" and origin == "builtins.eval" and not self._decodes())
-                    or (name in ("eval", "exec", "timeit") and origin == NAMESPACE)
+                    or (name in reach.TAKE_A_NAMESPACE and origin == NAMESPACE)
                 )
-            case ast.keyword("globals"):
+            case ast.keyword(None | "globals" | "globs" | "local_dict"):
                 return origin == NAMESPACE
         return False
 
