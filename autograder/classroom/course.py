@@ -10,11 +10,11 @@ from contextlib import chdir, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from traitlets import Bool, Dict, Float, Integer, TraitError, Unicode
+from traitlets import Bool, Dict, Float, Integer, List, TraitError, Unicode
 from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = "nbgrader_config.py"
 LOCK_FILE = ".course.lock"
+HISTORY = "history"
 NBGRADER_TIMEOUT = 30
 WARM_UP = "autograder.plugin.warm_up:warm_up"
 
@@ -51,6 +52,7 @@ class CourseGrade(Configurable):
     extensions = Dict(Dict(), help="for each assignment, students' own due dates").tag(config=True)
     late_percent_per_day = Float(0, min=0, max=100, help="what a day late costs").tag(config=True)
     memory_mb = Integer(2048, min=64, help="the memory that one notebook may take").tag(config=True)
+    shared_data = List(Unicode(), help="folders that notebooks may read").tag(config=True)
 
 
 @dataclass(frozen=True)
@@ -59,17 +61,42 @@ class Course:
     config: Config
     settings: CourseGrade
 
+    def execute_setting(self, name: str, default: Any) -> Any:
+        sections = (self.config[each] for each in ("Execute", "ExecutePreprocessor", "NotebookClient"))
+        return next((each[name] for each in sections if name in each), default)
+
     @property
     def timeout(self) -> float | None:
         """The seconds that one cell may take, as nbgrader reads them; None for no limit."""
-        sections = (self.config[name] for name in ("Execute", "ExecutePreprocessor", "NotebookClient"))
-        seconds = next((each["timeout"] for each in sections if "timeout" in each), NBGRADER_TIMEOUT)
+        seconds = self.execute_setting("timeout", NBGRADER_TIMEOUT)
         try:
             return max(float(seconds or 0), 0) or None  # nbgrader's command line gives it as text
         except (TypeError, ValueError):
             raise NotAClass(
                 f"The timeout in {CONFIG_FILE} is {seconds!r}, not a number of seconds."
             ) from None
+
+    @property
+    def shared_data(self) -> tuple[Path, ...]:
+        folders = tuple((self.root / Path(each).expanduser()).resolve() for each in self.settings.shared_data)
+        for folder in folders:
+            if not folder.exists():
+                raise NotAClass(f"c.CourseGrade.shared_data names {folder}, which is not there.")
+            holds = (self.root, Path.home().resolve())
+            closed = self._own_folders()
+            if any(each.is_relative_to(folder) for each in holds) or any(
+                folder.is_relative_to(each) or each.is_relative_to(folder) for each in map(Path.resolve, closed)
+            ):
+                raise NotAClass(
+                    f"c.CourseGrade.shared_data names {folder}, which would show students' code your own "
+                    "files or the class's. Give the data a folder of its own."
+                )
+        return folders
+
+    def _own_folders(self) -> list[Path]:
+        """Those that hold solutions, work or grades."""
+        names = (getattr(self.directory, f"{step}_directory") for step in get_args(Step) if step != "release")
+        return [self.root / name for name in (*names, HISTORY)]
 
     @cached_property
     def directory(self) -> "CourseDirectory":

@@ -16,6 +16,8 @@ class Assignment:
     ignore: tuple[str, ...] = ()  # patterns of file names that nbgrader leaves behind
     ignored_stderr: str = ""  # the pattern of nbgrader's IgnorePattern
     exam: Path | None = None  # the file with its hidden cases and their outcomes
+    libraries: tuple[str, ...] = ()  # that the instructor's own code imports
+    kernel: str = ""  # the one that the class's config names in place of the notebooks' own
 
     @property
     def hides_tests(self) -> bool:

@@ -12,6 +12,7 @@ from autograder.marking.assignment import Assignment
 from autograder.marking.autograded import autograded_notebook
 from autograder.marking.exam import asking_for_outcomes, compared
 from autograder.marking.marks import MarkedNotebook, Record
+from autograder.marking.needs import needs_of
 from autograder.marking.notebook_run import NotebookRun
 from autograder.marking.scoring import not_handed_in
 from autograder.marking.submission import Submission
@@ -125,7 +126,7 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
                 guarded=counts and not exam,  # outcomes cannot be forged
             )
             running[key := next(keys)] = graded, run
-            yield run.job(key)
+            yield replace(run.job(key), needs=needs_of(work, notebook.master), keeps_files=counts)
 
     for result in runner.run(jobs()):
         graded, run = running.pop(result.key)

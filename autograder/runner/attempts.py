@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from tempfile import mkdtemp
 from time import monotonic
 
-from autograder.runner import machine
+from autograder.runner import machine, written
 from autograder.runner.attempt_files import AttemptFiles, WorkerInput, remove
 from autograder.runner.connections import Connection
 from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
@@ -43,19 +43,23 @@ def _attempts(job: Job, connection: Connection, settings: Settings, reset: Calla
     results: list[CellResult] = []
     changed: set[str] = set()
     fatal: set[int] = set()
+    files: dict[str, bytes] = {}
     deadline = monotonic() + (settings.notebook_seconds or float("inf"))
     while len(results) < len(job.cells):
         if fatal:
             reset()
         with connection.new_attempt() as attempt:
             _write_input(attempt, job, results, fatal)
-            before = _versions(job.folder or attempt.work, job.watched)
+            folder = job.folder.resolve() if job.folder else attempt.work
+            before = _versions(folder, job.watched)
+            listed = written.listing(folder) if job.keeps_files else {}
             hit = connection.run(attempt, job.cells, _limits(job, results, settings.timeout), deadline)
             if attempt.running_cell() < 0:
                 machine.require_disk_space()
                 raise RunnerError(f"A notebook's process did not start:\n{_failure(attempt)}")
             lines = read_report(attempt.report)[: len(job.cells)]
-            changed.update(name for name, _ in before - _versions(job.folder or attempt.work, job.watched))
+            changed.update(name for name, _ in before - _versions(folder, job.watched))
+            files = written.written_since(listed, folder) if job.keeps_files else {}
             was_full = machine.disk_is_full()
         if hit.killed:
             machine.require_memory()
@@ -71,7 +75,7 @@ def _attempts(job: Job, connection: Connection, settings: Settings, reset: Calla
                 job.cells[len(results) :]
             )
         fatal.add(last)
-    return Result(job.key, tuple(results), tuple(sorted(changed)))
+    return Result(job.key, tuple(results), tuple(sorted(changed)), files)
 
 
 def _versions(folder: Path, names: Sequence[str]) -> set[tuple[str, object]]:

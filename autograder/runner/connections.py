@@ -2,35 +2,23 @@
 
 import json
 import os
-import site
+import socket
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
-from threading import Event
+from threading import Event, Lock
 from typing import IO, Any
 
-from autograder import mode
 from autograder.runner.attempt_files import AttemptFiles, remove
 from autograder.runner.data import Cell, RunnerError, Settings
+from autograder.runner.kernels import Kernel, equipped
 from autograder.runner.usage import LimitsHit
 
-PASSED_ON = {"COMSPEC", "LANG", "LC_ALL", "LC_CTYPE", "LD_LIBRARY_PATH", "PATHEXT", "SYSTEMROOT", "TZ"}
-ALWAYS_SET = {
-    mode.HEADLESS: "1",
-    "NBGRADER_EXECUTION": "autograde",
-    "JOBLIB_MULTIPROCESSING": "0",  # its processes need /dev/shm; with this, n_jobs=-1 runs in turn
-    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-    "OMP_NUM_THREADS": "1",  # the cores are shared out by notebook
-    "OPENBLAS_NUM_THREADS": "1",
-    "PIP_DRY_RUN": "1",  # for a pip that a shell script starts
-    "PIP_NO_INDEX": "1",
-    "PYTHONHASHSEED": "0",  # a regrade meets sets in the same order
-}
+MOST_SETS = 2  # of libraries, kept loaded at a time
 
 
 class Connection:
@@ -79,56 +67,70 @@ class Connection:
                 pipe.close()
 
 
-@contextmanager
-def start_supervisors(settings: Settings, closing: Event) -> Iterator[list[Connection]]:
-    """One connection for each job. Supervisors end, and clear up, when their connection closes for whatever reason."""
-    private = (*settings.private, Path.home())
-    settings = replace(settings, private=tuple(path.resolve() for path in private))
-    with ExitStack() as cleanup:
-        start = _forking if settings.fork else _spawning
-        connections = [
-            Connection(requests, replies, closing) for requests, replies in start(settings, cleanup)
-        ]
-        for connection in connections:
-            cleanup.callback(connection.close)
-        yield connections
+class Launcher:
+    """Starts supervisors on one kernel. They end, and clear up, when their connection closes for whatever reason."""
+
+    def __init__(self, settings: Settings, kernel: Kernel, closing: Event, cleanup: ExitStack) -> None:
+        """Every connection has to be closed before `cleanup` is."""
+        private = tuple(path.resolve() for path in (*settings.private, Path.home()))
+        self._settings = replace(settings, private=private)
+        if not kernel.is_ours and (settings.warm_up or "").startswith("autograder."):
+            self._settings = replace(self._settings, warm_up=None)  # it is for the lessons, which run on ours
+        self._kernel, self._closing, self._cleanup = cleanup.enter_context(equipped(kernel)), closing, cleanup
+        self._loaded: dict[tuple[str, ...], socket.socket] = {}  # the one used last is last
+        self._turn = Lock()
+        if settings.fork:
+            self._warm, theirs = _socket_pair()
+            with theirs:
+                self._start("fork", stdin=theirs, stdout=subprocess.DEVNULL)
+            cleanup.callback(self._close)
+
+    def connect(self, libraries: tuple[str, ...]) -> Connection:
+        """A new supervisor. Only one that forks can load the libraries ahead."""
+        with self._turn:
+            if not self._settings.fork:
+                supervisor = self._start("spawn", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+                assert supervisor.stdin and supervisor.stdout
+                return Connection(supervisor.stdin, supervisor.stdout, self._closing)
+            requests, replies = os.pipe(), os.pipe()
+            _send(self._holding(libraries), [], [requests[0], replies[1]])
+            return Connection(os.fdopen(requests[1], "wb"), os.fdopen(replies[0], "rb"), self._closing)
+
+    def _holding(self, libraries: tuple[str, ...]) -> socket.socket:
+        """The fork of the warm process that has loaded just these."""
+        if (ours := self._loaded.pop(libraries, None)) is None:
+            ours, theirs = _socket_pair()
+            _send(self._warm, libraries, [theirs.detach()])
+        self._loaded[libraries] = ours
+        if len(self._loaded) > MOST_SETS:
+            self._loaded.pop(next(iter(self._loaded))).close()
+        return ours
+
+    def _start(self, role: str, **pipes: Any) -> subprocess.Popen[bytes]:
+        """In a session of its own, so that it outlives a killed caller just long enough to clear up."""
+        told = json.dumps(asdict(replace(self._settings, environment={})), default=str)
+        process = subprocess.Popen(
+            [*self._kernel.python, "-P", "-m", "autograder.runner.launch", told, tempfile.gettempdir(), role],
+            env={**self._kernel.environment(), **self._settings.environment},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            **pipes,
+        )
+        self._cleanup.callback(process.wait)
+        return process
+
+    def _close(self) -> None:
+        for each in (*self._loaded.values(), self._warm):
+            each.close()
 
 
-def _forking(settings: Settings, cleanup: ExitStack) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    pipes = [(os.pipe(), os.pipe()) for _ in range(settings.jobs)]
-    theirs = [end for requests, replies in pipes for end in (requests[0], replies[1])]
-    quiet = subprocess.DEVNULL
-    warm = _start(settings, ["fork", *map(str, theirs)], pass_fds=theirs, stdin=quiet, stdout=quiet)
-    cleanup.callback(warm.wait)
-    for end in theirs:
-        os.close(end)
-    for requests, replies in pipes:
-        yield os.fdopen(requests[1], "wb"), os.fdopen(replies[0], "rb")
+def _socket_pair() -> tuple[socket.socket, socket.socket]:
+    return socket.socketpair(type=socket.SOCK_SEQPACKET)
 
 
-def _spawning(settings: Settings, cleanup: ExitStack) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    for _ in range(settings.jobs):
-        supervisor = _start(settings, ["spawn"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        cleanup.callback(supervisor.wait)
-        assert supervisor.stdin and supervisor.stdout
-        yield supervisor.stdin, supervisor.stdout
-
-
-def _start(settings: Settings, arguments: list[str], **pipes: Any) -> subprocess.Popen[bytes]:
-    """In a session of its own, so that it outlives a killed caller just long enough to clear up."""
-    told = json.dumps(asdict(replace(settings, environment={})), default=str)
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "autograder.runner.launch", told, tempfile.gettempdir(), *arguments],
-        env=_clean_environment() | dict(settings.environment),
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        **pipes,
-    )
-
-
-def _clean_environment() -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name.upper() in PASSED_ON}
-    if libraries := os.environ.get("PYTHONPATH"):
-        kept["PYTHONPATH"] = os.pathsep.join(str(Path(p).resolve()) for p in libraries.split(os.pathsep))
-    programs = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    return kept | ALWAYS_SET | {"PATH": programs, "PYTHONUSERBASE": site.getuserbase()}
+def _send(to: socket.socket, words: Sequence[str], descriptors: list[int]) -> None:
+    """Give the descriptors away. If their receiver has gone, the connection that they belong to says so."""
+    with suppress(ConnectionError):
+        socket.send_fds(to, [json.dumps(words).encode()], descriptors)
+    for each in descriptors:
+        os.close(each)

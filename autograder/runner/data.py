@@ -50,7 +50,9 @@ class Settings:
     memory_mb: int = 2048  # a notebook
     confine: bool = True
     private: tuple[Path, ...] = ()  # unreadable even if inside a library folder: the class, the submissions
+    readable: tuple[Path, ...] = ()  # shared data
     warm_up: str | None = None  # "package.module.function", called once before any notebook is seen
+    warm_up_folder: str = ""  # where its module lies, if it is not installed
     notebook_seconds: float | None = None  # by the clock; a cell gets at most half of what is left
     as_user: int | None = None  # confine by this user's file permissions in place of Landlock; for root
     environment: Mapping[str, str] = field(default_factory=dict)  # the caller's own is not passed on
@@ -67,6 +69,14 @@ class Cell:
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What a notebook runs on. The instructor's files decide it, and a submission never adds to it."""
+
+    kernel: str = ""  # Jupyter's name for it; with none, or one that is not installed, this Python
+    libraries: tuple[str, ...] = ()  # loaded once for all such notebooks: `module`, or `module:name`
+
+
+@dataclass(frozen=True)
 class Job:
     """A notebook's code cells, run in a scratch folder that holds `files`, or else in `folder` itself."""
 
@@ -76,6 +86,8 @@ class Job:
     folder: Path | None = None
     reset: bool = False  # before a restart, put `folder` back as it was: never for somebody's own folder
     watched: Sequence[str] = ()  # names of files in the folder, to tell whether the notebook changes them
+    needs: Needs = field(default_factory=Needs)
+    keeps_files: bool = False  # whether the result holds the files that the notebook wrote
 
 
 @dataclass(frozen=True)
@@ -93,3 +105,4 @@ class Result:
     key: str
     cells: tuple[CellResult, ...]  # one for each of the job's cells
     changed: tuple[str, ...] = ()  # of the watched files
+    written: Mapping[str, bytes] = field(default_factory=dict)  # by relative name

@@ -1,17 +1,19 @@
 """The program behind a Runner: `python -m autograder.runner.launch SETTINGS FOLDER ROLE ...`.
 
-As `fork` it warms up once and forks a supervisor for each pair of pipes. As `spawn` it is a single supervisor,
-and starts this program again as a `worker` for each notebook.
+As `fork` it warms up once, and forks a process for each set of libraries that is asked for. That one loads them
+and forks supervisors. As `spawn` it is a single supervisor, and starts this program again as a `worker` for each
+notebook.
 """
 
 import gc
 import json
 import os
 import signal
+import socket
 import sys
 import tempfile
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -22,10 +24,12 @@ from autograder.runner.data import Settings
 from autograder.runner.processes import Forked, Spawned
 from autograder.runner.supervisor import reply, serve
 
+MOST_BYTES = 1 << 18  # of a list of libraries
 
-def main(told: str, place: str, role: str, *pipes: str) -> None:
+
+def main(told: str, place: str, role: str) -> None:
     fields = json.loads(told)
-    settings = Settings(**fields | {"private": tuple(map(Path, fields["private"]))})
+    settings = Settings(**fields | {name: tuple(map(Path, fields[name])) for name in ("private", "readable")})
     if role == "worker":
         from autograder.runner.worker import run_spawned
 
@@ -34,7 +38,7 @@ def main(told: str, place: str, role: str, *pipes: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with _own_folder(Path(place), shared=settings.as_user is not None) as folder:
         if role == "fork":
-            _fork_supervisors(settings, folder, list(map(int, pipes)))
+            _serve_by_forking(settings, folder)
         else:
             serve(sys.stdin.buffer, 1, folder, partial(_spawn_worker, told), settings)
     os._exit(0)  # unloading the libraries one by one would keep the caller waiting
@@ -70,46 +74,62 @@ def _spawn_worker(told: str, attempt: AttemptFiles, _mentioned: list[str]) -> Sp
     )
 
 
-def _fork_supervisors(settings: Settings, folder: Path, pipes: list[int]) -> None:
-    connections = list(zip(pipes[::2], pipes[1::2], strict=True))
+def _serve_by_forking(settings: Settings, folder: Path) -> None:
+    caller = socket.socket(fileno=os.dup(0))
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
     gc.disable()  # what is loaded now stays, and a collection would only leave holes in shared pages
     try:
+        from autograder.runner.libraries import with_libraries
         from autograder.runner.worker import WarmProcess
 
         warm = WarmProcess(settings, folder)
     except Exception:
-        for _, replies in connections:
-            with suppress(BrokenPipeError):
-                reply(replies, {"failure": traceback.format_exc()})
+        refuse = partial(_refuse, traceback.format_exc())
+        _fork_for_each(caller, lambda _, ends: _fork_for_each(socket.socket(fileno=ends[0]), refuse))
         return
     gc.freeze()
-    gc.set_threshold(10_000)  # most notebooks then end before their first collection
-    gc.enable()
 
-    def fork_worker(connection: tuple[int, int], attempt: AttemptFiles, mentioned: list[str]) -> Forked:
-        warm.preload(mentioned)
-        return Forked(partial(warm.work, attempt), closing=connection)
+    def load(libraries: list[str], ends: list[int]) -> None:
+        with_libraries(warm.shell, libraries, partial(hold, socket.socket(fileno=ends[0])))
 
-    for number, connection in enumerate(connections):
+    def hold(asking: socket.socket) -> None:
+        gc.freeze()
+        gc.set_threshold(10_000)  # most notebooks then end before their first collection
+        gc.enable()
+        _fork_for_each(asking, supervise)
+
+    def supervise(_: list[str], ends: list[int]) -> None:
+        def fork_worker(attempt: AttemptFiles, mentioned: list[str]) -> Forked:
+            warm.preload(mentioned)
+            return Forked(partial(warm.work, attempt), closing=ends)
+
+        requests, own = os.fdopen(ends[0], "rb", closefd=False), folder / f"supervisor-{os.getpid()}"
+        serve(requests, ends[1], own, fork_worker, settings, list(warm.preloads))
+
+    _fork_for_each(caller, load)
+
+
+def _refuse(failure: str, _: list[str], ends: list[int]) -> None:
+    with suppress(BrokenPipeError):
+        reply(ends[1], {"failure": failure})
+
+
+def _fork_for_each(asking: socket.socket, work: Callable[[list[str], list[int]], None]) -> None:
+    """Give each message's words and descriptors to a fork. Returns once the socket and all the forks have ended."""
+    while (message := socket.recv_fds(asking, MOST_BYTES, 2))[0]:
+        words, ends, *_ = message
         if os.fork() == 0:
             try:
-                for end in set(pipes) - set(connection):
-                    os.close(end)
-                requests, own = os.fdopen(connection[0], "rb", closefd=False), folder / f"supervisor-{number}"
-                serve(
-                    requests,
-                    connection[1],
-                    own,
-                    partial(fork_worker, connection),
-                    settings,
-                    list(warm.preloads),
-                )
+                asking.close()
+                work(json.loads(words), ends)
             finally:
                 os._exit(0)
-    for end in pipes:
-        os.close(end)
-    for _ in connections:
-        os.wait()
+        for end in ends:
+            os.close(end)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
 
 
 if __name__ == "__main__":

@@ -17,9 +17,9 @@ from time import monotonic
 
 import psutil
 
-from autograder.runner import limits, stubs
+from autograder.runner import libraries, limits, stubs
 from autograder.runner.attempt_files import AttemptFiles, WorkerInput
-from autograder.runner.data import CellResult, Ending, Settings
+from autograder.runner.data import CellResult, Ending, Preloads, Settings
 from autograder.runner.outputs import Recorder, open_to_append
 from autograder.runner.processes import kill_descendants
 from autograder.runner.report import Line, encode
@@ -44,7 +44,7 @@ class WarmProcess:
         self.recorder = Recorder()
         self.shell = Shell.create(self.recorder)
         stubs.install(self.shell)
-        self.preloads = dict((settings.warm_up and pkgutil.resolve_name(settings.warm_up)()) or {})
+        self.preloads = dict(_warm_up(settings))
         self.shell.warm_up(WARM_UP_CELLS)
         if settings.confine:
             from autograder.runner.confinement import Confinement
@@ -97,8 +97,7 @@ class WarmProcess:
         sys.path.insert(_before_site_packages(), "")
         sys.argv = ["ipykernel_launcher.py"]
         sys.dont_write_bytecode = True
-        if "numpy.random" in sys.modules:  # `random` reseeds itself in a fork
-            sys.modules["numpy.random"].seed()
+        libraries.reseed()
         self.shell.keep_profile_in(attempt.scratch / ".profile-db")
         self.recorder.capture(attempt.scratch)
         self.recorder.complaints.folder = str(Path.cwd())
@@ -151,6 +150,17 @@ class _Interrupter:
                 else:
                     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
         os._exit(1)
+
+
+def _warm_up(settings: Settings) -> Preloads:
+    if not settings.warm_up:
+        return {}
+    folder = [settings.warm_up_folder] if settings.warm_up_folder else []
+    sys.path += folder  # last, so that a module of the class's hides no library
+    try:
+        return pkgutil.resolve_name(settings.warm_up)() or {}
+    finally:
+        sys.path[:] = [each for each in sys.path if each not in folder]
 
 
 def _before_site_packages() -> int:

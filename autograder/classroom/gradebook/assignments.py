@@ -1,5 +1,6 @@
 """Loading what was set: each notebook as it was released, with the tests and points that the gradebook holds."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,6 +20,7 @@ from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, comparable, parse
 from autograder.ipynb.roles import Role
 from autograder.marking.assignment import Assignment
+from autograder.marking.needs import libraries_of
 
 
 class NotReleased(CourseError):
@@ -35,16 +37,29 @@ def load_assignments(course: Course) -> dict[str, Assignment]:
 def _assignment(course: Course, row: api.Assignment) -> Assignment:
     ignore = tuple(course.directory.ignore)
     is_exam = any((course.folder(step, row.name) / VARIANTS_FILE).exists() for step in ("source", "release"))
-    masters = (_master(course, notebook) for notebook in row.notebooks)
+    sources = {each: _read(course.folder("source", row.name) / f"{each.name}.ipynb") for each in row.notebooks}
+    masters = tuple(filter(None, (_master(course, *each) for each in sources.items())))
+    files = _files(course, row.name)
     return Assignment(
         row.name,
-        tuple(master for master in masters if master),
-        _files(course, row.name),
+        masters,
+        files,
         frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(row.name, ())),
         ignore,
         course.config.IgnorePattern.get("pattern", "") if course.config.IgnorePattern.get("enabled") else "",
         key_path(course.root, row.name) if is_exam else None,
+        libraries_of(_code(sources.values(), masters, files)),
+        course.execute_setting("kernel_name", ""),
     )
+
+
+def _code(
+    sources: Iterable[dict[str, Any] | None], masters: Iterable[Master], files: dict[str, Path]
+) -> Iterator[str]:
+    """All of the instructor's: the solutions where source/ still has them, the cells as set, and the modules."""
+    yield from (cell.source for each in filter(None, sources) for cell in cells_of(each) if cell.kind == "code")
+    yield from (cell.source for each in masters for cell in each.cells if cell.kind == "code")
+    yield from (path.read_text("utf-8", "replace") for name, path in files.items() if name.endswith(".py"))
 
 
 def _files(course: Course, assignment: str) -> dict[str, Path]:
@@ -57,9 +72,8 @@ def _files(course: Course, assignment: str) -> dict[str, Path]:
     }
 
 
-def _master(course: Course, row: api.Notebook) -> Master | None:
+def _master(course: Course, row: api.Notebook, source: dict[str, Any] | None) -> Master | None:
     name = f"{row.name}.ipynb"
-    source = _read(course.folder("source", row.assignment.name) / name)
     release = _read(course.folder("release", row.assignment.name) / name)
     stored = {cell.name: cell for cell in row.source_cells}
     layouts = [notebook for notebook in (release, source) if notebook]

@@ -39,7 +39,7 @@ class Confinement:
     def __init__(self, settings: Settings, also_readable: Path) -> None:
         self._version = require_support(settings)
         self._user = settings.as_user
-        self._rules = files.shared_rules(settings.private, also_readable)
+        self._rules = files.shared_rules(settings.private, [also_readable, *settings.readable])
         self._filter = syscalls.Filter(self._version)
         self._rights = files.known_rights(self._version)
         semaphores.keep_in_memory()

@@ -36,10 +36,10 @@ def known_rights(landlock_version: int) -> int:
     return sum(AccessFs) - sum(right for version, right in added.items() if version > landlock_version)
 
 
-def shared_rules(private: Iterable[Path], also_readable: Path) -> list[Rule]:
+def shared_rules(private: Iterable[Path], also_readable: Iterable[Path]) -> list[Rule]:
     """Of an allowed and a private folder, one inside the other, the inner one decides."""
     hidden = {path.resolve() for path in (*private, bundled("solutions"), bundled("notebooks"))}
-    allowed = {path.resolve() for path in (*_libraries(), also_readable) if os.access(path, os.R_OK)}
+    allowed = {path.resolve() for path in (*_libraries(), *also_readable) if os.access(path, os.R_OK)}
     return [(os.devnull, DEVICE), *(rule for path in sorted(allowed) for rule in _around(path, hidden))]
 
 
