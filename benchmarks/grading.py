@@ -1,79 +1,129 @@
-"""`course grade` beside stock nbgrader, on a class of different, model-written notebooks of one lesson.
+"""`course grade` beside stock nbgrader on the same cores, for four assignments and model-written submissions.
 
-python -m benchmarks.grading [--lesson 04_composition] [--size 300] [--large 3000] [--stock-sample 30]
+    pip install pandas matplotlib scikit-learn
+    python -m benchmarks.grading [--only NAME...] [--sizes 12 300] [--stock-sample 12]
+
+Ours is timed from a Canvas zip to feedback, and stock from submitted/ through `autograde` and `generate_feedback`,
+with one process and one class for each core. Past the sample, stock's time is scaled, with start-up counted once.
 """
 
 import argparse
 import compileall
-import io
 import json
 import os
-import pkgutil
 import random
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from multiprocessing import get_context
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 
 import autograder
-from autograder import mode
 from autograder.classroom.course import open_course
-from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.results import load_results
 from autograder.ipynb import markup
 from autograder.ipynb.reading import read_cells
-from autograder.marking.repair.notebook import repair
 from autograder.runner import Settings
+from benchmarks.assignments import Homework, data_science, plain_python, several_notebooks
 
 COURSE = [sys.executable, "-m", "autograder.cli"]
 NBGRADER = [sys.executable, "-m", "nbgrader"]
+CORES = Settings().jobs
 FIRST_ID = 1000
 KINDS = {"solved": 45, "partly solved": 30, "wrong": 15, "untouched": 10}  # percent of the class
+HOMEWORK = {
+    "plain_python": plain_python,
+    "data_science": data_science,
+    "several_notebooks": several_notebooks,
+}
+LESSON = "04_composition"
+LIBRARIES = ("pandas", "matplotlib", "sklearn")
+ENVIRONMENT = os.environ | {
+    "OMP_NUM_THREADS": "1",  # else stock's processes fight for the cores
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYTHONDONTWRITEBYTECODE": "",  # else each of its kernels compiles the libraries again
+}
+
+Work = dict[str, bytes]  # one student's notebooks, by file name
+Spoil = Callable[[str, str, random.Random], str]  # from an answer's id and text to a wrong answer
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
     cpu: float
-    megabytes: float  # the peak over all its processes, with shared pages counted once
+    megabytes: float = 0  # the peak over all its processes, with shared pages counted once
 
 
-def make_notebooks(root: Path, lesson: str, count: int) -> list[bytes]:
-    """No two are alike, and nor are any two worked answers."""
-    source = root / "source" / lesson / f"{lesson}.ipynb"
-    released = (root / "release" / lesson / f"{lesson}.ipynb").read_text(encoding="utf-8")
-    solutions = {cell.grade_id: cell.source for cell in read_cells(source.read_bytes())}
-    notebooks = []
-    for number in range(count):
-        chance, notebook = random.Random(number), json.loads(released)
+class Classes:
+    """Fresh copies of one class, in which the assignment is released."""
+
+    def __init__(self, scratch: Path, name: str) -> None:
+        self.name, self.model, self.made = name, scratch / name / "class", 0
+        self.spoil: Spoil = spoil_graph
+        if name in HOMEWORK:
+            homework = HOMEWORK[name]()
+            homework.write(self.model / "source" / name)
+            (self.model / "nbgrader_config.py").write_text("c = get_config()\n", encoding="utf-8")
+            self.spoil = partial(spoil_homework, homework)
+            run([*NBGRADER, "generate_assignment", name], self.model)
+        else:
+            run([*COURSE, "init", str(self.model)], scratch)
+
+    def new(self) -> Path:
+        self.made += 1
+        return Path(shutil.copytree(self.model, self.model.with_name(f"class-{self.made}")))
+
+    def work(self, number: int) -> Work:
+        """No two are alike, and nor are any two worked answers."""
+        chance = random.Random(number)
         [kind] = chance.choices(list(KINDS), list(KINDS.values()))
+        released = sorted((self.model / "release" / self.name).glob("*.ipynb"))
+        return {path.name: self._notebook(path, kind, chance) for path in released}
+
+    def _notebook(self, released: Path, kind: str, chance: random.Random) -> bytes:
+        source = read_cells((self.model / "source" / self.name / released.name).read_bytes())
+        solutions, notebook = (
+            {cell.grade_id: cell.source for cell in source},
+            json.loads(released.read_bytes()),
+        )
         for cell in notebook["cells"]:
             marks = cell["metadata"].get("nbgrader", {})
-            if marks.get("solution") and cell["cell_type"] == "code" and kind != "untouched":
-                how = (
-                    chance.choice(["solved", "solved", "wrong", "left"]) if kind == "partly solved" else kind
+            how = (
+                chance.choice(["solved", "solved", "wrong", "untouched"]) if kind == "partly solved" else kind
+            )
+            if not marks.get("solution") or how == "untouched":
+                continue
+            cell["source"] = solution = solutions[marks["grade_id"]]
+            if cell["cell_type"] == "code":
+                answer = (
+                    re.sub(r".*### (BEGIN|END) SOLUTION\n?", "", solution)
+                    if self.name in HOMEWORK
+                    else markup.solved(solution)
                 )
-                if how != "left":
-                    answer = markup.solved(solutions[marks["grade_id"]])
-                    answer = spoil(answer, chance) if how == "wrong" else answer
-                    cell["source"] = f"draft_{number} = {chance.random()}\n{answer}"
+                answer = self.spoil(marks["grade_id"], answer, chance) if how == "wrong" else answer
+                cell["source"] = f"draft = {chance.random()}\n{answer}"
         own = {"cell_type": "code", "id": "own", "metadata": {}, "outputs": [], "execution_count": None}
-        notebook["cells"].append(own | {"source": f"print('handed in by student', {number})"})
-        notebooks.append(json.dumps(notebook, indent=1).encode())
-    return notebooks
+        notebook["cells"].append(own | {"source": f"print('handed in', {chance.random()})"})
+        return json.dumps(notebook, indent=1).encode()
 
 
-def spoil(answer: str, chance: random.Random) -> str:
+def spoil_homework(homework: Homework, name: str, answer: str, _: random.Random) -> str:
+    return answer.replace(*homework.slips[name])
+
+
+def spoil_graph(_: str, answer: str, chance: random.Random) -> str:
     """Drop an edge, or have a node return nothing."""
     lines = answer.split("\n")
     whole = [at for at, line in enumerate(lines) if line.rstrip().endswith((")", "}"))]
@@ -84,16 +134,21 @@ def spoil(answer: str, chance: random.Random) -> str:
     return "\n".join(lines)
 
 
-def measure(command: Sequence[str], folder: Path) -> Cost:
+def run(command: Sequence[str], folder: Path) -> None:
+    ended = subprocess.run(command, cwd=folder, env=ENVIRONMENT, capture_output=True, text=True, check=False)
+    if ended.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{ended.stderr[-2000:]}")
+
+
+def measure(commands: Callable[[Path], None], roots: Sequence[Path]) -> Cost:
+    """In all the classes at once."""
     before, start, peak = os.times(), time.perf_counter(), 0
-    with psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        while True:
-            with suppress(psutil.TimeoutExpired):
-                if status := process.wait(0.5):
-                    sys.exit(f"{' '.join(command)} ended with {status}.")
-                break
-            with suppress(psutil.Error):
-                peak = max(peak, sum(map(_memory, [process, *process.children(recursive=True)])))
+    with ThreadPoolExecutor(len(roots)) as threads:
+        running = [threads.submit(commands, root) for root in roots]
+        while wait(running, timeout=2).not_done:
+            peak = max(peak, sum(map(_memory, psutil.Process().children(recursive=True))))
+        for each in running:
+            each.result()
     after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return Cost(time.perf_counter() - start, cpu, peak / 2**20)
@@ -106,149 +161,93 @@ def _memory(process: psutil.Process) -> int:
     return 0
 
 
-def grade_ours(root: Path, lesson: str, notebooks: Sequence[bytes]) -> Cost:
-    """From a Canvas download to the gradebook, feedback and grades.csv."""
+def grade_ours(classes: Classes, size: int) -> tuple[Cost, Path]:
+    root = classes.new()
     with zipfile.ZipFile(root / "download.zip", "w", zipfile.ZIP_DEFLATED) as download:
-        for number, notebook in enumerate(notebooks, FIRST_ID):
-            download.writestr(f"student_{number}_{number + 90000}_{lesson}.ipynb", notebook)
-    return measure([*COURSE, "grade", "download.zip"], root)
+        for number in range(size):
+            for at, (name, notebook) in enumerate(classes.work(number).items()):
+                download.writestr(f"student_{FIRST_ID + number}_{900000 + 10 * number + at}_{name}", notebook)
+    return measure(partial(run, [*COURSE, "grade", "download.zip"]), [root]), root
 
 
-def grade_stock(roots: Sequence[Path], lesson: str, notebooks: Sequence[bytes]) -> float:
-    """Seconds for one nbgrader in each of the classes at once, each with its share of the notebooks."""
-    for number, notebook in enumerate(notebooks):
-        folder = roots[number % len(roots)] / "submitted" / str(FIRST_ID + number) / lesson
+def grade_stock(classes: Classes, size: int) -> tuple[Cost, list[Path]]:
+    roots = [classes.new() for _ in range(min(CORES, size))]
+    for root in roots:  # a class of ours would hand these two commands over to `course grade`
+        (root / "nbgrader_config.py").write_text("c = get_config()\n", encoding="utf-8")
+    for number in range(size):
+        folder = roots[number % len(roots)] / "submitted" / str(FIRST_ID + number) / classes.name
         folder.mkdir(parents=True)
-        (folder / f"{lesson}.ipynb").write_bytes(notebook)
+        for name, notebook in classes.work(number).items():
+            (folder / name).write_bytes(notebook)
 
-    def grade(root: Path) -> None:
+    def commands(root: Path) -> None:
         for step in ("autograde", "generate_feedback"):
-            subprocess.run([*NBGRADER, step, lesson], cwd=root, check=True, capture_output=True)
+            run([*NBGRADER, step, classes.name], root)
 
-    start = time.perf_counter()
-    with ThreadPoolExecutor(len(roots)) as threads:
-        list(threads.map(grade, roots))
-    return time.perf_counter() - start
-
-
-def floor_cpu(warm_up: str, notebooks: list[list[str]]) -> float:
-    """CPU seconds a notebook for its cells alone, one after another in this process once it is warm."""
-    from IPython.core.interactiveshell import InteractiveShell
-
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # errors reach the caller; this is for noise at exit
-    os.environ.update({"NBGRADER_EXECUTION": "autograde", mode.HEADLESS: "1"})
-    pkgutil.resolve_name(warm_up)()
-    shell = InteractiveShell.instance(colors="nocolor")
-    shell.display_formatter.active_types = shell.display_formatter.format_types  # as a kernel has them
-    spent = []
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        for cells in [notebooks[0], *notebooks]:
-            shell.user_ns.clear()
-            shell.init_user_ns()
-            shell.user_ns.update(__name__="__main__")
-            start = time.process_time()
-            for cell in cells:
-                shell.run_cell(cell)
-            spent.append(time.process_time() - start)
-    return sum(spent[1:]) / len(notebooks)
+    cost = measure(commands, roots)
+    assert not [record for root in roots for record in root.glob("autograded/*/*/.record.json")]
+    return cost, roots
 
 
-def measure_floor(root: Path, lesson: str, notebooks: Sequence[bytes]) -> float:
-    """On the very cells that `course grade` runs, so skipped demos do not flatter it."""
-    course = open_course(root)
-    [master] = load_assignments(course)[lesson].notebooks
-    cells = [[cell.source for cell in repair(master, read_cells(each)).running] for each in notebooks]
-    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
-        return fresh.submit(floor_cpu, course.settings.warm_up, cells).result()
-
-
-def points(root: Path, lesson: str) -> dict[tuple[str, str], float]:
-    results = load_results(open_course(root), lesson)
+def points(roots: Sequence[Path], name: str) -> dict[tuple[str, str, str], float]:
     return {
-        (each.student_id, cell.cell): cell.points
-        for each in results
+        (each.student_id, cell.notebook, cell.cell): cell.points
+        for root in roots
+        for each in load_results(open_course(root), name)
         for cell in each.cells
         if cell.max_points
     }
 
 
-class Classes:
-    """Fresh copies of one class that `course init` made."""
-
-    def __init__(self, scratch: Path) -> None:
-        self.model, self.made = scratch / "class", 0
-        subprocess.run([*COURSE, "init", str(self.model)], check=True, stdout=subprocess.DEVNULL)
-
-    def new(self) -> Path:
-        self.made += 1
-        return Path(shutil.copytree(self.model, self.model.with_name(f"class-{self.made}")))
-
-
-def compare_with_stock(
-    classes: Classes, graded: Path, lesson: str, sample: Sequence[bytes], size: int, ours: Cost
-) -> None:
-    for processes in dict.fromkeys((1, Settings().jobs)):
-        roots = [classes.new() for _ in range(processes)]
-        seconds = grade_stock(roots, lesson, sample)
-        basis = "measured"
-        if len(sample) < size:  # start-up is paid once, so only the rest is scaled up
-            first = grade_stock([classes.new() for _ in roots], lesson, sample[:processes])
-            basis = f"from {len(sample)} notebooks in {seconds:.1f} s and {processes} in {first:.1f} s"
-            seconds = first + (seconds - first) * (size - processes) / (len(sample) - processes)
-        target = "; target 20x" if processes == 1 else ""
-        print(
-            f"stock nbgrader, {processes} at a time: {seconds:.0f} s ({basis}): {seconds / ours.seconds:.1f}x{target}"
+def rows(classes: Classes, sizes: Sequence[int], sample: int) -> Iterator[str]:
+    grade_stock(classes, 1)  # so that bytecode is compiled and files are cached, for both
+    stock, roots = grade_stock(classes, sample)
+    first = grade_stock(classes, CORES)[0] if max(sizes) > sample else stock
+    theirs = points(roots, classes.name)
+    for size in sizes:
+        ours, root = grade_ours(classes, size)
+        more = (size - sample) / (sample - CORES)
+        seconds = stock.seconds + more * (stock.seconds - first.seconds)
+        cpu = stock.cpu + more * (stock.cpu - first.cpu)
+        basis = "" if size == sample else f", scaled from {sample}"
+        own = points([root], classes.name)
+        compared = [key for key in theirs if int(key[0]) - FIRST_ID < size]
+        different = [key for key in compared if own.get(key) != theirs[key]]
+        results = load_results(open_course(root), classes.name)
+        yield (
+            f"| {classes.name} | {size} | {ours.seconds:.1f} s | {seconds:.0f} s{basis} "
+            f"| **{seconds / ours.seconds:.1f}x** | {ours.cpu:.1f} s, {cpu:.0f} s: {cpu / ours.cpu:.1f}x "
+            f"| {len(different)} of {len(compared)}{''.join(f' {key}' for key in different[:3])} "
+            f"| {sum(each.status != 'graded' for each in results)} | {ours.megabytes:.0f} MB |"
         )
-        theirs = {key: value for root in roots for key, value in points(root, lesson).items()}
-        own = points(graded, lesson)
-        different = [key for key in theirs if own.get(key) != theirs[key]]
-        print(f"  cell scores that differ: {len(different)} of {len(theirs)}; target 0", *different[:5])
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lesson", default="04_composition")
-    parser.add_argument("--size", type=int, default=300, help="notebooks in the class")
-    parser.add_argument("--large", type=int, default=3000, help="notebooks in the large class; 0 for none")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", nargs="+", default=[*HOMEWORK, LESSON], help="assignments or lessons")
     parser.add_argument(
-        "--stock-sample", type=int, help="notebooks that stock nbgrader grades; all by default, 0 for none"
+        "--sizes", nargs="+", type=int, help="by default 12 and 300, and 200 for data science"
+    )
+    parser.add_argument(
+        "--stock-sample", type=int, default=max(12, 3 * CORES), help="submissions that stock grades"
     )
     options = parser.parse_args()
-    lesson, size = options.lesson, options.size
-    sample = size if options.stock_sample is None else min(options.stock_sample, size)
-    if 0 < sample < min(size, 4 * Settings().jobs):
-        parser.error("a sample of fewer than four notebooks a core cannot be scaled up")
+    if options.stock_sample < 3 * CORES:
+        parser.error("a sample of fewer than three submissions a core cannot be scaled up")
+    if not all(map(find_spec, LIBRARIES)):
+        parser.error("the assignments need: pip install pandas matplotlib scikit-learn")
     compileall.compile_dir(Path(autograder.__file__).parent, quiet=2)
 
+    print(f"On {CORES} cores. The target is 20x, with no cell score different.\n")
+    print(
+        "| Assignment | Submissions | Ours | Stock | Ratio | In CPU | Scores differing | Not `graded` | Memory |"
+    )
+    print("|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        classes = Classes(Path(scratch))
-        notebooks = make_notebooks(classes.model, lesson, max(size, options.large))
-        ours = grade_ours(graded := classes.new(), lesson, notebooks[:size])
-        results = load_results(open_course(graded), lesson)
-        mean = sum(each.score or 0 for each in results) / size
-        doubtful = sum(each.status != "graded" for each in results)
-        print(f"{size} notebooks of {lesson} on {Settings().jobs} cores")
-        print(
-            f"  mean score {mean:.1f} of {results[0].max_score:g}; {doubtful} with a status other than graded"
-        )
-        print(f"course grade: {ours.seconds:.1f} s, {ours.cpu:.1f} s of CPU, {ours.megabytes:.0f} MB")
-        again = measure([*COURSE, "grade", "download.zip"], graded)
-        print(f"  again, with nothing changed: {again.seconds:.1f} s")
-        floor = measure_floor(classes.model, lesson, notebooks[:size])
-        print(f"the cells alone in a warm process: {floor * 1000:.0f} ms of CPU a notebook")
-        print(
-            f"  course grade above that: {(ours.cpu / size - floor) * 1000:.0f} ms with start-up; target 50 ms"
-        )
-        if options.large:
-            large = grade_ours(classes.new(), lesson, notebooks[: options.large])
-            ratio, allowed = large.seconds / ours.seconds, 1.1 * options.large / size
-            print(f"{options.large} notebooks: {large.seconds:.0f} s, {ratio:.1f}x; target {allowed:.1f}x")
-            print(f"  peak memory {large.megabytes:.0f} MB; target 1024 MB")
-            if options.large > size:
-                each = (large.cpu - ours.cpu) / (options.large - size)
-                print(f"  each further notebook: {(each - floor) * 1000:.0f} ms of CPU above its cells")
-        if sample:
-            compare_with_stock(classes, graded, lesson, notebooks[:sample], size, ours)
+        for name in options.only:
+            sizes = options.sizes or ([12, 200, 300] if name == "data_science" else [12, 300])
+            for row in rows(Classes(Path(scratch), name), sizes, options.stock_sample):
+                print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ Importing nbgrader takes seconds, so it is put off until a folder is asked for.
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from traitlets.config import Config, Configurable
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograder.classroom.old_config import migrate_config
+from autograder.classroom.sharing import shared_with_group
 from autograder.errors import CourseError
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
 CONFIG_FILE = "nbgrader_config.py"
 LOCK_FILE = ".course.lock"
 HISTORY = "history"
+DATA_FOLDER = ".course-data"
+WRITTEN = (
+    "grades.csv points.csv report.html handout.zip dropped-marks.txt"  # by commands, in the class folder
+)
 NBGRADER_TIMEOUT = 30
 WARM_UP = "autograder.plugin.warm_up:warm_up"
 
@@ -85,13 +90,25 @@ class Course:
             holds = (self.root, Path.home().resolve())
             closed = self._own_folders()
             if any(each.is_relative_to(folder) for each in holds) or any(
-                folder.is_relative_to(each) or each.is_relative_to(folder) for each in map(Path.resolve, closed)
+                folder.is_relative_to(each) or each.is_relative_to(folder)
+                for each in map(Path.resolve, closed)
             ):
                 raise NotAClass(
                     f"c.CourseGrade.shared_data names {folder}, which would show students' code your own "
                     "files or the class's. Give the data a folder of its own."
                 )
         return folders
+
+    @property
+    def warm_up_files(self) -> dict[str, Path]:
+        """Those of a warm-up's module or package that lies beside the config."""
+        name = re.split(r"[.:]", self.settings.warm_up)[0]
+        found = (
+            [*self.root.glob(f"{name}.py"), *sorted(self.root.glob(f"{name}/**/*.py"))]
+            if name.isidentifier() and name != "autograder"
+            else []
+        )
+        return {path.relative_to(self.root).as_posix(): path for path in found}
 
     def _own_folders(self) -> list[Path]:
         """Those that hold solutions, work or grades."""
@@ -128,9 +145,21 @@ class Course:
         except Timeout:
             raise ClassBusy(f"Another command is at work in {self.root}.") from None
         try:
-            yield
+            with self._sharing():
+                yield
         finally:
             lock.release()
+
+    def _sharing(self) -> AbstractContextManager[None]:
+        if sys.platform == "win32" or not self.config.CourseDirectory.get("groupshared"):
+            return nullcontext()
+        folders = (
+            getattr(self.directory, f"{step}_directory") for step in get_args(Step) if step != "source"
+        )
+        gradebook = self.directory.db_url.removeprefix("sqlite:///")
+        ours = (path.name for pattern in (LOCK_FILE, ".*.json") for path in self.root.glob(pattern))
+        names = (*folders, HISTORY, DATA_FOLDER, gradebook, *ours, *WRITTEN.split())
+        return shared_with_group(self.root, [self.root / name for name in names])
 
 
 def open_course(folder: Path, options: Config | None = None) -> Course:

@@ -8,11 +8,14 @@ from typing import Literal
 
 from pydantic import TypeAdapter, ValidationError
 
+from autograder.classroom.course import HISTORY as HISTORY
 from autograder.files import write_whole
 from autograder.marking.marks import Note, Record
+from autograder.marking.shown import Shown
 
 RECORD_FILE = ".record.json"  # in autograded/<student>/<assignment>/
-HISTORY = "history"  # in the class folder
+SHOWN_FILE = ".shown.json"  # beside it
+ADDED_FILE = ".added-cells.json"  # in the class folder
 
 Lms = Literal["canvas", "moodle", "blackboard", "brightspace", ""]
 
@@ -53,6 +56,8 @@ class Standing:
 
 
 _RECORD = TypeAdapter(Record)
+_SHOWN = TypeAdapter(dict[str, dict[str, Shown]])
+_ADDED = TypeAdapter(dict[str, list[str]])
 _STANDINGS = TypeAdapter(dict[str, Standing])
 
 
@@ -65,6 +70,31 @@ def read_record(folder: Path) -> Record | None:
 
 def write_record(folder: Path, record: Record) -> None:
     write_whole(folder / RECORD_FILE, _RECORD.dump_json(record))
+
+
+def read_shown(folder: Path) -> dict[str, dict[str, Shown]]:
+    """By notebook and cell."""
+    try:
+        return _SHOWN.validate_json((folder / SHOWN_FILE).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return {}
+
+
+def write_shown(folder: Path, shown: dict[str, dict[str, Shown]]) -> None:
+    if any(shown.values()):
+        write_whole(folder / SHOWN_FILE, _SHOWN.dump_json(shown, exclude_defaults=True))
+    else:
+        (folder / SHOWN_FILE).unlink(missing_ok=True)
+
+
+def read_added_cells(root: Path) -> dict[str, list[str]]:
+    """For each assignment, the ids of the cells that its first release lacked."""
+    path = root / ADDED_FILE
+    return _ADDED.validate_json(path.read_bytes()) if path.is_file() else {}
+
+
+def write_added_cells(root: Path, added: dict[str, list[str]]) -> None:
+    write_whole(root / ADDED_FILE, _ADDED.dump_json(added))
 
 
 def read_standings(root: Path, assignment: str) -> dict[str, Standing]:

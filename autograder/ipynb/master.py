@@ -21,6 +21,7 @@ class MasterCell:
     checksum: str = ""  # of the released cell
     tags: frozenset[str] = frozenset()  # the instructor's
     attachments: Mapping[str, Any] = field(default_factory=dict)
+    added_later: bool = False  # an earlier release lacked it
 
     @cached_property
     def text(self) -> str:
@@ -80,4 +81,4 @@ def master_of(name: str, notebook: dict[str, Any]) -> Master:
                 tags=frozenset(raw["metadata"].get("tags", ())),
             )
         )
-    return Master(name, name, tuple(cells))
+    return Master(name, name, tuple(cells), notebook.get("metadata", {}))

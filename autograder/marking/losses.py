@@ -30,6 +30,11 @@ def _hindrances(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
     for cell, result in ran.items():
         if result.ending == "raised" and any(_REFUSED.search(_text(each)) for each in result.outputs):
             yield f"{called(cell.master)} was refused a file or the network."
+            if any(
+                each.get("ename") == "PermissionError" and "Errno 13" in _text(each)
+                for each in result.outputs
+            ):
+                yield "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
         elif result.ending == "skipped" and cell.master is None:
             yield "A cell that was not run may hold something that an answer needs."
         elif not (cell.master and cell.master.role == "test") and any(

@@ -13,14 +13,17 @@ _IMPORT = re.compile(
     r"(?:^|;)[ \t]*(?:from +(\w[\w.]*) +)?import +(\([^)]*\)|[\w., *]+)",
     re.MULTILINE,
 )
-_SETS_VARIABLES = re.compile(r"\benviron(?:\[[^]]*\] *=[^=]|\.setdefault|\.update)|\bputenv\(|%(?:set_)?env\b")
+_SETS_VARIABLES = re.compile(
+    r"\benviron(?:\[[^]]*\] *=[^=]|\.setdefault|\.update)|\bputenv\(|%(?:set_)?env\b"
+)
+_ASKS_WHAT_IS_LOADED = re.compile(r"^(?!.*colab).*\bsys\.modules", re.MULTILINE)
 _PANDAS_PLOTS = re.compile(r"\.(?:plot[.(]|hist\(|boxplot\()")
 
 
 def libraries_of(code: Iterable[str]) -> tuple[str, ...]:
     """Those that behave the same if they were loaded before the first cell."""
     text = "\n".join(code)
-    if "sys.modules" in text:  # a test may ask whether a forbidden library was imported
+    if _ASKS_WHAT_IS_LOADED.search(text):  # a test may ask whether a forbidden library was imported
         return ()
     if setting := _SETS_VARIABLES.search(text):  # a library that is imported afterwards may read them
         text = text[: setting.start()]

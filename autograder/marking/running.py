@@ -15,6 +15,7 @@ from autograder.marking.marks import MarkedNotebook, Record
 from autograder.marking.needs import needs_of
 from autograder.marking.notebook_run import NotebookRun
 from autograder.marking.scoring import not_handed_in
+from autograder.marking.shown import Shown, shown_by
 from autograder.marking.submission import Submission
 from autograder.runner import Job, Runner, fill_folder
 
@@ -26,6 +27,8 @@ class Graded:
     submission: Submission
     notebooks: dict[str, bytes] = field(default_factory=dict)  # for autograded/, by file name; staff only
     marked: dict[str, MarkedNotebook] = field(default_factory=dict)
+    written: dict[str, bytes] = field(default_factory=dict)  # the files that its code wrote; staff only
+    shown: dict[str, dict[str, Shown]] = field(default_factory=dict)  # for feedback, by notebook and cell
 
     @property
     def record(self) -> Record:
@@ -60,6 +63,9 @@ def grade_submissions(
     def to_explain() -> Iterator[Submission]:
         for graded in run_once(runner, assignment, submissions):
             is_plain = all(hidden.has_nothing_to_tell(marked, known) for marked in graded.marked.values())
+            is_plain &= not any(
+                each.displays or each.left_out for cells in graded.shown.values() for each in cells.values()
+            )
             public = replace(graded.submission, notebooks=()) if is_plain else public_part(graded.submission)
             scored[id(public)] = graded
             yield public
@@ -70,6 +76,7 @@ def grade_submissions(
             name = notebook.master.name
             known.update(mark.verdict for mark in shown.marked[name].marks if not mark.lost_points)
             graded.marked[name] = hidden.combined(notebook, graded.marked[name], shown.marked[name])
+            graded.shown[name] = shown.shown[name]
         yield graded
 
 
@@ -135,6 +142,8 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
             if exam := graded.submission.assignment.exam:
                 marked = compared(marked, run.notebook, ran, read_exam(exam))
             graded.marked[master.name] = marked
+            graded.shown[master.name] = shown_by(run.notebook, ran)
             if counts:
+                graded.written |= result.written
                 graded.notebooks[master.file_name] = autograded_notebook(run.notebook, ran, marked)
         yield graded

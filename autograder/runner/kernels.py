@@ -72,7 +72,9 @@ def find_kernel(name: str) -> Kernel | None:
     pairs = enumerate(zip(spec.argv, spec.argv[1:], strict=False))
     end = next((at for at, (flag, module) in pairs if flag == "-m" and module.startswith("ipykernel")), 0)
     if not end:
-        raise RunnerError(f"The kernel {name!r} is not started as `python -m ipykernel_launcher`, so it cannot grade.")
+        raise RunnerError(
+            f"The kernel {name!r} is not started as `python -m ipykernel_launcher`, so it cannot grade."
+        )
     program = spec.argv[0]
     is_here = str(Path(program).parent) in (".", str(Path(sys.executable).parent))
     is_ours = is_here and re.fullmatch(rf"python(3|3\.{sys.version_info.minor})?(\.exe)?", Path(program).name)

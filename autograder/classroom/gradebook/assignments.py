@@ -11,6 +11,7 @@ from nbgrader.preprocessors import ClearHiddenTests
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.records import read_added_cells
 from autograder.classroom.source_files import withheld_because
 from autograder.errors import CourseError
 from autograder.exams import VARIANTS_FILE, key_path
@@ -37,7 +38,9 @@ def load_assignments(course: Course) -> dict[str, Assignment]:
 def _assignment(course: Course, row: api.Assignment) -> Assignment:
     ignore = tuple(course.directory.ignore)
     is_exam = any((course.folder(step, row.name) / VARIANTS_FILE).exists() for step in ("source", "release"))
-    sources = {each: _read(course.folder("source", row.name) / f"{each.name}.ipynb") for each in row.notebooks}
+    sources = {
+        each: _read(course.folder("source", row.name) / f"{each.name}.ipynb") for each in row.notebooks
+    }
     masters = tuple(filter(None, (_master(course, *each) for each in sources.items())))
     files = _files(course, row.name)
     return Assignment(
@@ -56,10 +59,12 @@ def _assignment(course: Course, row: api.Assignment) -> Assignment:
 def _code(
     sources: Iterable[dict[str, Any] | None], masters: Iterable[Master], files: dict[str, Path]
 ) -> Iterator[str]:
-    """All of the instructor's: the solutions where source/ still has them, the cells as set, and the modules."""
-    yield from (cell.source for each in filter(None, sources) for cell in cells_of(each) if cell.kind == "code")
-    yield from (cell.source for each in masters for cell in each.cells if cell.kind == "code")
+    """All of the instructor's: the modules, the solutions where source/ still has them, and the cells as set."""
     yield from (path.read_text("utf-8", "replace") for name, path in files.items() if name.endswith(".py"))
+    yield from (
+        cell.source for each in filter(None, sources) for cell in cells_of(each) if cell.kind == "code"
+    )
+    yield from (cell.source for each in masters for cell in each.cells if cell.kind == "code")
 
 
 def _files(course: Course, assignment: str) -> dict[str, Path]:
@@ -85,11 +90,13 @@ def _master(course: Course, row: api.Notebook, source: dict[str, Any] | None) ->
     tags = _tags(source or layout)
     roles = _roles(row)
     cells = []
+    added = read_added_cells(course.root).get(row.assignment.name, ())
     for saved in cells_of(layout):
         cell = MasterCell("plain", saved.kind, saved.source, saved.source, saved.id)
         cell = replace(cell, tags=tags.get(saved.text, frozenset()), attachments=saved.attachments)
         if saved.grade_id in stored:
             cell = _marked(cell, saved, stored[saved.grade_id], *roles[saved.grade_id])
+            cell = replace(cell, added_later=saved.grade_id in added)
             cell = cell if layout is release else _as_released(cell, course)
         cells.append(cell)
     edited = source is not None and _differs(source, cells)

@@ -15,6 +15,7 @@ from nbgrader import api, utils
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.database import open_gradebook
+from autograder.classroom.records import read_added_cells, write_added_cells
 from autograder.errors import CourseError
 
 Notebooks = Mapping[str, NotebookNode]  # an assignment's masters, by name
@@ -46,6 +47,7 @@ def recording_release(
     changes = Changes()
     with open_gradebook(course) as gradebook:
         known = {assignment.name: assignment for assignment in gradebook.assignments}
+        before = {name: _cell_ids(known[name]) for name in masters.keys() & known.keys()}
         for name in masters.keys() - known.keys():
             _refuse_renamed_assignment(course, name, masters[name], known)
         for name in sorted(withdrawn & known.keys()):
@@ -60,7 +62,20 @@ def recording_release(
             _record_assignment(gradebook.db, assignment, notebooks, changes)
         gradebook.db.flush()
         yield changes
+        gradebook.db.expire_all()
+        added = read_added_cells(course.root)
+        later = {
+            name: sorted(_cell_ids(known[name]) - ids | {*added.get(name, ())})
+            for name, ids in before.items()
+            if ids
+        }
+        if any(later.values()):
+            write_added_cells(course.root, added | later)
         gradebook.db.commit()
+
+
+def _cell_ids(assignment: api.Assignment) -> set[str]:
+    return {cell.name for notebook in assignment.notebooks for cell in notebook.source_cells}
 
 
 def _refuse_renamed_assignment(

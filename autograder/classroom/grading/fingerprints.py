@@ -12,6 +12,7 @@ from autograder.classroom.course import Course
 from autograder.files import digest
 from autograder.marking.assignment import Assignment
 from autograder.marking.marks import Record
+from autograder.marking.needs import kernel_of
 from autograder.marking.submission import TIMESTAMP_FILE, handed_in, problem_with
 
 
@@ -37,7 +38,10 @@ def assignment_fingerprint(course: Course, assignment: Assignment) -> str:
         assignment.ignored_stderr,
         sorted(assignment.editable),
     )
-    return digest(ascii((cells, files, version(course), settings)).encode())
+    kernels = [kernel_of(assignment, master) for master in assignment.notebooks]
+    return digest(
+        ascii((cells, files, version(course), settings, kernels, course.settings.shared_data)).encode()
+    )
 
 
 def submission_fingerprint(of_assignment: str, assignment: Assignment, folder: Path) -> str:
@@ -52,9 +56,9 @@ def submission_fingerprint(of_assignment: str, assignment: Assignment, folder: P
 def version(course: Course) -> str:
     """The checks and the grader are part of the test."""
     names = [name for name in (__name__, course.settings.warm_up) if name]
-    return digest(ascii([(name, _package_digest(re.split(r"[.:]", name)[0])) for name in names]).encode())[
-        :12
-    ]
+    code = [(name, _package_digest(re.split(r"[.:]", name)[0])) for name in names]
+    beside = [digest(path.read_bytes()) for path in course.warm_up_files.values()]
+    return digest(ascii([*code, *beside]).encode())[:12]
 
 
 def version_of(record: Record) -> str:

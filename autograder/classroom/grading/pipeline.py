@@ -4,6 +4,7 @@ What is given joins the class's history, and what counts is put in submitted/. W
 written to autograded/ with its record last. Then the gradebook, the feedback and grades.csv follow.
 """
 
+import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -14,6 +15,7 @@ from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.gradebook.assignments import NotReleased, load_assignments
 from autograder.classroom.gradebook.results import UnknownAssignment
 from autograder.classroom.grading import fingerprints
+from autograder.classroom.grading.kept_files import DataStore, write_files
 from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
 from autograder.classroom.grading.upgrades import keep_earlier_marks
@@ -24,13 +26,14 @@ from autograder.classroom.intake.submitted import keep, placed_name
 from autograder.classroom.intake.telling import download_lines
 from autograder.classroom.intake.term import Term
 from autograder.classroom.lms.sheets import read_sheet
-from autograder.classroom.records import RECORD_FILE, read_record, write_record
-from autograder.files import files_under, write_whole
+from autograder.classroom.records import read_record, write_record, write_shown
 from autograder.marking.assignment import Assignment
 from autograder.marking.marks import Mark, Record
+from autograder.marking.needs import kernel_of
 from autograder.marking.running import Graded, grade_submissions
 from autograder.marking.submission import Submission, load_submission
 from autograder.runner import Runner
+from autograder.runner.kernels import find_kernel
 
 Work = dict[str, list[str]]  # students by assignment
 
@@ -73,6 +76,14 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
         for name in work
         for master in assignments[name].notebooks
         if master.unreleased_edits
+    ]
+    kernels = {
+        kernel_of(assignments[name], master) for name in work for master in assignments[name].notebooks
+    }
+    remarks += [
+        f"The kernel {kernel!r} is not installed here, so its notebooks run on {sys.executable}."
+        for kernel in sorted(kernels)
+        if find_kernel(kernel) is None
     ]
     students = {owner for _, owner in keys}
     asked = [
@@ -151,15 +162,17 @@ def _grade(
     force: bool,
 ) -> int:
     done, total = 0, sum(map(len, changed.values()))
+    store = DataStore(course.root)
     for name, digests in changed.items():
         if not digests:
             continue
         progress("Grading", done, total)
         submissions = (_load(course, assignments, term, name, student) for student in digests)
         for graded in grade_submissions(runner, assignments[name], submissions):
-            _save(course, graded, digests[graded.submission.student], force)
+            _save(course, graded, store, digests[graded.submission.student], force)
             done += 1
             progress("Grading", done, total)
+    store.drop_unused()
     return done
 
 
@@ -177,7 +190,7 @@ def _load(
     )
 
 
-def _save(course: Course, graded: Graded, digest: str, force: bool) -> None:
+def _save(course: Course, graded: Graded, store: DataStore, digest: str, force: bool) -> None:
     submission, version = graded.submission, fingerprints.version(course)
     folder = course.folder("autograded", submission.assignment.name, submission.student)
     earlier, record = read_record(folder), graded.record
@@ -188,15 +201,8 @@ def _save(course: Course, graded: Graded, digest: str, force: bool) -> None:
         write_record(
             folder, replace(earlier, fingerprint=f"{marked_by}:")
         )  # it no longer vouches for the files
-    files = submission.files if graded.notebooks else {}
-    for name, path in files_under(folder, (RECORD_FILE,)):
-        if name not in files and name not in graded.notebooks:
-            path.unlink()
-    for name, path in files.items():
-        if not (folder / name).is_dir():
-            write_whole(folder / name, path.read_bytes())
-    for name, notebook in graded.notebooks.items():
-        write_whole(folder / name, notebook)
+    write_files(folder, graded, store)
+    write_shown(folder, graded.shown)
     if not record.readable:  # a page from an earlier attempt would show a score that no longer holds
         for master in submission.assignment.notebooks:
             pages = course.folder("feedback", submission.assignment.name, submission.student)

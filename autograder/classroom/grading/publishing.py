@@ -15,10 +15,10 @@ from autograder.classroom.grading.fingerprints import digest_of
 from autograder.classroom.intake.facts import Flag
 from autograder.classroom.intake.history import History
 from autograder.classroom.intake.term import Key, Term
-from autograder.classroom.records import RECORD_FILE, read_record, write_standings
+from autograder.classroom.records import RECORD_FILE, read_record, read_shown, write_standings
 from autograder.classroom.reports.feedback import write_feedback
 from autograder.classroom.reports.report import write_report
-from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv
+from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv, number
 from autograder.files import write_whole
 from autograder.marking.exam import doubt_about_id
 from autograder.marking.marks import Note
@@ -50,7 +50,8 @@ def write_results(
             not result.team
             and (course.folder("autograded", result.assignment, result.student_id) / RECORD_FILE).exists()
         ):
-            write_feedback(result)
+            shown = read_shown(course.folder("autograded", result.assignment, result.student_id))
+            write_feedback(result, shown, _reasons(term, result))
             _copy_for_nbgrader(course, result)
         if not result.has_members:
             results.append(replace(result, cells=tuple(map(without_details, result.cells))))
@@ -86,6 +87,22 @@ def _enter(
     if flags != before:
         history.save()
     write_standings(course.root, name, standings)
+
+
+def _reasons(term: Term, result: Result) -> dict[tuple[str, str], str]:
+    """Why each mark was given by `course decide mark`, unless it has since been changed in Formgrader."""
+    if not (by_hand := [cell for cell in result.cells if cell.by_hand]):
+        return {}
+    work = term.work.get((result.assignment, result.student_id))
+    attempts = {each.id for each in work.attempts} if work else set()
+    marks = [each for each in term.facts.decisions if each.kind == "mark" and attempts & {*each.attempts}]
+    return {
+        (cell.notebook, cell.cell): mark.why
+        for cell in by_hand
+        for mark in marks
+        if mark.values[0] in (cell.cell, f"{cell.notebook}/{cell.cell}")
+        and mark.values[1].endswith(f" to {number(cell.points)}")
+    }
 
 
 def _copy_for_nbgrader(course: Course, result: Result) -> None:

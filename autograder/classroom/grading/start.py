@@ -32,7 +32,9 @@ def runner_for(course: Course, request: Request) -> Iterator[Runner]:
         memory_mb=course.settings.memory_mb,
         confine=request.confine,
         private=(course.root, *(path.resolve() for path in request.paths)),
+        readable=course.shared_data,
         warm_up=course.settings.warm_up or None,
+        warm_up_folder=str(course.root),
     )
     try:
         with Runner(settings) as runner:

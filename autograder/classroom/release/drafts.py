@@ -11,6 +11,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, SaveCells
 from nbgrader.utils import is_grade, is_task
 from traitlets.utils.importstring import import_item
@@ -101,5 +102,7 @@ def _tests(draft: Draft) -> set[tuple[str, str]]:
 
 def _reason(error: BaseException) -> str:
     """nbgrader hides a precise complaint about metadata behind a vague one."""
+    if isinstance(error, SchemaTooOldError):
+        return "its nbgrader metadata is old. Back up the class, then run `nbgrader update source` there."
     precise = error.__context__ if isinstance(error, nbformat.ValidationError) else None
     return str(precise or error).partition("\n")[0].rstrip(".") + "."

@@ -62,7 +62,10 @@ def _restore_fixed_cells(draft: Draft, saved: Sequence[SavedCell]) -> dict[Place
         copies = draft.claiming(master)
         if not copies:
             draft.insert(Placed(master.kind, master.source, master, master.attachments))
-            draft.note("repair", f"Cell {master.grade_id} was not in the notebook, and was put in.")
+            if master.added_later:
+                draft.note("remark", f"Cell {master.grade_id} was added after the first release, and counts.")
+            else:
+                draft.note("repair", f"Cell {master.grade_id} was not in the notebook, and was put in.")
             continue
         unedited = [cell for cell in copies if comparable(cell.source) == master.text]
         kept = _in_its_place(draft, master, unedited or copies)

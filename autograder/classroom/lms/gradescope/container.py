@@ -22,6 +22,7 @@ from autograder.runner import CannotConfineError, Job, Runner, Settings
 
 PLAN_FILE = "assignment.json"
 FILES = "files"
+WARM_UP = "warm-up"
 EXAM_FILE = "exam.json.xz"
 NOBODY = 65534
 DEFAULT_MB = 768
@@ -89,6 +90,7 @@ def settings_for(plan: Plan, home: Path, minutes: float) -> Settings:
         memory_mb=max(64, min(plan.memory_mb, _container_mb() - OUR_MB)),
         private=(home / "source", home / "results"),
         warm_up=plan.warm_up,
+        warm_up_folder=str(home / "source" / WARM_UP),
         notebook_seconds=max(60 * minutes - OUR_SECONDS, 30 * minutes) / runs,
     )
 

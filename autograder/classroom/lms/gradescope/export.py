@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.results import UnknownAssignment
-from autograder.classroom.lms.gradescope.container import EXAM_FILE, FILES, PLAN, PLAN_FILE, Plan
+from autograder.classroom.lms.gradescope.container import EXAM_FILE, FILES, PLAN, PLAN_FILE, WARM_UP, Plan
 from autograder.classroom.release.handout import WHEELS, write_installer
 from autograder.classroom.zipping import write_zip
 from autograder.exams import read_exam
@@ -24,6 +24,7 @@ def export_gradescope(course: Course, name: str, out: Path) -> Assignment:
             raise UnknownAssignment(name, list(assignments))
         assignment = assignments[name]
         files = {f"{FILES}/{each}": path.read_bytes() for each, path in assignment.files.items()}
+        files |= {f"{WARM_UP}/{each}": path.read_bytes() for each, path in course.warm_up_files.items()}
         files |= _installer(course.folder("release", name))
         if assignment.exam:
             files[EXAM_FILE] = read_exam(assignment.exam).for_graders().packed()
