@@ -41,6 +41,7 @@ COURSE = [sys.executable, "-m", "autograder.cli"]
 NBGRADER = [sys.executable, "-m", "nbgrader"]
 CORES = Settings().jobs
 FIRST_ID = 1000
+ALONE_SAMPLE = 6
 KINDS = {"solved": 45, "partly solved": 30, "wrong": 15, "untouched": 10}  # percent of the class
 HOMEWORK = {
     "plain_python": plain_python,
@@ -170,8 +171,8 @@ def grade_ours(classes: Classes, size: int) -> tuple[Cost, Path]:
     return measure(partial(run, [*COURSE, "grade", "download.zip"]), [root]), root
 
 
-def grade_stock(classes: Classes, size: int) -> tuple[Cost, list[Path]]:
-    roots = [classes.new() for _ in range(min(CORES, size))]
+def grade_stock(classes: Classes, size: int, processes: int) -> tuple[Cost, list[Path]]:
+    roots = [classes.new() for _ in range(processes)]
     for root in roots:  # a class of ours would hand these two commands over to `course grade`
         (root / "nbgrader_config.py").write_text("c = get_config()\n", encoding="utf-8")
     for number in range(size):
@@ -199,16 +200,29 @@ def points(roots: Sequence[Path], name: str) -> dict[tuple[str, str, str], float
     }
 
 
+def stock_cost(classes: Classes, sample: int, processes: int) -> tuple[Callable[[int], Cost], list[Path]]:
+    """What stock takes for a class of any size, from the sample and from one submission for each process."""
+    whole, roots = grade_stock(classes, sample, processes)
+    first, _ = grade_stock(classes, processes, processes)
+    if first.seconds >= whole.seconds:
+        sys.exit("The machine is too busy: stock took longer for fewer submissions.")
+
+    def scaled(size: int) -> Cost:
+        more = (size - sample) / (sample - processes)
+        return Cost(
+            whole.seconds + more * (whole.seconds - first.seconds), whole.cpu + more * (whole.cpu - first.cpu)
+        )
+
+    return scaled, roots
+
+
 def rows(classes: Classes, sizes: Sequence[int], sample: int) -> Iterator[str]:
-    grade_stock(classes, 1)  # so that bytecode is compiled and files are cached, for both
-    stock, roots = grade_stock(classes, sample)
-    first = grade_stock(classes, CORES)[0] if max(sizes) > sample else stock
+    grade_stock(classes, 1, 1)  # so that bytecode is compiled and files are cached, for both
+    stock, roots = stock_cost(classes, sample, CORES)
     theirs = points(roots, classes.name)
     for size in sizes:
         ours, root = grade_ours(classes, size)
-        more = (size - sample) / (sample - CORES)
-        seconds = stock.seconds + more * (stock.seconds - first.seconds)
-        cpu = stock.cpu + more * (stock.cpu - first.cpu)
+        seconds, cpu = stock(size).seconds, stock(size).cpu
         basis = "" if size == sample else f", scaled from {sample}"
         own = points([root], classes.name)
         compared = [key for key in theirs if int(key[0]) - FIRST_ID < size]
@@ -219,6 +233,12 @@ def rows(classes: Classes, sizes: Sequence[int], sample: int) -> Iterator[str]:
             f"| **{seconds / ours.seconds:.1f}x** | {ours.cpu:.1f} s, {cpu:.0f} s: {cpu / ours.cpu:.1f}x "
             f"| {len(different)} of {len(compared)}{''.join(f' {key}' for key in different[:3])} "
             f"| {sum(each.status != 'graded' for each in results)} | {ours.megabytes:.0f} MB |"
+        )
+    if classes.name not in HOMEWORK:
+        seconds = stock_cost(classes, ALONE_SAMPLE, 1)[0](size).seconds
+        yield (
+            f"| the same, with stock in one process (target 25x) | {size} | {ours.seconds:.1f} s "
+            f"| {seconds:.0f} s, scaled from {ALONE_SAMPLE} | **{seconds / ours.seconds:.1f}x** | | | | |"
         )
 
 

@@ -28,6 +28,7 @@ table = pd.read_csv(io.StringIO("a,b,c\\nx,1,2020-01-02\\ny,,2020-03-04"), parse
 table.dropna().merge(table).groupby("a")["b"].agg(["mean"]).sort_values("mean").to_csv()
 display(table, table.describe(), table["a"].str.upper().value_counts())""",
     "matplotlib.pyplot": """\
+%matplotlib inline
 import matplotlib.pyplot as plt
 figure, axes = plt.subplots()
 axes.hist([1, 2, 2]), axes.scatter([1], [2], label="a"), axes.plot([1, 2]), axes.legend()
@@ -36,9 +37,11 @@ plt.show()
 if "pandas" in __import__("sys").modules:
     import pandas.plotting._matplotlib""",
     "sklearn.base": """\
-import sklearn.base, sklearn.utils.parallel
+import sys, numpy as np, sklearn.base, sklearn.utils.parallel, sklearn.utils.validation as validation
 class Model(sklearn.base.BaseEstimator): pass
 display(Model())
+X = sys.modules["pandas"].DataFrame({"a": [1.0, 2.0]}) if "pandas" in sys.modules else np.eye(2)
+validation.validate_data(Model(), X, [0, 1])
 sklearn.utils.parallel._get_threadpool_controller()""",
 }
 

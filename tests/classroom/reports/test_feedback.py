@@ -7,8 +7,12 @@ from html.parser import HTMLParser
 import pytest
 from nbconvert import HTMLExporter
 
+from autograder.classroom.course import open_course
+from autograder.classroom.grading import decisions
+from autograder.classroom.reports.rich_text import display_html
 from autograder.classroom.reports.spreadsheet import csv_bytes
 from autograder.marking.sanitize import sanitize_markdown
+from autograder.marking.shown import Display
 from autograder.verdict import MIME
 from tests import sample_class as sample
 from tests.sample_class import Work, hand_in, sheet, zipped
@@ -162,6 +166,55 @@ def test_a_students_text_and_output_are_inert_in_formgrader_and_feedback(root, g
     assert Page(shown).is_inert
     assert "<td>kept</td>" in shown
     assert Page(shown).text.count(SCRIPT) >= 6
+
+
+def test_pictures_come_only_from_the_run_without_hidden_tests(root, grade):
+    shout = "def shout(text):\n    display({'text/markdown': f'**{text}**'}, raw=True)\n    return text.upper() + MARK"
+    work = Work.solved(root, shout=shout, why="So *that* $x^2$ ![](attachment:p.gif)")
+    work.cell("why")["attachments"] = {"p.gif": {"image/gif": PIXEL}}
+    work.add("display({'image/png': 'AAAA'}, raw=True)", after="area")
+    result, markup = feedback(root, grade, work)
+    assert result.score == sample.FULL
+    assert "xyzzy" not in markup + (root / "autograded/ana/hw1/.shown.json").read_text()
+    assert all(part in markup for part in ("<strong>a</strong>", "<em>that</em>", "<msup><mi>x</mi>"))
+    assert Page(markup).addresses == ["data:image/png;base64,AAAA", f"data:image/gif;base64,{PIXEL}"]
+
+
+@pytest.mark.parametrize("kind", ["text/markdown", "text/latex", "image/png", "image/svg+xml"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'">{SCRIPT}',
+        f"$\\text{{{SCRIPT}}}$",
+        "$\\href{javascript:alert(1)}{x}$ $\\style{background:url(x)}{y}$",
+        "$$\\newcommand{\\a}{\\a\\a}\\a$$ $" + "{" * 1500 + "$",
+        "![a](https://example.org/t.png) [b](https://example.org) <https://example.org>",
+    ],
+    ids=range(5),
+)
+def test_whatever_is_displayed_runs_nothing_and_fetches_nothing(kind, text):
+    page = Page(markup := display_html(Display(kind, text)))
+    assert page.is_inert and "style=" not in markup
+    assert all(address.startswith("data:image/") for address in page.addresses)
+
+
+def test_the_page_headlines_the_grade_that_counts_and_gives_the_reason_for_a_mark(root, grade):
+    sample.configure(
+        root, "c.CourseGrade.due = {'hw1': '2020-01-01'}\nc.CourseGrade.late_percent_per_day = 20"
+    )
+    sample.configure(root, "c.CourseGrade.timezone = 'UTC'")
+    hand_in(root, "ana", Work(root), timestamp="2020-01-02 10:00:00 UTC")
+    hand_in(root, "bo", Work(root))
+    ana, bo = (each.feedback[0] for each in grade().results)
+    decisions.mark(open_course(root), "ana", "hw1", "test_total", 4, "Shown on <paper>.")
+    decisions.mark(open_course(root), "bo", "hw1", "test_total", 4, "Another reason.")
+    markup = ana.read_text(encoding="utf-8")
+    assert "<h1>shapes <span>3.2 / 12</span>" in markup
+    assert "earned 4, with 0.8 off" in markup
+    total = Page(markup.partition("<h2>total")[2].partition("</section>")[0]).text
+    assert "Marked by your instructor: 4 / 4. Shown on <paper>." in total
+    assert "No answer" not in total and "did not pass" not in total
+    assert "paper" not in bo.read_text(encoding="utf-8")
 
 
 def test_an_essay_keeps_its_code_links_maths_and_pictures():
