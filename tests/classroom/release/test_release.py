@@ -241,7 +241,7 @@ def test_a_disk_that_fills_at_any_write_changes_nothing(root, monkeypatch):
         except OSError as error:
             assert error.errno == errno.ENOSPC and error.filename
         assert snapshot(root) == before
-    assert room == 2
+    assert room == 3
 
 
 def test_the_next_release_clears_up_after_one_that_was_killed(root):

@@ -203,6 +203,7 @@ def test_the_page_headlines_the_grade_that_counts_and_gives_the_reason_for_a_mar
         root, "c.CourseGrade.due = {'hw1': '2020-01-01'}\nc.CourseGrade.late_percent_per_day = 20"
     )
     sample.configure(root, "c.CourseGrade.timezone = 'UTC'")
+    sample.configure(root, "from autograder.plugin.config import configure\nconfigure(c, lessons=False)")
     hand_in(root, "ana", Work(root), timestamp="2020-01-02 10:00:00 UTC")
     hand_in(root, "bo", Work(root))
     ana, bo = (each.feedback[0] for each in grade().results)
