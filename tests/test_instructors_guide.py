@@ -38,8 +38,9 @@ class Reader:
         command = [sys.executable, "-m", "autograder.cli", *arguments]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
-        self.printed[" ".join(arguments[:2])] = done.stdout
-        if arguments[:2] == ["export", "canvas"]:
+        key = " ".join(arguments[:2])
+        self.printed[f"{key} 2" if key in self.printed else key] = done.stdout
+        if "upload.csv" in arguments:
             self.mark_by_hand()
 
     def mark_by_hand(self):
@@ -104,6 +105,15 @@ def test_the_added_test_regrades_and_keeps_a_manual_mark(term):
     assert "odd-spacing" in (term.folder / "feedback/4022" / LESSON / f"{LESSON}.html").read_text(
         encoding="utf-8"
     )
+
+
+def test_the_term_ends_in_one_sheet_with_totals(term):
+    upload, totals = term.table("term.csv", "ID"), term.table("totals.csv", "student_id")
+    copier = term.table("grades.csv", "student_id")["4022"]
+    percent = round(100 * float(copier["score"]) / float(copier["max_score"]), 2)
+    assert float(upload["4022"]["Course grade (7399)"]) == float(totals["4022"]["total"]) == percent
+    assert [upload[student]["Course grade (7399)"] for student in ("4025", "4027")] == ["0", ""]
+    assert f"To come: {OWN}" in term.printed["export canvas 2"]
 
 
 def test_the_handout_has_the_own_exercise_without_its_secrets(term):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -51,6 +51,7 @@ class Standing:
     team: str = ""  # the id under which this student's team handed in
     has_members: bool = False  # this is a team, and its members have its result
     excused: bool = False
+    extension: timedelta | None = None  # from the config; it holds before any work has come
     moved: bool = False  # the work that was graded under this id is another's now
     hidden: bool = False  # the id is no student of this assignment: it is a team's, or was joined to another
 

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, decide, exam, export, grade, instructor, learner, sample
+from autograder.cli import author, decide, exam, export, grade, instructor, learner, sample, similar
 from autograder.errors import CourseError
 
 app = typer.Typer(
@@ -32,6 +32,7 @@ app.command()(instructor.init)
 app.command()(instructor.release)
 app.command()(exam.exam)
 app.command()(grade.grade)
+app.command()(similar.similar)
 app.command()(decide.history)
 app.command()(decide.files)
 app.add_typer(decide.app, name="decide")

@@ -18,15 +18,27 @@ Sheet = Annotated[Path, typer.Argument(metavar="SHEET", help="The CSV file that 
 Name = Annotated[str, typer.Option(metavar="NAME", help="The assignment, as in source/.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.", dir_okay=False)]
 Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
-Title = Annotated[
-    str | None, typer.Option(metavar="TITLE", help="The column to fill, if it is not named for NAME.")
+Some = Annotated[str | None, typer.Option(metavar="NAME", help="One assignment; by default all graded ones.")]
+Titles = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TITLE", help="A column that is not named for its assignment; NAME=TITLE for several."
+    ),
 ]
+Total = Annotated[str | None, typer.Option(metavar="TITLE", help="The column for the final grade.")]
 
 
 @app.command()
-def canvas(sheet: Sheet, assignment: Name, out: Out, folder: Class = Path(), column: Title = None) -> None:
-    """Fill one column of your Canvas gradebook, and zip the feedback."""
-    _export("canvas", folder, sheet, assignment, out, column)
+def canvas(
+    sheet: Sheet,
+    out: Out,
+    assignment: Some = None,
+    folder: Class = Path(),
+    column: Titles = None,
+    total: Total = None,
+) -> None:
+    """Fill in your Canvas gradebook. For one assignment, zip the feedback too."""
+    _export("canvas", folder, sheet, assignment, out, column, total)
 
 
 @app.command()
@@ -45,10 +57,15 @@ def moodle(
 
 @app.command()
 def brightspace(
-    sheet: Sheet, assignment: Name, out: Out, folder: Class = Path(), column: Title = None
+    sheet: Sheet,
+    out: Out,
+    assignment: Some = None,
+    folder: Class = Path(),
+    column: Titles = None,
+    total: Total = None,
 ) -> None:
-    """Fill one column of your Brightspace gradebook, and zip the feedback."""
-    _export("brightspace", folder, sheet, assignment, out, column)
+    """Fill in your Brightspace gradebook. For one assignment, zip the feedback too."""
+    _export("brightspace", folder, sheet, assignment, out, column, total)
 
 
 @app.command()
@@ -71,23 +88,28 @@ def _export(
     lms: "SheetKind",
     folder: Path,
     sheet: Path,
-    assignment: str,
+    assignment: str | None,
     out: Path,
-    column: str | None = None,
+    columns: list[str] | None = None,
+    total: str | None = None,
     not_uploaded: bool = False,
 ) -> None:
     from autograder.classroom.course import open_course
     from autograder.classroom.grading.exporting import export_sheet
 
-    export = export_sheet(open_course(folder), lms, sheet, assignment, out, column, not_uploaded)
-    for line in _lines(export):
+    upload = export_sheet(
+        open_course(folder), lms, sheet, assignment, out, columns or (), total, not_uploaded
+    )
+    lines = [line for each in upload.columns for line in _lines(each, "a review is open", bool(assignment))]
+    lines += _lines(upload.total, "see totals.csv and the lists above", False) if upload.total else ()
+    for line in lines + upload.cautions:
         echo_plain(line)
     typer.echo(f"\nGrades: {out}")
-    if export.feedback:
-        typer.echo(f"Feedback: {export.feedback}")
+    if upload.feedback:
+        typer.echo(f"Feedback: {upload.feedback}")
 
 
-def _lines(export: "Export") -> Iterator[str]:
+def _lines(export: "Export", why_open: str, with_feedback: bool) -> Iterator[str]:
     filled, maximum = export.filled, export.column.maximum
     if maximum is None:
         scale = f"out of {export.max_score:g}, as the sheet gives no maximum"
@@ -98,11 +120,12 @@ def _lines(export: "Export") -> Iterator[str]:
     yield f'Wrote {len(filled)} grade{"s" * (len(filled) != 1)} into "{export.column.title}", {scale}.'
     results = {
         "NOT FINAL, answers still to mark by hand": [each for each in filled if each.marks_open],
-        "NOT FINAL, a review is open": [each for each in filled if each.status == "review"],
+        f"NOT FINAL, {why_open}": [each for each in filled if each.status == "review"],
         "NOT MATCHED, so their grades are not in the sheet": export.unmatched,
         "Left as it was, the work is unreadable or not graded": export.ungraded,
         "Cut to the maximum, above which Moodle takes no grade": export.capped,
-        "No feedback in the zip, as the work did not come from this LMS": export.without_feedback,
+        "No feedback in the zip, as the work did not come from this LMS": export.without_feedback
+        * with_feedback,
     }
     people = {
         "Left as it was, no submission": export.without_work,
@@ -115,7 +138,6 @@ def _lines(export: "Export") -> Iterator[str]:
         yield from _listed(
             heading, (f"{each.lms_id} ({each.name})" if each.name else each.lms_id for each in listed)
         )
-    yield from export.cautions
 
 
 def _listed(heading: str, names: Iterable[str]) -> Iterator[str]:

@@ -332,7 +332,7 @@ class Running:
     def export(self, lms, path, assignment):
         return export_sheet(
             self.course, lms, path, assignment, self.course.root / "out.csv", not_uploaded=True
-        )
+        ).columns[0]
 
 
 def grades(model, grader, assignment, given):
@@ -346,7 +346,8 @@ def grades(model, grader, assignment, given):
             for p, r in found.items()
         }
     export = grader.export(model.lms, sheet, assignment)
-    rows = list(csv.reader(io.StringIO(export.content.decode())))[-len(model.people) :]
+    content = read_sheet(sheet).table.filled(export.cells)
+    rows = list(csv.reader(io.StringIO(content.decode())))[-len(model.people) :]
     asked = {p.row.number for p, r in zip(export.grades, export.filled, strict=True) if r.status == "review"}
     left_out = {each.origin.name for each in export.unmatched if each.status == "review"}
     first = 3 if model.lms == "canvas" else 2

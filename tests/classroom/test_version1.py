@@ -1,6 +1,7 @@
 """A class that the first release made, and what an upgrade may do to marks. version1_class.zip is that class."""
 
 import json
+import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from autograder.classroom.course import open_course
 from autograder.classroom.gradebook.results import load_results
 from autograder.classroom.grading import decisions, fingerprints
+from autograder.classroom.grading.exporting import export_sheet
 from autograder.classroom.grading.publishing import publish
 from autograder.classroom.release.releasing import release
 from autograder.marking import running
@@ -85,6 +87,33 @@ def test_a_corrected_zone_corrects_a_time_from_before_the_upgrade(root, grade):
     )
     publish(open_course(root))
     assert scores(root)["cy", "ps1"] == "2"
+
+
+def test_an_assignment_dropped_before_the_upgrade_is_exported_as_if_it_had_stayed(root, grade, tmp_path):
+    canvas = tmp_path / "canvas.csv"
+    canvas.write_text(
+        "Student,ID,Section,ps1 (7)\n" + "".join(f"S {n},{n},,\n" for n in range(311, 315)), "utf-8"
+    )
+    before, files = grades(root), {path: path.read_bytes() for path in root.glob("submitted/*/*/*")}
+
+    def exported(folder):
+        upload = export_sheet(open_course(folder), "canvas", canvas, "ps1", folder / "out.csv")
+        return (folder / "out.csv").read_bytes(), list(upload.columns[0].pages), grades(folder)
+
+    kept = shutil.copytree(root, tmp_path / "kept")
+    grade()
+    expected = exported(root)
+    shutil.rmtree(root)
+    kept.rename(root)
+    for step in ("source", "release"):
+        shutil.rmtree(root / step / "ps1")
+    assert exported(root) == expected and b"311,,2" in expected[0] and expected[1]
+    assert scores(root) == {key: row[2] for key, row in before.items()}
+    assert {path: path.read_bytes() for path in files} == files
+    decisions.mark(
+        open_course(root), "311", "ps1", load_results(open_course(root), "ps1")[0].cells[1].cell, 1, "Half"
+    )
+    assert scores(root)["311", "ps1"] == "1.25"  # with its extra credit
 
 
 @pytest.mark.usefixtures("stricter")

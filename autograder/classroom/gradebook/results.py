@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -66,6 +66,9 @@ class Result:
     doubts: tuple[str, ...] = ()  # the open ones, without the command that their notes end with
     team: str = ""  # the id under which a team handed this work in
     has_members: bool = False  # this is a team's own row, and each member has one like it
+    excused: bool = False  # also if they handed in work
+    not_due: bool = False  # their own due date is yet to come
+    ungraded: bool = False  # there is work in submitted/, but no score
 
     @property
     def score(self) -> float | None:
@@ -127,10 +130,11 @@ class _Sheet:
         self.max_score = float(assignment.max_score)
         self.graded, self.answers = rows.cells_by_notebook(assignment)
         self.standings = read_standings(course.root, self.name)
+        self.due: datetime | None = assignment.duedate and assignment.duedate.replace(tzinfo=UTC)
+        self.now = datetime.now(UTC)
 
     def has_begun(self) -> bool:
-        due = self.assignment.duedate
-        past_due = due is not None and due.replace(tzinfo=UTC) < datetime.now(UTC)
+        past_due = self.due is not None and self.due < self.now
         return bool(past_due or self.rows.submissions or self.course.students_in("autograded", self.name))
 
     def result(self, student: str, students: dict[str, rows.Row]) -> Result:
@@ -140,10 +144,18 @@ class _Sheet:
             team = self.result(standing.team, students)
             note = Note("remark", f"The team {team.name} handed it in, under the id {team.student_id}.")
             own = replace(team, student_id=student, name=name, notes=(*team.notes, note))
-            return replace(own, team=team.student_id, has_members=False)
+            return replace(
+                own, team=team.student_id, has_members=False, excused=standing.excused or team.excused
+            )
         name = name or (standing.origin.name if standing.origin else "")
         result = Result(
-            student, name, self.name, "excused" if standing.excused else "missing", self.max_score
+            student,
+            name,
+            self.name,
+            "excused" if standing.excused else "missing",
+            self.max_score,
+            excused=standing.excused,
+            not_due=self.due is not None and self.now < self.due + (standing.extension or timedelta()),
         )
         if standing.moved:
             return result
@@ -167,7 +179,9 @@ class _Sheet:
         }
         if not submission or not notebooks:
             if self.course.folder("submitted", self.name, student).is_dir():
-                return replace(result, notes=(Note("remark", "Work is in submitted/, not graded yet."),))
+                return replace(
+                    result, notes=(Note("remark", "Work is in submitted/, not graded yet."),), ungraded=True
+                )
             return result
         cells = tuple(cell for nb, row in notebooks.items() for cell in self._cells(nb, row, record))
         notes = _after_review(notes, standing, flagged=any(row.flagged for row in notebooks.values()))

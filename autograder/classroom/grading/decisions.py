@@ -23,16 +23,18 @@ NO_REASON = "none was given"
 @contextmanager
 def _open(course: Course, assignment: str | None = None) -> Iterator[History]:
     with course.locked():
-        assignments = load_assignments(course)
-        if assignment is not None and assignment not in assignments:
-            raise UnknownAssignment(assignment, list(assignments))
         enter_deadlines(course)
-        yield History(course, assignments)
+        history = History(course, load_assignments(course))
+        if assignment is not None and assignment not in history.every:
+            raise UnknownAssignment(assignment, list(history.every))
+        yield history
 
 
 def choose(course: Course, student: str, assignment: str, attempt: str, why: str = "") -> None:
     """The work has to be graded afterwards, as after `join` and `part`."""
     with _open(course, assignment) as history:
+        if assignment in history.withdrawn:
+            raise CannotDecide(f"{assignment} was withdrawn, so no other attempt can be graded.")
         key = work_of(term := history.derive(), student, assignment)
         history.facts.decisions.append(decisions.choice(term, key, attempt, why or _questions(term, key)))
         history.apply()
@@ -104,7 +106,7 @@ def history_of(course: Course, name: str) -> list[str]:
     with _open(course) as history:
         student = decisions.student_named(term := history.derive(), name)
         lines = list(telling.person_lines(term, student))
-        for assignment in history.assignments:
+        for assignment in history.every:
             if work := list(telling.work_lines(term, assignment, student)):
                 result = result_of(course, assignment, student)
                 score = (

@@ -1,6 +1,6 @@
 """Bringing the gradebook, the feedback and the sheets into line with the history and the records. Nothing runs."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -8,6 +8,8 @@ from secrets import token_hex
 
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import enter_deadlines, late_penalty, read_deadlines, untimed_remarks
+from autograder.classroom.final.scheme import BadScheme
+from autograder.classroom.final.totals import Totals, totals_of, without_percentages
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.entering import Marked, enter_marks
 from autograder.classroom.gradebook.results import Result, each_result, open_doubts, without_details
@@ -15,10 +17,10 @@ from autograder.classroom.grading.fingerprints import digest_of
 from autograder.classroom.intake.facts import Flag
 from autograder.classroom.intake.history import History
 from autograder.classroom.intake.term import Key, Term
-from autograder.classroom.records import RECORD_FILE, read_record, read_shown, write_standings
+from autograder.classroom.records import RECORD_FILE, Standing, read_record, read_shown, write_standings
 from autograder.classroom.reports.feedback import write_feedback
 from autograder.classroom.reports.report import write_report
-from autograder.classroom.reports.spreadsheet import GRADES_FILE, grades_csv, number
+from autograder.classroom.reports.spreadsheet import GRADES_FILE, TOTALS_FILE, grades_csv, number, totals_csv
 from autograder.files import write_whole
 from autograder.marking.exam import doubt_about_id
 from autograder.marking.marks import Note
@@ -42,7 +44,7 @@ def write_results(
     extensions = {
         (name, term.people.resolve(student) or student): each for (name, student), each in given.items()
     }
-    for name in history.assignments:
+    for name in history.every:
         _enter(history, term, name, extensions, lower)
     results = []
     for result in each_result(course, details=True):
@@ -56,9 +58,31 @@ def write_results(
         if not result.has_members:
             results.append(replace(result, cells=tuple(map(without_details, result.cells))))
     write_whole(course.root / GRADES_FILE, grades_csv(results))
+    totals = class_totals(history, term, results)
+    write_whole(course.root / TOTALS_FILE, totals_csv(totals))
     cautions = [*_unknown_students(extensions, term), *untimed_remarks(course, results)]
-    write_report(course, results, cautions)
+    cautions += [totals.problem] if totals.problem else []
+    write_report(course, results, totals, cautions)
     return results, cautions
+
+
+def class_totals(history: History, term: Term, results: Iterable[Result]) -> Totals:
+    """An assignment is withdrawn once its folder has left source/, although a release may still have it."""
+    course, scheme = history.course, history.scheme
+    names = sorted(history.every)
+    has_source = Path(course.root, course.directory.source_directory).is_dir()
+    gone = [name for name in names if has_source and not course.folder("source", name).is_dir()]
+    totals = totals_of(scheme, results, names, {*gone, *history.withdrawn})
+    for total in totals.students:
+        total.open += [
+            f"may be the same person as {each}"
+            for each in sorted(set(term.people.maybe.get(total.student_id, ())))
+        ]
+    if unknown := [each for ids in scheme.excuse.values() for each in ids if not term.people.resolve(each)]:
+        return without_percentages(
+            totals, BadScheme(f".excuse names {unknown[0]!r}, but no student has that id.")
+        )
+    return totals
 
 
 def _enter(
@@ -67,6 +91,11 @@ def _enter(
     course, standings = history.course, term.standings(name)
     flags, marked = history.facts.flags.setdefault(name, {}), []
     before = dict(flags)
+    for student in filter(None, map(term.people.resolve, history.scheme.excuse.get(name, ()))):
+        standings[student] = replace(standings.get(student, Standing()), excused=True)
+    for (assignment, student), extension in extensions.items():
+        if assignment == name:
+            standings[student] = replace(standings.get(student, Standing()), extension=extension)
     for student, standing in standings.items():
         record = read_record(course.folder("autograded", name, student)) if standing.attempts else None
         if record and digest_of(record):

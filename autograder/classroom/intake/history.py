@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import class_zone, costly_dates, read_deadlines
+from autograder.classroom.final.scheme import read_scheme
 from autograder.classroom.gradebook import students
+from autograder.classroom.gradebook.withdrawn import withdrawn_assignments
 from autograder.classroom.intake import submitted, version1
 from autograder.classroom.intake.counting import Count, Rules
 from autograder.classroom.intake.facts import FORMAT, Decision, Facts, Placed, read_facts, write_facts
@@ -19,23 +21,26 @@ class History:
 
     def __init__(self, course: Course, assignments: Mapping[str, Assignment]) -> None:
         self.course, self.assignments = course, assignments
+        self.withdrawn = withdrawn_assignments(course, assignments)
+        self.every = {**assignments, **self.withdrawn}
+        self.scheme = read_scheme(course)
         zone = class_zone(course.settings)
         self.rules = Rules(zone, costly_dates(course), read_deadlines(course.settings).extended)
         stored = read_facts(course.root)
         self.facts = stored or Facts(FORMAT)
         self.students = students.read_students(course)
-        for name in assignments:
+        for name in self.every:
             for student in course.students_in("submitted", name):
                 self.students.setdefault(student, students.Student())
         for student in self.students:
             self.facts.ids.setdefault(student, f"id:{student}")
-        for assignment in assignments.values():
+        for assignment in self.every.values():
             if stored:
                 submitted.notice_changes(course, self.facts, assignment)
             else:
                 version1.add_old_work(course, self.facts, assignment, zone)
         self._notice_lowered_flags()
-        self.rewritten: set[Key] = set()  # the folders that `apply` has changed
+        self.rewritten: set[Key] = set()  # the folders that `apply` has changed, and that can be graded
 
     def _notice_lowered_flags(self) -> None:
         for name, student in students.unflagged(self.course):
@@ -77,10 +82,10 @@ class History:
         keys = {(name, student) for name, each in self.facts.placed.items() for student in each}
         keys |= {key for key, each in term.counts.items() if each.counted}
         wanted = {}
-        for name, student in sorted(key for key in keys if key[0] in self.assignments):
+        for name, student in sorted(key for key in keys if key[0] in self.every):
             was = self.facts.placed.get(name, {}).get(student)
             found = term.counts.get((name, student), Count())
-            if (placed := submitted.wanted_in(self.course, self.assignments[name], found, was)) != was:
+            if (placed := submitted.wanted_in(self.course, self.every[name], found, was)) != was:
                 wanted[name, student] = placed
         return wanted
 
@@ -110,7 +115,8 @@ class History:
         submitted.place(self.course, folder, placed.files)
         if placed.attempts:
             folder.mkdir(parents=True, exist_ok=True)
-            self.rewritten.add((name, student))
+            if name in self.assignments:
+                self.rewritten.add((name, student))
         else:
             for step in ("submitted", "feedback"):
                 shutil.rmtree(self.course.folder(step, name, student), ignore_errors=True)

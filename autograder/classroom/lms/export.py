@@ -1,16 +1,15 @@
-"""The instructor's own sheet with one column filled in, and the feedback to go with it."""
+"""The instructor's own sheet: what goes into one column, and the feedback to go with it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
 from autograder.classroom.gradebook.results import Result
 from autograder.classroom.lms.columns import Column
 from autograder.classroom.lms.sheets import Person, Sheet
-from autograder.classroom.lms.table import decimal_mark, read_number
-from autograder.classroom.reports.spreadsheet import number
+from autograder.classroom.lms.table import Row, decimal_mark, read_number
+from autograder.classroom.reports.spreadsheet import number, rounded
 from autograder.errors import CourseError
 
 
@@ -20,7 +19,7 @@ class CannotExport(CourseError):
 
 @dataclass(frozen=True)
 class Export:
-    content: bytes
+    cells: dict[tuple[Row, int], str]  # for `Table.filled`
     grades: dict[Person, float]
     pages: dict[str, Path]  # by their names in the feedback zip
     column: Column
@@ -33,8 +32,6 @@ class Export:
     replaced: list[Person]  # the sheet had another grade for them
     capped: list[Result]  # extra credit took them past a maximum that Moodle enforces
     without_feedback: list[Result]  # the LMS takes a page back only under the name of a file of its own
-    cautions: list[str]
-    feedback: Path | None = None  # the zip, once it is written
 
 
 def fill_sheet(
@@ -47,30 +44,34 @@ def fill_sheet(
     scored = {person: result for person, result in matched.items() if result.score is not None}
     if not any(each.score is not None for each in work):
         raise CannotExport("No work for this assignment has been graded: run `course grade` first.")
-    excused = [person for person in sheet.people if person.is_excused(column.index)]
+    let_off = {each.student_id for each in results if each.excused}
+    excused = dict.fromkeys(
+        p for p in sheet.people if p.is_excused(column.index) or students.get(p) in let_off
+    )
     grades = {p: _scaled(result, column) for p, result in scored.items() if p not in excused}
     most = column.maximum if sheet.lms == "moodle" else None
     capped = [person for person, grade in grades.items() if most and grade > most]
     grades |= dict.fromkeys(capped, most or 0)
     mark = _decimal_mark(sheet)
-    texts = {person.row: number(grade).replace(".", mark) for person, grade in grades.items()}
+    texts = {(person.row, column.index): number(grade).replace(".", mark) for person, grade in grades.items()}
     pages = {p: dict(_feedback_files(sheet, p, result)) for p, result in scored.items()}
     placed = {result.student_id for result in matched.values()}
     return Export(
-        sheet.table.filled(column.index, texts),
+        texts,
         grades,
         {name: page for each in pages.values() for name, page in each.items()},
         column,
         work[0].max_score,
         filled=[scored[person] for person in grades],
         without_work=[p for p in sheet.people if p not in matched and p not in excused],
-        excused=excused,
+        excused=list(excused),
         ungraded=[result for result in matched.values() if result.score is None],
         unmatched=[result for result in work if result.student_id not in placed],
         replaced=[p for p in grades if (old := p.row[column.index]) and read_number(old) != grades[p]],
         capped=[scored[person] for person in capped],
-        without_feedback=[scored[person] for person in scored if not pages[person]],
-        cautions=list(_cautions(sheet, mark)),
+        without_feedback=[
+            scored[person] for person in scored if scored[person].feedback and not pages[person]
+        ],
     )
 
 
@@ -78,7 +79,7 @@ def _scaled(result: Result, column: Column) -> float:
     score = result.score or 0
     if column.maximum and result.max_score:
         score *= column.maximum / result.max_score
-    return float(Decimal(f"{score:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
+    return rounded(score)
 
 
 def _decimal_mark(sheet: Sheet) -> str:
@@ -88,7 +89,7 @@ def _decimal_mark(sheet: Sheet) -> str:
     return next(filter(None, marks), usual)
 
 
-def _cautions(sheet: Sheet, mark: str) -> Iterator[str]:
+def sheet_cautions(sheet: Sheet) -> Iterator[str]:
     table = sheet.table
     is_utf8 = table.encoding == "utf-8"
     if sheet.lms == "canvas" and not (is_utf8 and table.separator in ",;"):
@@ -97,7 +98,7 @@ def _cautions(sheet: Sheet, mark: str) -> Iterator[str]:
         yield "A Brightspace download is matched to the sheet by name: export it with first and last names."
     if sheet.lms == "moodle" and not (is_utf8 and table.separator == ","):
         yield "The sheet is not UTF-8 with commas: choose its encoding and separator in Moodle's upload form."
-    if sheet.lms == "moodle" and mark == "," and "Identifier" in sheet.header.texts:
+    if sheet.lms == "moodle" and _decimal_mark(sheet) == "," and "Identifier" in sheet.header.texts:
         yield "The sheet has decimal commas, which Moodle in English does not read. Check its preview."
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -32,7 +32,7 @@ class Cell:
 @dataclass(frozen=True)
 class Row:
     number: int  # as a spreadsheet counts
-    cells: tuple[Cell, ...]
+    cells: tuple[Cell, ...] = field(hash=False)
 
     def __getitem__(self, column: int | None) -> str:
         """Empty for a column that the row or the sheet does not have."""
@@ -52,14 +52,16 @@ class Table:
     separator: str
     rows: tuple[Row, ...]  # without the empty ones
 
-    def filled(self, column: int, values: Mapping[Row, str]) -> bytes:
-        pieces, at = [], 0
-        for row in sorted(values, key=lambda row: row.number):
-            cell = row.cells[min(column, len(row.cells) - 1)]
-            lacking = self.separator * (column + 1 - len(row.cells))
-            quoted = self.separator in values[row] or (not lacking and self.text.startswith('"', cell.start))
+    def filled(self, values: Mapping[tuple[Row, int], str]) -> bytes:
+        """With these texts, by row and column. A row that is too short grows."""
+        pieces, at, widths = [], 0, {row: len(row.cells) for row, _ in values}
+        for row, column in sorted(values, key=lambda key: (key[0].number, key[1])):
+            cell, text = row.cells[min(column, len(row.cells) - 1)], values[row, column]
+            lacking = self.separator * (column + 1 - widths[row])
+            widths[row] += len(lacking)
+            quoted = self.separator in text or (not lacking and self.text.startswith('"', cell.start))
             pieces += [self.text[at : cell.end if lacking else cell.start], lacking]
-            pieces.append(f'"{values[row]}"' if quoted else values[row])
+            pieces.append(f'"{text}"' if quoted else text)
             at = cell.end
         return self.mark + "".join([*pieces, self.text[at:]]).encode(self.encoding)
 
@@ -109,9 +111,9 @@ def _width(text: str, separator: str) -> int:
 
 def _rows(text: str, separator: str) -> Iterator[Row]:
     between = re.escape(separator)
-    field = re.compile(rf'(?: *"((?:[^"]|"")*+)" *|([^{between}\r\n]*))({between}|\r\n|\r|\n|\Z)')
+    cell = re.compile(rf'(?: *"((?:[^"]|"")*+)" *|([^{between}\r\n]*))({between}|\r\n|\r|\n|\Z)')
     cells, number = [], 1
-    for found in field.finditer(text):
+    for found in cell.finditer(text):
         value = found[2] if found[1] is None else found[1].replace('""', '"')
         cells.append(Cell(unicodedata.normalize("NFKC", value).strip(), found.start(), found.start(3)))
         if found[3] != separator:

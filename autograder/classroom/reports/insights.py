@@ -1,9 +1,10 @@
-"""What a class's results say as a whole: how each exercise went, and which mistakes were common."""
+"""What a class's results say as a whole: how each exercise went, and what went wrong in it."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from autograder.classroom.gradebook.results import CellScore, Result
 from autograder.ipynb.roles import exercises_of
@@ -25,17 +26,14 @@ class Exercise:
         return self.outcomes[outcome] / self.outcomes.total()
 
 
-@dataclass
-class Diagnosis:
+class Fault(NamedTuple):
+    """One diagnosis of one student's answer to one exercise."""
+
+    result: Result
     exercise: str
     code: str
-    criterion: str
-    students: list[Result] = field(default_factory=list)
-    causes: Counter[str] = field(default_factory=Counter)
-
-    @property
-    def cause(self) -> str:
-        return self.causes.most_common(1)[0][0]
+    cause: str
+    is_named: bool  # by a criterion; otherwise the code is an error's class or a test's id
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Insights:
     name: str
     results: Sequence[Result]
     exercises: list[Exercise]
-    diagnoses: list[Diagnosis]  # the most common first
+    faults: list[Fault]
     copies: list[tuple[Result, list[str]]]  # answers that are the solution's; whoever has most is first
 
     @property
@@ -63,6 +61,20 @@ class Insights:
         bands = Counter(min(BANDS - 1, int(share)) for share in shares)
         return [bands[band] for band in range(BANDS)]
 
+    @property
+    def waiting(self) -> bool:
+        return any(
+            each.status in ("review", "unreadable") or each.ungraded or each.marks_open
+            for each in self.results
+        )
+
+    @property
+    def reopened(self) -> list[Result]:
+        return [each for each in self.results if any(cell.open and cell.by_hand for cell in each.cells)]
+
+    def unmarked(self, exercise: Exercise) -> list[Result]:
+        return [each for each in self.results if exercise.points.get(each.student_id, 0) is None]
+
     def having(self, *statuses: str) -> list[Result]:
         return [result for result in self.results if result.status in statuses]
 
@@ -70,7 +82,7 @@ class Insights:
 def insights(name: str, results: Sequence[Result], solutions: Mapping[Key, str]) -> Insights:
     """`solutions` are the digests of the answers that nobody would write alike by chance."""
     exercises: dict[Key, Exercise] = {}
-    diagnoses: dict[tuple[Key, str], Diagnosis] = {}
+    faults: list[Fault] = []
     copies = []
     for result in results:
         for key, title, cells in _worth_points(result):
@@ -80,17 +92,14 @@ def insights(name: str, results: Sequence[Result], solutions: Mapping[Key, str])
             outcome = _outcome(cells, points, worth)
             exercise.outcomes[outcome] += 1
             exercise.points[result.student_id] = None if outcome == "waiting" else points
-            for code, (criterion, cause) in _faults(cells).items() if outcome in ("partly", "failed") else ():
-                diagnosis = diagnoses.setdefault((key, code), Diagnosis(title, code, criterion))
-                diagnosis.students.append(result)
-                diagnosis.causes[cause] += 1
+            if outcome in ("partly", "failed"):
+                faults += [Fault(result, title, code, *rest) for code, rest in _faults(cells).items()]
         if same := [
             c.cell for c in result.cells if c.digest and solutions.get((c.notebook, c.cell)) == c.digest
         ]:
             copies.append((result, same))
-    common = sorted(diagnoses.values(), key=lambda each: -len(each.students))
     copies.sort(key=lambda each: -len(each[1]))
-    return Insights(name, results, list(exercises.values()), common, copies)
+    return Insights(name, results, list(exercises.values()), faults, copies)
 
 
 def _worth_points(result: Result) -> Iterator[tuple[Key, str, list[CellScore]]]:
@@ -113,17 +122,18 @@ def _outcome(cells: Sequence[CellScore], points: float, worth: float) -> str:
     return "not-attempted" if answers and not any(cell.attempted for cell in answers) else "failed"
 
 
-def _faults(cells: Sequence[CellScore]) -> dict[str, tuple[str, str]]:
-    """The criterion and likely cause, by diagnosis. An answer that did not run explains its tests' failure."""
+def _faults(cells: Sequence[CellScore]) -> dict[str, tuple[str, bool]]:
+    """The rest of a `Fault`, by its code. An answer that did not run explains its tests' failure."""
     for cell in cells:
         if cell.role == "answer" and cell.problem:
             error = re.search(r"\w+(?:Error|Exception)\b", cell.problem)
-            return {error[0] if error else "stopped": ("The answer runs to its end.", cell.problem)}
-    faults: dict[str, tuple[str, str]] = {}
+            return {error[0] if error else "stopped": (cell.problem, False)}
+    faults: dict[str, tuple[str, bool]] = {}
     for cell in cells:
         failed = [each for each in cell.verdict.criteria if each.status == "failed"] if cell.verdict else []
         for outcome in failed:
-            faults.setdefault(outcome.code or outcome.label, (outcome.label, outcome.likely or outcome.saw))
+            code = outcome.code.partition(":")[0]
+            faults.setdefault(code or outcome.label, (outcome.likely or outcome.saw, bool(code)))
         if cell.role == "test" and cell.points < cell.max_points and not failed:
-            faults[cell.cell] = "The test passes.", cell.problem
+            faults[cell.cell] = cell.problem, False
     return faults

@@ -1,18 +1,23 @@
-"""report.html, one page with no script and nothing fetched, and points.csv beside it."""
+"""report.html, one page that fetches nothing, and points.csv beside it."""
 
+import base64
+import hashlib
 import os
 import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
 from autograder.classroom.course import Course
+from autograder.classroom.final.totals import Totals, still_open
 from autograder.classroom.gradebook.results import Result
 from autograder.classroom.reports.feedback import TEMPLATES
 from autograder.classroom.reports.insights import OUTCOMES, Insights, Key, insights
-from autograder.classroom.reports.spreadsheet import Value, csv_bytes, remarks
+from autograder.classroom.reports.misconceptions import misconceptions
+from autograder.classroom.reports.spreadsheet import Value, csv_bytes, number, rounded
 from autograder.files import write_whole
 from autograder.ipynb import markup
 from autograder.ipynb.reading import SavedCell, Unreadable, read_cells
@@ -20,20 +25,28 @@ from autograder.marking.marks import answer_digest
 
 REPORT_FILE = "report.html"
 POINTS_FILE = "points.csv"
+SIMILAR_FILE = "similar.html"
+SCRIPT = Path(__file__).with_name("templates") / "report.js"
 COLUMNS = ("student_id", "name", "assignment", "exercise", "points", "max_points")
 TELLING_WORDS = 20  # a solution that adds fewer to its starter, as a quiz's does, is what anybody would write
 
 
-def write_report(course: Course, results: Sequence[Result], cautions: Sequence[str] = ()) -> None:
+def write_report(
+    course: Course, results: Sequence[Result], totals: Totals, cautions: Sequence[str] = ()
+) -> None:
     by_assignment = defaultdict(list)
     for result in results:
         by_assignment[result.assignment].append(result)
     found = [insights(name, each, _solutions(course, name)) for name, each in by_assignment.items()]
     write_whole(course.root / POINTS_FILE, csv_bytes([COLUMNS, *_points(found)]))
-    write_whole(course.root / REPORT_FILE, report_page(course.root, found, cautions).encode(errors="replace"))
+    write_whole(
+        course.root / REPORT_FILE, report_page(course.root, found, totals, cautions).encode(errors="replace")
+    )
 
 
-def report_page(root: Path, assignments: Sequence[Insights], cautions: Sequence[str] = ()) -> str:
+def report_page(
+    root: Path, assignments: Sequence[Insights], totals: Totals, cautions: Sequence[str] = ()
+) -> str:
     inside = f"{root}{os.sep}"
 
     def link(page: Path) -> str:
@@ -44,13 +57,20 @@ def report_page(root: Path, assignments: Sequence[Insights], cautions: Sequence[
             else page.as_uri()
         )
 
+    script = SCRIPT.read_text(encoding="utf-8")
     return TEMPLATES.get_template("report.html").render(
         title=root.name,
         assignments=assignments,
         cautions=cautions,
         outcomes=OUTCOMES,
         link=link,
-        remarks=remarks,
+        totals=totals,
+        misconceptions=misconceptions(fault for each in assignments for fault in each.faults),
+        similar=SIMILAR_FILE if (root / SIMILAR_FILE).is_file() else "",
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        still_open=still_open,
+        shown=cache(lambda value: number(rounded(value))),
         median=statistics.median,
         mean=statistics.fmean,
     )

@@ -1,13 +1,16 @@
-"""grades.csv, and how a CSV is written so that a spreadsheet takes its text as text."""
+"""grades.csv and totals.csv, and how a CSV is written so that a spreadsheet takes its text as text."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
 
+from autograder.classroom.final.totals import Totals
 from autograder.classroom.gradebook.results import Result
 
 GRADES_FILE = "grades.csv"
+TOTALS_FILE = "totals.csv"
 COLUMNS = ("student_id", "name", "assignment", "status", "score", "max_score", "late_penalty", "notes")
 
 Value = str | float | None
@@ -27,11 +30,26 @@ def _row(result: Result) -> Sequence[Value]:
     )
 
 
+def totals_csv(totals: Totals) -> bytes:
+    groups = [title for title, group in totals.scheme.groups.items() if group.weight]
+    for_all = [totals.problem] if totals.problem else []
+    for_all += [f"to come: {', '.join(totals.to_come)}"] if totals.to_come else []
+    rows: list[Sequence[Value]] = [("student_id", "name", "total", *groups, "dropped", "not_final")]
+    for each in totals.students:
+        percents = (None if p is None else rounded(p) for p in (each.percent, *map(each.groups.get, groups)))
+        rows.append(
+            (each.student_id, each.name, *percents, ", ".join(each.dropped), "; ".join(each.open + for_all))
+        )
+    return csv_bytes(rows)
+
+
 def remarks(result: Result) -> list[str]:
     """The notes, and whatever else keeps the score from being final. Doubts come last: they end in a command."""
     texts = [note.text for note in result.notes if note.kind != "doubt"]
     if waiting := [cell.cell for cell in result.cells if cell.open]:
         texts.append(f"To mark by hand: {', '.join(waiting)}.")
+    if result.excused and result.status != "excused":
+        texts.append("It is excused.")
     if result.lms_late:
         texts.append("The LMS marks it late.")
     return texts + [note.text for note in result.notes if note.kind == "doubt"]
@@ -46,6 +64,11 @@ def csv_bytes(table: Iterable[Sequence[Value]]) -> bytes:
 
 def number(value: float) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".")
+
+
+def rounded(value: float) -> float:
+    """To two decimals, with a half going up whichever side of it the float lies."""
+    return float(Decimal(f"{value:.9f}").quantize(Decimal("0.01"), ROUND_HALF_UP))
 
 
 def _cell(value: Value) -> str:

@@ -119,9 +119,9 @@ def _moodle_name(student: Student, file: str) -> str:
 
 
 def _canvas_sheet(students: Sequence[Student]) -> Iterator[Sequence[Value]]:
-    assignments = "01 Monolith problem (7309)", "02 First subgraph (7310)"
+    assignments = "01 Monolith problem (7309)", "02 First subgraph (7310)", "Course grade (7399)"
     yield "Student", "ID", "SIS User ID", "SIS Login ID", "Section", *assignments, "Current Score"
-    yield "    Points Possible", "", "", "", "", "10.00", "10.00", "(read only)"
+    yield "    Points Possible", "", "", "", "", "10.00", "10.00", "100.00", "(read only)"
     for each in students:
         ids = str(each.id), f"{70_000 + each.number:08}", f"s{each.id}"
         yield (
@@ -130,6 +130,7 @@ def _canvas_sheet(students: Sequence[Student]) -> Iterator[Sequence[Value]]:
             "Section 1",
             "8.50",
             "EX" * (each.habit == "excused"),
+            "",
             "85.00",
         )
 

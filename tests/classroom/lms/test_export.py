@@ -1,6 +1,7 @@
 """From an LMS download, with its roster, to the upload."""
 
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 
@@ -43,6 +44,7 @@ def save(tmp_path):
 def export(root, tmp_path):
     def export(lms, path, assignment="hw1"):
         done = export_sheet(open_course(root), lms, path, assignment, tmp_path / "out.csv")
+        done = SimpleNamespace(**vars(done.columns[0]), feedback=done.feedback, cautions=done.cautions)
         return done, (tmp_path / "out.csv").read_bytes().decode()
 
     return export

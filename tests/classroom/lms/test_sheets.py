@@ -64,7 +64,7 @@ def test_a_sheet_reads_alike_however_it_was_saved_and_keeps_its_bytes(sheet_of, 
     expected = [list(row) for row in rows]
     expected[-2][index] = "7.25"
     grade = "7.25".replace(".", way.get("mark", "."))
-    assert sheet.table.filled(index, {sheet.people[0].row: grade}) == saved(expected, **way)
+    assert sheet.table.filled({(sheet.people[0].row, index): grade}) == saved(expected, **way)
 
 
 def test_a_brightspace_sheet_with_other_capitals_and_a_row_of_totals(sheet_of):
@@ -78,7 +78,7 @@ def test_an_encoding_that_is_not_western_comes_back_unharmed(sheet_of, name, enc
     rows = [*CANVAS[:3], [name, *CANVAS[3][1:]]]
     sheet = sheet_of(saved(rows, encoding))
     rows[3][5] = "3"
-    assert sheet.table.filled(5, {sheet.people[0].row: "3"}) == saved(rows, encoding)
+    assert sheet.table.filled({(sheet.people[0].row, 5): "3"}) == saved(rows, encoding)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
@@ -89,13 +89,13 @@ def test_no_text_in_another_cell_moves_the_grade(tmp_path_factory, texts):
     path.write_bytes(saved(rows))
     table = read_table(path)
     rows[1][2] = "new"
-    assert table.filled(2, {table.rows[1]: "new"}) == saved(rows)
+    assert table.filled({(table.rows[1], 2): "new"}) == saved(rows)
 
 
 def test_a_row_that_lost_its_empty_cells_is_lengthened(sheet_of):
     sheet = sheet_of(b"Student,ID,Section,hw1 (7)\nAda,1\nBo,2,,3")
-    filled = sheet.table.filled(3, {person.row: "5" for person in sheet.people})
-    assert filled == b"Student,ID,Section,hw1 (7)\nAda,1,,5\nBo,2,,5"
+    filled = sheet.table.filled({(person.row, at): str(at) for person in sheet.people for at in (5, 3)})
+    assert filled == b"Student,ID,Section,hw1 (7)\nAda,1,,3,,5\nBo,2,,3,,5"
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from autograder.classroom.course import open_course
 from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.gradebook.results import CellScore, Result
 from autograder.classroom.reports.insights import insights
+from autograder.classroom.reports.misconceptions import misconceptions
 from autograder.verdict import Outcome, Verdict
 from tests import sample_class as sample
 from tests.sample_class import Work, hand_in
@@ -23,7 +24,7 @@ def page(root):
 
 
 def section(root, heading):
-    return next(each.parent for each in page(root).select("h3") if each.text.startswith(heading))
+    return next(each.parent for each in page(root).select("h2, h3") if each.text.startswith(heading))
 
 
 def lines(element):
@@ -47,10 +48,22 @@ def test_the_report_and_the_points_of_a_class(root, grade):
         "not attempted: 1",
     ]
     assert "SyntaxError" in section(root, "What to teach").text
+    waiting = " ".join(section(root, "What waits").text.split())
     assert (
-        "unreadable" in section(root, "Who needs").text and "<img src=x>" in section(root, "Who needs").text
+        "hw1 · 1 to look at · 3 to mark by hand" in waiting
+        and "To mark in Formgrader: why 1 ana #1" in waiting
     )
-    assert not report.select("script, img, link, [src]")
+    table = [
+        [cell.find(string=True).strip() for cell in row.select("td")[:3]]
+        for row in report.select("#students tr")
+    ]
+    assert table[1:3] + table[4:] == [
+        ["ana #1", "75.00", "9"],
+        ["bo", "41.67", "5"],
+        ["di", "0.00", "unreadable"],
+        ["=1+1 <img src=x>", "0.00", "missing"],
+    ]
+    assert not report.select("img, link, [src]") and len(report.select("script")) == 1
     links = {unquote(a["href"]) for a in report.select("a") if not a["href"].startswith("#")}
     assert "feedback/ana #1/hw1/shapes.html" in links
     assert all((root / link).is_file() for link in links)
@@ -78,18 +91,29 @@ def test_a_copied_solution_is_listed_and_keeps_its_score(root, grade):
     assert lines(section(root, "Word for word")) == ["copier mean"]
 
 
-def failing(student, *codes):
+def failing(student, *codes, exercise="x", assignment="hw"):
     criteria = tuple(Outcome("It works.", 1, "failed", code, likely=f"because {code}") for code in codes)
     test = CellScore("nb", "check-x", "test", 0, 2, verdict=Verdict("x", 0, 2, criteria))
-    return Result(student, "", "hw", "graded", 2, 0, cells=(CellScore("nb", "x", "answer", 0, 0), test))
+    return Result(
+        student, "", assignment, "graded", 2, 0, cells=(CellScore("nb", exercise, "answer", 0, 0), test)
+    )
 
 
-def test_a_diagnosis_counts_each_student_once():
-    found = insights("hw", [failing("a", "rare", "common"), failing("b", "common", "common")], {})
-    assert [(each.code, len(each.students), each.cause) for each in found.diagnoses] == [
-        ("common", 2, "because common"),
-        ("rare", 1, "because rare"),
+def test_a_misconception_counts_each_student_once_in_a_term_and_says_where_it_is_taught():
+    early = [
+        failing(each, "doubled:log", "doubled:notes", "wrong-value", exercise="two-agents") for each in "abc"
     ]
+    late = [failing(each, "doubled", "wrong-value", "not-live", assignment="later") for each in "ad"]
+    faults = insights("hw", early, {}).faults + insights("later", late, {}).faults
+    found = misconceptions(faults)
+    assert [(each.code, each.students, each.exercises, each.lesson, each.drill) for each in found] == [
+        ("doubled", 4, ["two-agents", "x"], "lesson 03", "reducers"),
+        ("wrong-value", 3, ["two-agents"], "lesson 03", "reducers"),
+        ("wrong-value", 2, ["x"], "later", None),
+        ("not-live", 2, ["x"], "lesson 07", None),
+    ]
+    assert found[0].meaning == "Items are there more often than they were written."
+    assert found[1].meaning == "because wrong-value"
 
 
 @pytest.mark.parametrize(("score", "band"), [(0, 0), (0.3, 1), (2.99, 9), (3, 9), (5, 9)])

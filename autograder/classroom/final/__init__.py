@@ -1,0 +1,1 @@
+"""Final grades: the scheme in the config, and the totals that follow from it."""
