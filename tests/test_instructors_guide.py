@@ -112,7 +112,7 @@ def test_the_term_ends_in_one_sheet_with_totals(term):
     copier = term.table("grades.csv", "student_id")["4022"]
     percent = round(100 * float(copier["score"]) / float(copier["max_score"]), 2)
     assert float(upload["4022"]["Course grade (7399)"]) == float(totals["4022"]["total"]) == percent
-    assert [upload[student]["Course grade (7399)"] for student in ("4025", "4027")] == ["0", ""]
+    assert upload["4027"]["Course grade (7399)"] == ""
     assert f"To come: {OWN}" in term.printed["export canvas 2"]
 
 

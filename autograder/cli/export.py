@@ -100,8 +100,8 @@ def _export(
     upload = export_sheet(
         open_course(folder), lms, sheet, assignment, out, columns or (), total, not_uploaded
     )
-    lines = [line for each in upload.columns for line in _lines(each, "a review is open", bool(assignment))]
-    lines += _lines(upload.total, "see totals.csv and the lists above", False) if upload.total else ()
+    lines = [line for each in upload.columns for line in _lines(each, bool(assignment))]
+    lines += _lines(upload.total, is_total=True) if upload.total else ()
     for line in lines + upload.cautions:
         echo_plain(line)
     typer.echo(f"\nGrades: {out}")
@@ -109,7 +109,7 @@ def _export(
         typer.echo(f"Feedback: {upload.feedback}")
 
 
-def _lines(export: "Export", why_open: str, with_feedback: bool) -> Iterator[str]:
+def _lines(export: "Export", with_feedback: bool = False, is_total: bool = False) -> Iterator[str]:
     filled, maximum = export.filled, export.column.maximum
     if maximum is None:
         scale = f"out of {export.max_score:g}, as the sheet gives no maximum"
@@ -118,11 +118,13 @@ def _lines(export: "Export", why_open: str, with_feedback: bool) -> Iterator[str
             f", scaled from {export.max_score:g}" * (maximum != export.max_score)
         )
     yield f'Wrote {len(filled)} grade{"s" * (len(filled) != 1)} into "{export.column.title}", {scale}.'
+    why_open = "see totals.csv and the lists above" if is_total else "a review is open"
+    why_empty = "nothing counts for them" if is_total else "the work is unreadable or not graded"
     results = {
         "NOT FINAL, answers still to mark by hand": [each for each in filled if each.marks_open],
         f"NOT FINAL, {why_open}": [each for each in filled if each.status == "review"],
         "NOT MATCHED, so their grades are not in the sheet": export.unmatched,
-        "Left as it was, the work is unreadable or not graded": export.ungraded,
+        f"Left as it was, {why_empty}": export.ungraded,
         "Cut to the maximum, above which Moodle takes no grade": export.capped,
         "No feedback in the zip, as the work did not come from this LMS": export.without_feedback
         * with_feedback,

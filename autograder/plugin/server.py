@@ -11,6 +11,7 @@ from typing import Any
 from autograder.classroom.course import CONFIG_FILE
 from autograder.classroom.old_config import migrate_config
 from autograder.plugin.config import handover_settings
+from autograder.plugin.page_links import serve_linked_pages
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -23,6 +24,7 @@ def _load_jupyter_server_extension(server: Any) -> None:
         with suppress(FileNotFoundError):
             migrate_config(folder / CONFIG_FILE)
     server.io_loop.add_callback(_connect_formgrader, server.web_app.settings)
+    serve_linked_pages(server)
 
 
 def _connect_formgrader(settings: dict[str, Any]) -> None:

@@ -107,6 +107,8 @@ def test_an_assignment_dropped_before_the_upgrade_is_exported_as_if_it_had_staye
     kept.rename(root)
     for step in ("source", "release"):
         shutil.rmtree(root / step / "ps1")
+    assert float(before["cy", "ps1"][3]) > 0
+    configure(root, "c.CourseGrade.due = {}")
     assert exported(root) == expected and b"311,,2" in expected[0] and expected[1]
     assert scores(root) == {key: row[2] for key, row in before.items()}
     assert {path: path.read_bytes() for path in files} == files

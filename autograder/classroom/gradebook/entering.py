@@ -30,7 +30,10 @@ class Marked:
     flag: bool | None  # None leaves Formgrader's flag as it is
 
 
-def enter_marks(course: Course, assignment: str, submissions: Iterable[Marked], penalty: Penalty) -> None:
+def enter_marks(
+    course: Course, assignment: str, submissions: Iterable[Marked], penalty: Penalty | None
+) -> None:
+    """With no `penalty`, those that were entered before stay."""
     pending = []
     with open_gradebook(course) as gradebook:
         entry = _Entry(gradebook, gradebook.find_assignment(assignment), penalty)
@@ -53,7 +56,7 @@ def enter_manual_mark(
 
 
 class _Entry:
-    def __init__(self, gradebook: api.Gradebook, assignment: api.Assignment, penalty: Penalty) -> None:
+    def __init__(self, gradebook: api.Gradebook, assignment: api.Assignment, penalty: Penalty | None) -> None:
         self.assignment, self.penalty = assignment, penalty
         self.rows = rows.read_rows(gradebook, assignment)
         self.notebooks = {notebook.name: notebook.id for notebook in assignment.notebooks}
@@ -82,8 +85,8 @@ class _Entry:
         marks = {mark.cell: mark for mark in marked.marks}
         graded = [(cell, marks[name]) for name, cell in self.graded[notebook].items() if name in marks]
         score = sum(_score(mark, grades.get(cell.id)) for cell, mark in graded)
-        penalty = None
-        if due and work.time and work.time > due and marked.found:
+        penalty = row.late_submission_penalty if row and not self.penalty else None
+        if self.penalty and due and work.time and work.time > due and marked.found:
             penalty = self.penalty(work.student, score, due, work.time)
         own_id = self.changes.put(
             rows.NOTEBOOKS,

@@ -30,11 +30,17 @@ def _open(course: Course, assignment: str | None = None) -> Iterator[History]:
         yield history
 
 
+def _refuse_withdrawn(history: History, assignment: str) -> None:
+    if assignment in history.withdrawn:
+        raise CannotDecide(
+            f"{assignment} was withdrawn, so its attempts and late penalties stay as they are."
+        )
+
+
 def choose(course: Course, student: str, assignment: str, attempt: str, why: str = "") -> None:
     """The work has to be graded afterwards, as after `join` and `part`."""
     with _open(course, assignment) as history:
-        if assignment in history.withdrawn:
-            raise CannotDecide(f"{assignment} was withdrawn, so no other attempt can be graded.")
+        _refuse_withdrawn(history, assignment)
         key = work_of(term := history.derive(), student, assignment)
         history.facts.decisions.append(decisions.choice(term, key, attempt, why or _questions(term, key)))
         history.apply()
@@ -42,6 +48,7 @@ def choose(course: Course, student: str, assignment: str, attempt: str, why: str
 
 def set_time(course: Course, student: str, assignment: str, time: str, why: str = "") -> None:
     with _open(course, assignment) as history:
+        _refuse_withdrawn(history, assignment)
         key = work_of(term := history.derive(), student, assignment)
         zone, why = history.rules.zone or UTC, why or _questions(term, key)
         history.facts.decisions.append(decisions.time_given(term, key, time, zone, why))

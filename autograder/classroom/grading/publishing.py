@@ -112,7 +112,8 @@ def _enter(
             standings[student] = replace(standing, flagged=bool(doubts))
             marked.append(Marked(student, record, standing.time, extensions.get((name, student)), flag))
     if marked:
-        enter_marks(course, name, marked, late_penalty(course))
+        # A withdrawn assignment's dates may have been tidied out of the config.
+        enter_marks(course, name, marked, None if name in history.withdrawn else late_penalty(course))
     if flags != before:
         history.save()
     write_standings(course.root, name, standings)
