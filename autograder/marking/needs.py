@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from autograder.ipynb.check_call import uses_our_check
 from autograder.ipynb.master import Master
 from autograder.marking.assignment import Assignment
+from autograder.marking.forgery import witness
 from autograder.marking.submission import Submission
 from autograder.runner import Needs
 
@@ -54,4 +55,4 @@ def needs_of(work: Submission, master: Master) -> Needs:
     is_given = all({f"{each}.py", f"{each}/__init__.py"} & work.assignment.files.keys() for each in replaced)
     kept = tuple(each for each, package in libraries.items() if package not in replaced)
     is_safe = is_given and "matplotlibrc" not in work.files
-    return Needs(kernel_of(work.assignment, master), kept if is_safe else ())
+    return Needs(kernel_of(work.assignment, master), (witness.__name__, *(kept if is_safe else ())))

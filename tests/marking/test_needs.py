@@ -29,4 +29,4 @@ def test_what_is_loaded_ahead(code, libraries):
 def test_a_file_beside_the_notebook_comes_before_a_library(assignments, own, libraries):
     assignment = replace(assignments["hw1"], libraries=("numpy", "utils:f"), files={"utils.py": Path()})
     work = Submission(assignment, "ana", (), {**assignment.files, own: Path()}, ())
-    assert needs_of(work, assignment.notebooks[0]).libraries == libraries
+    assert needs_of(work, assignment.notebooks[0]).libraries[1:] == libraries  # after the grader's own
