@@ -29,9 +29,6 @@ CONFIG_FILE = "nbgrader_config.py"
 LOCK_FILE = ".course.lock"
 HISTORY = "history"
 DATA_FOLDER = ".course-data"
-WRITTEN = (
-    "grades.csv points.csv report.html handout.zip dropped-marks.txt"  # by commands, in the class folder
-)
 NBGRADER_TIMEOUT = 30
 WARM_UP = "autograder.plugin.warm_up:warm_up"
 
@@ -157,8 +154,7 @@ class Course:
             getattr(self.directory, f"{step}_directory") for step in get_args(Step) if step != "source"
         )
         gradebook = self.directory.db_url.removeprefix("sqlite:///")
-        ours = (path.name for pattern in (LOCK_FILE, ".*.json") for path in self.root.glob(pattern))
-        names = (*folders, HISTORY, DATA_FOLDER, gradebook, *ours, *WRITTEN.split())
+        names = (*folders, HISTORY, DATA_FOLDER, LOCK_FILE, gradebook)
         return shared_with_group(self.root, [self.root / name for name in names])
 
 

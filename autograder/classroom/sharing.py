@@ -11,19 +11,28 @@ FOR_FILES, FOR_FOLDERS = 0o060, 0o2070  # a folder also hands its group on
 
 @contextmanager
 def shared_with_group(root: Path, written: Iterable[Path]) -> Iterator[None]:
-    """`written` are the files and folders that commands write. They get the group of the class folder."""
-    usual = os.umask(0o077)
+    """`written` and each file in `root` that is written meanwhile get the group of `root`."""
+    before, usual = _files_in(root), os.umask(0o077)
     os.umask(usual & ~0o070)  # so that a run which is killed leaves its files open too
     try:
         yield
     finally:
         os.umask(usual)
         group = root.stat().st_gid
-        for top in written:  # SQLite and temporary folders heed no umask
+        changed = (path for path, _ in _files_in(root) - before)
+        for top in (*written, *changed):  # SQLite and temporary folders heed no umask
             _share(top, group)
             for parent, folders, names in os.walk(top):
                 for name in (*folders, *names):
                     _share(Path(parent, name), group)
+
+
+def _files_in(folder: Path) -> set[tuple[Path, int]]:
+    return {
+        (path, path.lstat().st_mtime_ns)
+        for path in folder.iterdir()
+        if path.is_file() and not path.is_symlink()
+    }
 
 
 def _share(path: Path, group: int) -> None:

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import stat
 import sys
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -13,6 +14,7 @@ from autograder.classroom.course import NotAClass, open_course
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.grading.request import Request
 from autograder.classroom.grading.start import grade_class
+from autograder.classroom.lms.gradescope import container, export
 from autograder.classroom.release.drafts import BadSource
 from autograder.classroom.release.releasing import release
 from tests import sample_class as sample
@@ -52,6 +54,20 @@ def test_shared_data_and_a_warm_up_beside_the_config(root, grade):
         FULL,
         FULL - 2,
     ]
+
+
+@linux_only
+def test_a_warm_up_beside_the_config_goes_to_gradescope(root, tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "_installer", lambda _: {})  # it builds a wheel
+    (root / "ready.py").write_text("import os\ndef go():\n    os.environ['READY'] = 'yes'")
+    configure(root, "c.CourseGrade.warm_up = 'ready:go'")
+    export.export_gradescope(open_course(root), "hw1", tmp_path / "out.zip")
+    with zipfile.ZipFile(tmp_path / "out.zip") as packed:
+        packed.extractall(tmp_path / "home/source")
+    work = Work.solved(root, area=f"import os\nos.environ['READY']\n{sample.RIGHT['area']}")
+    hand_in(root, "ana", work).rename(tmp_path / "home/submission")
+    container.main(tmp_path / "home")
+    assert json.loads((tmp_path / "home/results/results.json").read_bytes())["score"] == FULL
 
 
 @pytest.mark.parametrize("folder", ["absent", ".", "..", "source", "source/hw1", "~"])
