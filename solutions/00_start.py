@@ -44,7 +44,8 @@ model = chat_model()
 #
 # Here is the first version of the assistant. One node finds a fact, and another writes the reply. The course's
 # `search_library` searches a small library on five topics: tidal power, honeybees, sleep and memory, sourdough
-# bread, and urban heat. It returns a list of documents, each with an `id`, a `title` and a `text`.
+# bread, and urban heat. It returns a list of documents, each with an `id`, a `title` and a `text`. As a
+# string, a document looks like `[id] title: text`.
 
 
 # %%
@@ -165,7 +166,8 @@ reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 # with no reducer a **plain** key.
 #
 # Now it is your turn. An exercise has three cells: the task, your answer and a check. First run the answer and
-# the check without changing them. The check then lists what it will test.
+# the check without changing them. The check then says that the exercise is not attempted, and lists what
+# it will test.
 
 # %% [markdown] task="two-steps"
 # ### Exercise: two-steps
@@ -233,13 +235,14 @@ check("two-steps", counter, points=3)
 # fails, the card says what it ran, what it expected, what it saw, and the likely cause. Often it also lets you
 # go through that run step by step.
 #
-# There are three kinds of help. Click one at the bottom of the card, or run its call in any code cell:
+# There are three kinds of help, and none costs points. Click one at the bottom of the card, or run its call in
+# any code cell:
 #
 # | On the card | In a cell | What you get |
 # |---|---|---|
 # | Hint 1, then Hint 2… | `hint("two-steps")` | a small hint first, and a larger one each time |
 # | The starter | `starter("two-steps")` | the answer cell as it was at first, so that you can begin again |
-# | The worked answer | `solution("two-steps")` | a full answer, and why it works (not available in a class) |
+# | The worked answer | `solution("two-steps")` | a full answer, and why it works (not available in work that a teacher grades) |
 
 # %% tags=["display-only"]
 hint("two-steps")
@@ -252,8 +255,8 @@ hint("two-steps")
 # has already run, the graph has a **loop**.
 #
 # This graph removes words from the end of a title until the title has at most 24 characters. Its router is
-# `after_drop`. The return type `Literal[...]` lists the names that the router can return, so that LangGraph can
-# draw them.
+# `after_drop`. `Literal[...]` is a Python type that lists the allowed values. As the router's return type, it
+# tells LangGraph which arrows to draw. The graph also runs without it.
 
 
 # %%
@@ -353,12 +356,12 @@ print("with a value: ", visitor.invoke({"visits": 4}))
 #
 # - The node `attempt` calls `search_library` **once**, with the state's `query`. It writes the returned list to
 #   `hits`, and the number of searches made so far to `tries`.
-# - The graph goes back to `attempt` until `hits` is not empty, or until it has searched `max_tries` times.
-# - In both cases it ends with the node `report`, which is written for you.
+# - If `hits` is empty and it has made fewer than `max_tries` searches, the graph goes back to `attempt`.
+# - Otherwise it ends with the node `report`, which is written for you.
 #
 # The library has nothing on unicorns. To see your loop stop at its limit, run
 # `trace(retrier, {"query": "unicorns", "max_tries": 3})` in a new cell. To add a cell, click **+** in the
-# notebook's toolbar.
+# notebook's toolbar. The check also tries a search that fails first and works later.
 
 
 # %% answer="loop-until"
@@ -424,6 +427,8 @@ model.invoke("How do honeybees communicate?").text
 # - A `HumanMessage` comes from the user. A plain string in the list counts as one too.
 # - An `AIMessage` is a reply from the model.
 # - A `SystemMessage` gives the model its instructions.
+#
+# A message's `.type` says which it is: `"human"`, `"ai"` or `"system"`.
 #
 # LangGraph has a schema for conversations, `MessagesState`. It has one key, `messages`, with a reducer that
 # adds new messages to the end. In the next graph, one node adds a document to the conversation. The other sends
@@ -551,13 +556,13 @@ signer.invoke({"question": "Which version?"})["reply"]
 # 2. Click **Course home** in the notebook's toolbar. This saves your notebook and opens the home page, which
 #    shows your points and marks each exercise: ✓ passed, ✗ not yet, ✎ edited but not checked, ○ not begun.
 #
-# The home page shows the results of your last checks. To run all your saved notebooks from the top, as a grader
+# The home page shows the results of your last checks. To run all your saved notebooks from the top, as a teacher
 # does, choose **File › New › Terminal** and type `course check`. Outside JupyterLab, the same command is
 # `python start.py check`.
 #
-# **In a class,** hand in the lesson's `.ipynb` file. It is in the folder `work`, under the assignment's name.
-# Keep each answer in its answer cell. `course check` shows your score before you hand in, except for hidden
-# tests and answers that are marked by hand.
+# **If a teacher grades your work,** hand in the lesson's `.ipynb` file. It is in the folder `work`, under the assignment's name.
+# Keep each answer in its answer cell. `course check` shows your score before you hand in, except for tests
+# that only the teacher has, and answers that are marked by hand.
 #
 # ## When you come back
 #

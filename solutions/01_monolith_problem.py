@@ -25,11 +25,15 @@ model = chat_model()
 # A program that is all one piece is called a **monolith**. Here is the whole assistant, as one graph with one
 # state. It works in three **phases**, or groups of steps, which the comments mark:
 #
-# 1. **Research** plans three searches, runs them in a loop, and takes one claim from each source.
-# 2. **Analysis** chooses the best claims, and asks the model for a first text, the `draft`.
+# 1. **Research** plans three searches, runs them in a loop, and takes one claim from each source. The
+#    `hits` are the documents found, the `sources` are those without repeats, and a claim is a source's first
+#    sentence.
+# 2. **Analysis** chooses the `findings`: the claims with the most `terms`, or long words of the question. It adds
+#    a warning, the `caveat`, if they are weak. Then it asks the model for a first text, the `draft`.
 # 3. **Writing** shortens the draft in a loop, and adds references.
 #
-# You do not need to understand every line. Read it quickly, and notice which keys the nodes use.
+# You do not need to understand every line. Read it quickly, and notice which keys the nodes use. Each
+# `add_sequence` call connects only the nodes in its own list.
 
 
 # %%
@@ -176,9 +180,9 @@ monolith = builder.compile()
 # value: "error" if run.error else "fits" if run.output["length"] <= 35 else "too long"
 
 # %% tags=["display-only"]
-order = {"request": "How does tidal power make electricity?", "max_words": 35}
-run = trace(monolith, order)
-print(run.output["answer"])
+job = {"request": "How does tidal power make electricity?", "max_words": 35}
+run = trace(monolith, job)
+print(run.output["answer"])  # a trace's output is what invoke would return
 
 # %% [markdown]
 # To see why, draw the run. Nodes that ran are green. Look for `shorten`:
@@ -217,10 +221,12 @@ for step in run.steps:
 #
 # - `problem_count` is the number of complaints from the review. There is one complaint if there are fewer than
 #   two documents, and one if any document has more than 40 words. So the count is 0, 1 or 2.
-# - `sheet` has the topic, the first document's text, and a `See also:` line for each other document. Each is on
-#   its own line. The sheet has nothing else, so it never shows a complaint.
+# - `sheet` has the topic, the first document's text, and a line `See also: <title>` for each other document.
+#   Each is on its own line. With no documents, it has only the topic. The sheet has no other text, so it never
+#   shows a complaint. The check ignores empty lines, and spaces around a line.
 #
-# The input is still only a `topic`. You may change the state and any node.
+# The input is still only a `topic`. You may change the state, and change, add or remove any node. The check
+# has its own documents, and some of them are long.
 
 
 # %% answer="find-the-leak"
@@ -336,9 +342,9 @@ check("find-the-leak", fact_sheet, points=3)
 #     "One two" in received, "(fake model)" in received]
 
 # %% tags=["display-only"]
-test_run = trace(monolith, {**order, "draft": "One two. Three four. Five six.", "max_words": 3})
-received = test_run.visits("measure")[0].input["draft"]  # at the first visit to measure
-print("steps before measure:", test_run.paths.index("measure"))
+test_run = trace(monolith, {**job, "draft": "One two. Three four. Five six.", "max_words": 3})
+received = test_run.visits("measure")[0].input["draft"]  # its state at the first visit
+print("steps before measure:", [step.name for step in test_run.steps].index("measure"))
 print("the draft that it received:", received[:60], "…")
 
 # %% [markdown]
@@ -421,8 +427,8 @@ count_routes(monolith.get_graph().edges, [START])
 # means that nothing outside the module uses them.
 #
 # To find the modules, look at which nodes use the same keys. The dict `USES` lists what each node reads and
-# writes. What a router reads is listed under the node before it. The row `caller` is the code that invokes the
-# graph: it writes the input and reads the answer.
+# writes. What a router reads is listed under the node before it. We call each entry of the dict a **row**. The
+# row `caller` is the code that invokes the graph: it writes the input and reads the answer.
 
 # %%
 USES = {
@@ -464,7 +470,7 @@ PHASES = {  # the same as the comments in the monolith's code
 #
 # Write the function `private_keys(uses, phases)`. It must work for any two dicts with the same form as `USES`
 # and `PHASES`. It returns a dict that maps the name of every phase to the set of its private keys. A set may be
-# empty.
+# empty. A phase may have no nodes. Each node has a row in `uses`, and is in at most one phase.
 #
 # A key is private to a phase if both of these are true:
 #
@@ -497,7 +503,8 @@ check("key-owners", private_keys, points=4)
 
 # %% [markdown]
 # A key **crosses** between modules if nodes in two or more modules read or write it. The authors of those
-# modules must agree on what the key means, so fewer crossing keys are better.
+# modules must agree on what the key means, so fewer crossing keys are better. The caller is not a module, so
+# `request` does not cross, although it is not private either.
 #
 # Nobody planned the three phases in `PHASES`, and eight keys cross between them: `question`, `attempts`,
 # `terms`, `claims`, `findings`, `caveat`, `title` and `draft`.
@@ -511,9 +518,10 @@ check("key-owners", private_keys, points=4)
 #
 # - There are three modules, each with at least four nodes.
 # - Each of the fourteen nodes is in exactly one module. `caller` is not a node, so ignore it here.
-# - At most **five** keys cross, according to `USES`.
+# - At most **five** keys cross, according to `USES`. Only the names count, so `attempts` can be one of them.
 #
-# There is more than one right answer. If too many keys cross in yours, the check lists them.
+# A module's nodes do not have to follow each other in the graph. There is more than one right answer.
+# If too many keys cross in yours, the check lists them.
 
 # %% answer="cut-modules"
 ### BEGIN SOLUTION
@@ -571,12 +579,13 @@ xray(trimmer, run=trim_run)
 #
 # ## When not to make a subgraph
 #
-# A subgraph also has costs. You maintain a second state, you pass keys in and out, and you have one more level
-# to look through when you debug. Keep a part as ordinary function nodes in these cases:
+# The subgraphs in this course are often tiny, so that you can read them quickly. In a real program, a subgraph
+# also has costs. You maintain a second state, you pass keys in and out, and you have one more level
+# to look through when you debug. Keep a part as ordinary function nodes in any one of these cases:
 #
 # - It is only **one or two steps** in a straight line. You can already name, test and share a function.
-# - It has **no loop or branch** between nodes, and no scratch keys. (A branch is a choice made by a router.)
-#   Then it has no edges worth sharing, and nothing to keep private.
+# - It has **no loop or branch** between nodes, and no scratch keys. (A branch is a choice made by a router.
+#   A `for` or an `if` inside one function does not count.) Then it has no edges worth sharing, and nothing to keep private.
 # - It needs **many keys in and many keys out**, such as ten of each. Then it depends too much on the other nodes,
 #   and a subgraph only adds work.
 

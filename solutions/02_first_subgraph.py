@@ -102,9 +102,10 @@ model.invoke(example).text
 # Build `researcher`, a compiled graph with the schema `MessagesState`. It runs the node `search`, and then the
 # node `process`.
 #
-# - `search` is written for you. It searches the library for the last message, and adds the sources to `messages`.
-# - `process` sends the model the **whole** conversation so far, including the sources. It adds the model's reply
-#   to `messages`. You may also send instructions of your own.
+# - `search` is written for you. It uses the last message as the query, and adds the sources to `messages`.
+# - `process` sends the model the **whole** conversation so far, including the sources, as a list of messages or
+#   as one string. It adds the model's reply, the message itself, to `messages`. You may also send instructions
+#   of your own.
 #
 # Then try it alone: `researcher.invoke({"messages": ["How do honeybees communicate?"]})`.
 
@@ -198,8 +199,8 @@ desk_run.output
 desk_run.play()
 
 # %% [markdown]
-# The place where values pass between parent and child is the **boundary**. Keys cross it **by name**. `topic`
-# goes in because both schemas list it, and `fact` comes out for the same reason. A key that the other side does
+# The place where values pass between parent and child is the **boundary**. A key **crosses** when its value
+# passes this place, and keys cross **by name**. `topic` goes in because both schemas list it, and `fact` comes out for the same reason. A key that the other side does
 # not list is **dropped**: the other side ignores it, with no error.
 #
 # ## Two views of one graph
@@ -226,8 +227,8 @@ print("xray: ", list(desk.get_graph(xray=True).nodes))
 
 # %% [markdown]
 # To get a picture from that, call `draw_mermaid()`. It returns text in [Mermaid](https://mermaid.js.org), a
-# language for diagrams. JupyterLab and GitHub draw such text when you put it in a `mermaid` code block. The
-# child is in the lines from `subgraph` to `end`.
+# language for diagrams. JupyterLab and GitHub draw such text in a text cell or a Markdown file, between a
+# line `` ```mermaid `` and a line `` ``` ``. The child is in the lines from `subgraph` to `end`.
 
 # %% tags=["display-only"]
 print(desk.get_graph(xray=True).draw_mermaid())
@@ -270,7 +271,8 @@ def synthesize(state):  # combines everything into one answer
 # order: `plan`, `research` and `synthesize`.
 #
 # - The nodes `plan` and `synthesize` are the functions above.
-# - The node `research` is the whole subgraph `note_taker`. Its notes must reach `synthesize`.
+# - The node `research` is the whole subgraph `note_taker`. Its notes, which are the message that `take_notes`
+#   adds, must reach `synthesize`.
 #
 # Then look at your graph with `xray(assistant)`.
 
@@ -309,17 +311,18 @@ xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
 # `{"raw": "  Bonjour le monde  "}`. It runs three nodes: `read_input`, `to_english` and `format_output`.
 #
 # The node `to_english` is a subgraph with two nodes, `detect` and then `translate`. It must also run alone, with
-# only `text` as its input.
+# only `text` as its input. Its variable can have any name.
 #
 # | Node | Where | What it does |
 # |---|---|---|
 # | `read_input` | parent | Writes `text`, which is `raw` without the white space at its start and end. |
-# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. |
-# | `translate` | child | Sends the model both `text` and `language`. Writes the reply's `.text` to `english`. |
+# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. You may tidy it into one word. |
+# | `translate` | child | Sends the model both `text` and `language`, even if the text is English. Writes the reply's `.text` to `english`. |
 # | `format_output` | parent | Writes `result` from `language` and `english`, as in `"[French] Hello world"`. |
 #
 # You design the two schemas and the **prompts**, which are the texts that you send to the model. A prompt can be
-# one string: `model.invoke("...")`.
+# one string: `model.invoke("...")`. The check accepts any wording. When you try your graph yourself, the fake
+# model's translation begins with `(fake model)`.
 
 
 # %% answer="translation"
@@ -429,8 +432,8 @@ news = news_builder.add_edge(START, "find_fact").compile()
 trace(news, {"topic": "urban heat"})
 
 # %% [markdown]
-# Follow `fact` down the table. A child's steps are indented. The rows `in`, `back` and `dropped` show what
-# happened at its boundary.
+# Follow `fact` down the table. A child's steps are indented. The row `in` shows what went into the child,
+# `back` shows what came out of it, and `dropped` shows what the other side ignored.
 #
 # `compile()` does not compare the schemas of a parent and its children. The course's `audit` does. It lists the
 # problems at each boundary, and says how to fix them. (It also mentions a "wrapper node", which you will meet in
@@ -448,9 +451,11 @@ audit(news, {"topic": "urban heat"})
 #
 # - `research` writes `facts`: a list with the `.text` of each document that `search_library(topic)` returns.
 # - `writing` writes `report`, one string. Its first line is the topic. Then it has a line `- <fact>` for each
-#   fact, in order. If there are no facts, the report is only the topic.
+#   fact, in order. If there are no facts, the report is only the topic. The check ignores white space at the
+#   start and end of the report.
 #
-# The result must have the key `report`. You choose the nodes inside each subgraph, and their names.
+# Both subgraphs always run. The result must have the key `report`, and may have others. You choose the nodes
+# inside each subgraph, and their names. One node is enough.
 
 
 # %% answer="two-phases"

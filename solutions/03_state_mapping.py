@@ -78,8 +78,8 @@ trace(mismatched, {"article": ARTICLE})
 #
 # ## What crosses the boundary
 #
-# A key that both schemas list is **shared**. A key that only the child lists is **private**. The next parent
-# uses the child's names, so it shares `passage` and `gist`.
+# A key that both schemas list is **shared**. A key that only the child lists is **private**, because nothing
+# outside the child can use it. The next parent uses the child's names, so it shares `passage` and `gist`.
 
 # %% [markdown] predict="returned-keys"
 # The nodes of `skimmer` write `sentences` and `gist`. Which keys does `skimmer` return, before the parent drops
@@ -109,7 +109,8 @@ librarian = StateGraph(ShelfState).add_node("skim", skimmer).add_edge(START, "sk
 
 # %% tags=["display-only"]
 shelf_run = trace(librarian, {"shelf": "insects", "passage": ARTICLE})
-print("the child returned:", list(shelf_run.boundaries[0].came_back))
+child_run = shelf_run.boundaries[0]  # a trace lists each run of a child here
+print("the child returned:", list(child_run.came_back))
 
 # %% [markdown]
 # The boundary has three moments. Find them in the player: "Into `skim`", "Out of `skim`", and the moment after
@@ -122,7 +123,8 @@ shelf_run.play()
 # Every mounted child follows this rule, and it explains the rest of the lesson:
 #
 # 1. **In.** The child takes each key of the parent that has a value and that the child's schema lists.
-# 2. **Out.** The child returns the *whole final value* of each of its keys that has a value, changed or not.
+# 2. **Out.** The child returns each of its keys that has a value, changed or not. It returns the *whole final
+#    value*: for a list, all the items and not only the new ones.
 # 3. **Merge.** The parent drops the keys that its schema does not list. It treats the others as *new writes*.
 #
 # When a value goes into a child and comes back unchanged, we call it an **echo**. Here it does no
@@ -178,7 +180,8 @@ COMMISSION = {"topic": "urban heat", "audience": "children", "outline": "Start w
 # *Easy · 4 points*
 #
 # Somebody calls `editor.invoke(COMMISSION)`. The dict `prediction` names four places in that run. For each
-# place, write the set of keys that have a value there, in the form `{"tone", "draft"}`.
+# place, write the set of keys that have a value there, in the form `{"a_key", "another_key"}`. `writer` is the
+# child, which runs in the node `write`.
 #
 # After the check, compare your answer with `trace(editor, COMMISSION)`.
 
@@ -271,7 +274,8 @@ class IntakeState(TypedDict):
 # *Easy · 3 points*
 #
 # Finish the wrapper `clean`, which runs `cleaner` on the parent's `raw_data`. Then build `intake`, a compiled
-# graph with the schema `IntakeState` and the node `clean`. Do not change `cleaner` or the two schemas.
+# graph with the schema `IntakeState` and the node `clean`. Do not change `cleaner`, `CleanState` or
+# `IntakeState`.
 #
 # In the result:
 #
@@ -371,11 +375,12 @@ lazy_desk.invoke({"questions": ["What is sourdough?"], "status": "open"})
 # *Medium · 4 points*
 #
 # Write the two functions that the wrapper `ask_finder` calls. Each returns a new dict with **exactly** the two
-# keys in this table, and does not change its argument.
+# keys in this table, and does not change its argument. The desk's state always has `hurried`, and at least one
+# question.
 #
 # | Function | Key | Value |
 # |---|---|---|
-# | `to_finder(state)` | `query` | The newest of the desk's `questions`. |
+# | `to_finder(state)` | `query` | The newest of the desk's `questions`, which is the last one. |
 # | | `limit` | 1 if `hurried` is true (the user has little time), and 3 if it is false. |
 # | `from_finder(result)` | `answer` | The texts in `found`, in order, joined by a space. `"Nothing found."` if there are none. |
 # | | `citations` | A list of the ids in `found`, in order. |
@@ -538,10 +543,11 @@ trace(newsroom_with(wide_checker), STORY)
 # ### Exercise: narrow-interface
 # *Medium · 4 points*
 #
-# Repair `fact_checker` so that the newsroom can mount it safely. Do not change its two nodes. Give it the
-# narrowest interface that works:
+# The answer cell builds `fact_checker`, a copy of `wide_checker`. Repair it so that the newsroom can mount it
+# safely. Do not change its two nodes. Give it the narrowest interface that works:
 #
-# - It takes only the keys that its nodes need from the parent.
+# - It takes only the keys that its nodes need from the parent. It does not need a key that it writes itself
+#   before it reads it.
 # - It returns only the `verdict`.
 #
 # The editor's `notes` must not count as sources, and the newsroom's `notes` and `status` must stay unchanged.
@@ -707,13 +713,13 @@ echo_builder.add_edge(START, "open_log").compile().invoke({"topic": "sourdough"}
 # ### Exercise: doubled-list
 # *Hard · 4 points*
 #
-# `logbook` is the graph that you just saw. Repair it. It must still run only the nodes `open_log`, `survey` and
-# `close_log`, and a subgraph must do the work in `survey`. You may change the parent's schema, and the way that
-# the parent calls the child.
+# The answer cell builds the same graph, and names it `logbook`. Repair it. The parent must still run only the
+# nodes `open_log`, `survey` and `close_log`, and a subgraph must do the work in `survey`. You may change the
+# schemas, wrap any of the three nodes, and build the child again.
 #
-# - The final `log` starts with the log from the input, if there is one. Then it has each entry that a node wrote,
-#   once and in order.
-# - An entry that was really written twice stays twice. For example, a user may pass in the log of an earlier run
+# - The final `log` starts with the log from the input, if there is one. Then it has one entry for each time
+#   that a node wrote one, in order.
+# - So an entry that was really written twice is there twice. For example, a user may pass in the log of an earlier run
 #   on the same topic. Then `"start"` and the same search appear a second time.
 # - The result has `times_searched`. It also counts the searches for this topic in the log from the input.
 #
@@ -740,7 +746,8 @@ check("doubled-list", logbook, points=4)
 
 # %% [markdown]
 # There is one more way to avoid the repeat. When a node returns `Overwrite(value)`, LangGraph skips the reducer
-# and replaces the old value. So a wrapper can return the child's whole list:
+# and replaces the old value. So a wrapper can return the child's whole list. This helps when the child also
+# changes or removes old items:
 
 
 # %% tags=["display-only"]
@@ -761,7 +768,7 @@ StateGraph(TrailState).add_node(stamp_over).add_edge(START, "stamp_over").compil
 # | The names and their meanings match | Mount the child. |
 # | The names or the forms of the data differ | Write a wrapper, and name each key in both directions. |
 # | The child's scratch keys could have the same names as the parent's keys | Give it an `input_schema` and an `output_schema`. |
-# | The parent has `operator.add` on a shared key | Leave the key out of the `input_schema`, or return only the new items from a wrapper. |
+# | The parent has `operator.add` on a shared key | Leave the key out of the `input_schema`, or write a wrapper that returns only the new items, or an `Overwrite`. |
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs), and
 # [state, reducers and schemas](https://docs.langchain.com/oss/python/langgraph/graph-api-state), in

@@ -151,7 +151,7 @@ class Run(Record):
             return Calls(self, calls)
         who = f"`{path[-1]}`" if path else "your answer"
         step = next(iter(self.visits(*path)), None) if self.recorded else None
-        likely = f"{who} never reaches a `model.invoke(...)`"
+        likely = f"{who} has no `model.invoke(...)`, or an `if` or a router skips it on this input"
         raise NotYet(
             "no-model-call",
             run=self,
@@ -196,13 +196,19 @@ class Run(Record):
         where = f" inside `{inside[-1]}`" if inside else ""
         if inside:
             self._expect_not_flattened(wanted, inside)
-        steps = (self.child(*inside) if inside else self.trace.root).steps
+        level = self.child(*inside) if inside else self.trace.root
+        steps = level.steps
         ran = [step.name for step in steps]
         together = [a for a, b in pairwise(steps) if a.tick == b.tick]
         if ran == list(wanted) and not together:
             return self
         if missing := [name for name in wanted if name not in ran]:
-            otherwise = Cause("missing-step", f"no node is named `{missing[0]}`, or no edge leads to it")
+            otherwise = Cause(
+                "missing-step",
+                f"the graph has `{missing[0]}`, but no edge leads to it, or a router skips it on this input"
+                if missing[0] in getattr(level.graph, "nodes", ())
+                else f"this graph has no node named `{missing[0]}`",
+            )
         elif together:
             likely = f"two edges leave the same place, so `{together[0].name}` shares a step"
             otherwise = Cause("side-by-side", likely)

@@ -31,22 +31,23 @@ loop_until = Exercise(
     "the latest search: `>=` stops at the limit, where `>` would allow one more. The count lives in the state "
     "and not in a global variable, so every run starts from zero.",
 )
-QUERY, HITS = "barn owls", documents("Owls hunt at night.", "Barn owls nest in barns.")
+HITS = documents("Owls hunt at night.", "Barn owls nest in barns.", "Owls hoot.") * 2
 NEVER = 99
 
 
 class Service(NamedTuple):
     max_tries: int
     works_on: int  # the first try that finds something
+    query: str = "barn owls"
 
     @property
     def hits(self) -> list[Document]:
-        return HITS[: 1 + self.works_on % 2]
+        return HITS if self.works_on % 2 else HITS[:1]
 
 
 FLAKY = every_mix_of(Service, max_tries=[7], works_on=[2, 3, 6])
-HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4], works_on=[NEVER])
-JUST_IN_TIME = [Service(tries, tries) for tries in (1, 3)]
+HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4, 12], works_on=[NEVER])
+JUST_IN_TIME = [Service(tries, tries, " Barn OWLS? ") for tries in (1, 3)]
 CRASHES = (
     Cause(
         "missing-key",
@@ -67,10 +68,10 @@ CRASHES = (
 def retried(retrier: Graph, service: Service) -> Run:
     """A run with one search for the query on each visit to `attempt`, and `report` once, after them all."""
     works = f"first works on try {service.works_on}" if service.works_on < NEVER else "never works"
-    scene = Scene(search=InTurn(*[[]] * (service.works_on - 1), service.hits), about=f"a search that {works}")
-    run = scene.run(retrier, {"query": QUERY, "max_tries": service.max_tries}, may_fail=True).finished(
-        *CRASHES
-    )
+    search = InTurn(*[[]] * (service.works_on - 1), service.hits)
+    scene = Scene(search=search, about=f"a search that {works}", limit=max(30, 4 * service.max_tries))
+    run = scene.run(retrier, {"query": service.query, "max_tries": service.max_tries}, may_fail=True)
+    run.finished(*CRASHES)
     for node in ("attempt", "report"):
         run.require(
             node in run.steps,
@@ -91,8 +92,8 @@ def retried(retrier: Graph, service: Service) -> Run:
         expected="one search on each visit to `attempt`",
         saw=f"{counted(len(run.searches), 'search', 'searches')} in {arrows(run.steps)}",
     )
-    likely = "`attempt` should pass `state['query']` to `search_library`"
-    return run.expect_searches([QUERY] * len(run.searches), likely)
+    likely = "`attempt` should pass `state['query']` to `search_library`, unchanged"
+    return run.expect_searches([service.query] * len(run.searches), likely)
 
 
 def _expect_stop_at_hit(run: Run, service: Service) -> None:
@@ -133,8 +134,8 @@ def gives_up(retried: Run, service: Service) -> None:
     """With no hits, it searches exactly `max_tries` times."""
     off_by_one = Cause(
         "wrong-cap",
-        "the router runs after `attempt`, so `tries` should already count that search: check the first value of "
-        "`tries`, whether you need `>` or `>=`, and that the limit is `max_tries`",
+        "after every search, the first one too, the router must stop if `tries` has reached `max_tries`. `tries` "
+        "should already count that search: check its first value, and whether you need `>` or `>=`",
         when=lambda miss: abs(miss.seen - miss.wanted) == 1,
     )
     likely = "the router should go back to `attempt` while `tries` is below the state's `max_tries`"

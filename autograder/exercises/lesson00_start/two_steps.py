@@ -28,6 +28,7 @@ class Case(NamedTuple):
 ORDINARY = Case(["Owls", "Bats", "Moths", "Foxes", "Voles"], ["received", "queued"])
 CASES = [
     ORDINARY,
+    Case(["Owls", "owls", "Barn owls"] * 4, ["", " Asked", *"abcdefghijklmnopqrst"]),
     *mixes_of(Case, titles=lists_of(ORDINARY.titles[:3]), log=lists_of(["queued", "tally", "fetch"])),
 ]
 
@@ -62,7 +63,10 @@ def counted(counter: Graph, case: Case) -> Run:
 def counts_the_titles(counted: Run, case: Case) -> None:
     """`total` is the number of titles."""
     likely = "`total` should be the length of `titles`, which has one title for each document found"
-    counted.expect("total", len(case.titles), likely)
+    counted.expect_steps("fetch", "tally").expect("total", len(case.titles), likely)
+    counted.expect(
+        "titles", case.titles, "only `fetch` should write `titles`, and it should stay as you got it"
+    )
 
 
 @two_steps.criterion(given=CASES)
@@ -78,5 +82,10 @@ def keeps_the_log(counted: Run, case: Case) -> None:
         ),
         DOUBLED.because("a node returns the old entries too, and the reducer appends them again"),
         *LIST_SLIPS,
+        Cause(
+            "items-lost",
+            "the reducer or a node cuts, filters or changes the old entries; it should only append",
+            when=lambda miss: any(entry not in miss.seen for entry in case.log),
+        ),
         "each node should return its own name, as in `'log': ['tally']`",
     )

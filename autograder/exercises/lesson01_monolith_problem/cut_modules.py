@@ -101,15 +101,21 @@ def few_keys_cross(modules: dict[Any, Collection[str]]) -> None:
     _expect_at_most(MOST_CROSSING, modules)
 
 
+def _crossing(homes: dict[str, Any]) -> list[str]:
+    """The keys that cross, given each node's module."""
+    touched = {(home, key) for node, home in homes.items() for key in TOUCHES[node]}
+    return sorted(key for key, count in Counter(key for _, key in touched).items() if count > 1)
+
+
 def _expect_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
-    touched = [{key for node in nodes for key in TOUCHES[node]} for nodes in modules.values()]
-    users = Counter(key for keys in touched for key in keys)
-    crossing = sorted(key for key, count in users.items() if count > 1)
-    # `attempts` and `question` are used from one end of the graph to the other.
-    local = [key for key in crossing if key not in ("attempts", "question")]
-    nodes_of = {key: [node for node, keys in TOUCHES.items() if key in keys] for key in local}
-    key = min(local, key=lambda key: len(nodes_of[key]))
-    likely = f"nodes with the same keys are in different modules. For example, only {names(nodes_of[key])} use `{key}`"
+    homes = {node: name for name, nodes in modules.items() for node in nodes}
+    crossing = _crossing(homes)
+    moves = [(node, name) for node in TOUCHES for name in modules if name != homes[node]]
+    node, _ = min(moves, key=lambda move: len(_crossing(homes | dict([move]))))
+    likely = (
+        f"nodes with the same keys are in different modules. Look first at `{node}`: which other nodes use "
+        f"{names(sorted(TOUCHES[node].intersection(crossing)))}?"
+    )
     look_at("`modules`").require(
         len(crossing) <= limit,
         Cause("too-many-crossing", likely),

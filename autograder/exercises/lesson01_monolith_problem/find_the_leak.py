@@ -29,20 +29,28 @@ find_the_leak = Exercise(
     "printed as facts. The review now has a key of its own, with a reducer because two nodes add to it. This "
     "works only until somebody else uses the name `complaints`: nothing in a single graph keeps a key private.",
 )
-TOPIC = "volcanoes"
 TOO_FEW, TOO_LONG = "Too few sources", "A source is too long"
 Shelf = list[int]  # the number of words in each document that the library finds
 SOUND = [3, 9, 5]
-SHELVES = [*lists_of(around(40)), [41], [41, 41], [39, 41], [3, 3, 3]]
+SHELVES = [*lists_of(around(40)), [41], [41, 41], [39, 41], [3, 3, 3], [9, 8, 3, 4, 7, 6, 41]]
+
+
+def _topic(shelf: Shelf) -> str:
+    return "volcanoes" if shelf == SOUND else "Active volcanoes of Peru"
 
 
 def _documents(shelf: Shelf) -> list[Document]:
-    return [Document(f"lava-{n}", f"Volcano {n}", " ".join([f"Lava{n}", *["is"] * (n - 1)])) for n in shelf]
+    gap = " " if shelf == SOUND else "  "
+    return [Document(f"lava-{n}", f"Volcano {n}", f"Lava{n}.{gap}It" + " is" * (n - 2)) for n in shelf]
 
 
 def _research(shelf: Shelf) -> list[str]:
     found = _documents(shelf)
-    return [TOPIC, *(first.text for first in found[:1]), *(f"See also: {other.title}" for other in found[1:])]
+    return [
+        _topic(shelf),
+        *(first.text for first in found[:1]),
+        *(f"See also: {other.title}" for other in found[1:]),
+    ]
 
 
 def _complaints(shelf: Shelf) -> list[str]:
@@ -57,8 +65,13 @@ def _lines(run: Run) -> list[str]:
 def sheet(fact_sheet: Graph, shelf: Shelf) -> Run:
     about = f"a library that finds {counted(len(shelf), 'document')}"
     about += f", whose numbers of words are {shelf}" if shelf else ""
-    scene = Scene(search=lambda query: _documents(shelf) if TOPIC in query else [], about=about)
-    return scene.run(fact_sheet, {"topic": TOPIC})
+    scene = Scene(search=lambda query: _documents(shelf) if "volcanoes" in query.lower() else [], about=about)
+    return scene.run(fact_sheet, {"topic": _topic(shelf)})
+
+
+def _complaints_written(run: Run, shelf: Shelf) -> set[str]:
+    lists = [value for step in run.trace.steps for value in step.wrote.values() if isinstance(value, list)]
+    return {entry for each in lists for entry in each if isinstance(entry, str)} - {*_research(shelf)}
 
 
 def _leaks_as_at_first(run: Run, shelf: Shelf) -> bool:
@@ -96,7 +109,8 @@ def review_still_works(sheet: Run, shelf: Shelf) -> None:
         len(_complaints(shelf)),
         Cause(
             "wrong-threshold",
-            "a limit in the review has changed: two documents are enough, and 40 words are allowed",
+            "a test in the review has changed: two documents are enough, and each may have 40 words, as `split()` "
+            "counts them",
             when=lambda miss: miss.wanted == 0 and miss.seen == 1,
         ),
         Cause(
@@ -109,7 +123,12 @@ def review_still_works(sheet: Run, shelf: Shelf) -> None:
             "overwritten",
             "each review node must add its complaint to the list that `count_problems` reads, and that list needs "
             "a reducer, or the second node's write replaces the first's",
-            when=lambda miss: miss.wanted > miss.seen and TOO_LONG not in _complaints(shelf),
+            when=lambda miss: len(_complaints_written(sheet, shelf)) >= miss.wanted,
+        ),
+        Cause(
+            "wrong-threshold",
+            "no node complains, but there should be a complaint for fewer than two documents, also for none",
+            when=TOO_LONG not in _complaints(shelf),
         ),
         "a document of more than 40 words gets a complaint, at any position in the list, and that must reach "
         "the list that `count_problems` reads",
@@ -127,6 +146,11 @@ def sheet_stays_clean(sheet: Run, shelf: Shelf) -> None:
             "shared-scratch",
             "the review still writes to the list that `lay_out` prints",
             when=lambda miss: any(TOO_FEW in line or TOO_LONG in line for line in miss.seen),
+        ),
+        Cause(
+            "wrong-format",
+            "the first line should be the topic alone, exactly as it was given",
+            when=lambda miss: miss.seen[1:] == miss.wanted[1:],
         ),
         Cause(
             "items-lost",

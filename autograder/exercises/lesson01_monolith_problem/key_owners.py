@@ -56,6 +56,13 @@ SAWMILL = Table(
     {"saw": ("", "dust plank"), "sand": ("plank", "board"), "paint": ("board dust", "drips")},
     {"cut": ["saw"], "smooth": ["sand"], "finish": ["paint"]},
 )
+ODD_TABLES = [
+    Table({"wash": ("soap", "")}, {}),
+    Table({"wash": ("soap", "")}, {"sink": ["wash"], "later": []}),
+    Table({"wait": ("", ""), "caller": ("bell", "")}, {"idle": ["wait"], "door": ["caller"]}),
+    Table({"saw": ("nail", "Glue"), "saw2": ("nails", "glue")}, {"saw2": ["saw"], "saw": ["saw2"]}),
+    Table(dict.fromkeys("abc", ("soap", "")), {name.upper(): [name] for name in "abc"}),
+]
 
 
 @key_owners.criterion(gate=True)
@@ -80,7 +87,7 @@ def minds_outsiders(private_keys: Answer, table: Table) -> None:
     _expect_private(private_keys, table, every_phase=False)
 
 
-@key_owners.criterion(given=[SAWMILL, *drawn(_workshop, [1, 3, 4, 5, 6, 8])])
+@key_owners.criterion(given=[SAWMILL, *ODD_TABLES, *drawn(_workshop, [1, 3, 4, 5, 6, 8])])
 def lists_every_phase(private_keys: Answer, table: Table) -> None:
     """Every phase is listed, even one that has no private key."""
     _expect_private(private_keys, table)
@@ -93,7 +100,7 @@ def _expect_private(private_keys: Answer, table: Table, *, every_phase: bool = T
         set(run.output) == set(phases) or (not every_phase and set(run.output) < set(phases)),
         Cause(
             "items-lost",
-            "start from every name in `phases`, so that one with no private key still gets its empty set",
+            "start from every name in `phases`, so that one with no nodes or no private key still gets its empty set",
             when=set(run.output) < set(phases),
         ),
         Cause(

@@ -1,8 +1,10 @@
 """A graph of two steps that runs alone."""
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from typing import NamedTuple
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, counted, show
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, counted, documents, show
 
 first_subgraph = Exercise(
     "first-subgraph",
@@ -17,31 +19,40 @@ first_subgraph = Exercise(
     "the reducer appends. `compile()` turns the builder into something that runs, alone or inside a parent.",
 )
 QUESTION = "Why do glaciers look blue?"
-EARLIER_TURNS = [0, 1, 6]
 
 
-def _chat(turns: int) -> list[BaseMessage]:
-    pairs = (
-        (HumanMessage(f"Day {n} in Iceland."), AIMessage(f"Enjoy day {n}!")) for n in range(1, turns + 1)
-    )
-    return [*(message for pair in pairs for message in pair), HumanMessage(QUESTION)]
+class Chat(NamedTuple):
+    days: list[int]  # one earlier turn for each
+    rules: str = ""  # a system message at the start
+    sources: int = 2
+
+    @property
+    def messages(self) -> list[BaseMessage]:
+        turns = ((HumanMessage(f"Day {n} in Iceland."), AIMessage(f"Enjoy day {n}!")) for n in self.days)
+        rules = [SystemMessage(self.rules)] if self.rules else []
+        return [*rules, *(message for turn in turns for message in turn), HumanMessage(QUESTION)]
+
+
+CHATS = [Chat([]), Chat([], sources=0), Chat([1, 1], "Be brief."), Chat([*range(12)], sources=12)]
 
 
 @first_subgraph.scenario
-def follow_up(researcher: Graph, turns: int) -> Run:
-    return Scene().run(researcher, {"messages": _chat(turns)})
+def follow_up(researcher: Graph, chat: Chat) -> Run:
+    found = documents(*(f"Ice that is {n} metres deep absorbs red light." for n in range(chat.sources)))
+    scene = Scene(search=found, about=f"a library that finds {counted(chat.sources, 'document')}")
+    return scene.run(researcher, {"messages": chat.messages})
 
 
 @first_subgraph.criterion(gate=True)
 def searches_then_processes(researcher: Graph) -> None:
     """It runs alone: `search`, then `process`."""
-    follow_up(researcher, 1).expect_steps("search", "process")
+    follow_up(researcher, Chat([1])).expect_steps("search", "process")
 
 
-@first_subgraph.criterion(given=EARLIER_TURNS)
-def sends_the_history(follow_up: Run, turns: int) -> None:
+@first_subgraph.criterion(given=CHATS)
+def sends_the_history(follow_up: Run, chat: Chat) -> None:
     """The model is sent the whole conversation, sources included."""
-    calls, given = follow_up.model("process"), len(_chat(turns))
+    calls, given = follow_up.model("process"), len(chat.messages)
     history = follow_up.visits("process")[0].input.get("messages", [])
     is_conversation = isinstance(history, list) and all(isinstance(each, BaseMessage) for each in history)
     follow_up.require(
@@ -53,12 +64,27 @@ def sends_the_history(follow_up: Run, turns: int) -> None:
         expected=f"`process` to receive the {counted(given, 'message')} of the input, and then the sources",
         saw=f"it received {show(history)}",
     )
-    likely = "`process` sends only some messages, or a fixed prompt; send all of `state['messages']`"
-    calls.expect_sent(f"all {len(history)} messages", [message.text for message in history], likely)
+    follow_up.expect_searches(
+        [QUESTION], "`search` was changed: it should search once, with the last message"
+    )
+    likely = (
+        "`process` leaves out or shortens messages, or sends a fixed prompt; send all of `state['messages']`"
+    )
+    texts, sent = [message.text for message in history], "\n".join(call.request.text for call in calls)
+    calls.expect_sent(f"all {len(history)} messages", texts, likely)
+    for text in texts[:given]:
+        follow_up.require(
+            sent.count(text) >= texts.count(text),
+            Cause(
+                "repeats-dropped", "`process` removes messages that repeat; send all of `state['messages']`"
+            ),
+            expected=f"{show(text)} to be sent {counted(texts.count(text), 'time')}",
+            saw=f"it was sent {counted(sent.count(text), 'time')}",
+        )
 
 
-@first_subgraph.criterion(given=EARLIER_TURNS)
-def appends_the_reply(follow_up: Run, turns: int) -> None:
+@first_subgraph.criterion(given=CHATS)
+def appends_the_reply(follow_up: Run, chat: Chat) -> None:
     """The model's reply ends the conversation."""
     said, last = [text for call in follow_up.model("process") for text in call.said], follow_up.messages[-1:]
     follow_up.require(
@@ -76,7 +102,8 @@ def appends_the_reply(follow_up: Run, turns: int) -> None:
         expected="the reply to be an AI message",
         saw=f"it was stored as {show(last[0])}",
     )
-    texts = [str(message.text) for message in _chat(turns)]
+    history = follow_up.visits("process")[0].input.get("messages", [])
+    texts = [str(message.text) for message in history if isinstance(message, BaseMessage)]
     kept = [str(message.text) for message in follow_up.messages if message.text in texts]
     likely = "`process` removes or rewrites earlier messages; return only the reply"
     follow_up.expect_that("the earlier messages", kept, texts, *LIST_SLIPS, Cause("message-lost", likely))

@@ -29,9 +29,9 @@ class Letter(NamedTuple):
 ORDINARY = Letter("  Waar is het station? \n", "Dutch", "Where is the station?")
 LETTERS = mixes_of(
     Letter,
-    raw=["Hej", "\tGod  dag.\nTak! \n", ORDINARY.raw],
-    language=["Danish", "Dutch"],
-    english=["Hi", "Good day.\nThanks, [all] of YOU!", "where is it"],
+    raw=["Hej", "\tGod  dag.\nTak! \n", "Het ijs is blauw. " * 40 + "Waarom?", "Hi"],
+    language=["Danish", "Danish", "Dutch", "English"],
+    english=["Hi", "Good day.\nThanks, [all] of YOU!", "where is it", "Hi"],
 )
 
 
@@ -56,6 +56,7 @@ def nests_the_middle(nested: Run) -> None:
 @translation.criterion(given=LETTERS)
 def asks_twice(translated: Run, letter: Letter) -> None:
     """The model gets the text without outer white space, and then the text with its language."""
+    nests_the_middle(translated)
     text = letter.raw.strip()
     likely = "`read_input` should write `text` as `raw.strip()`, and both states should list it"
     translated.expect_passed(("to_english",), "text", text, likely)
@@ -67,7 +68,7 @@ def asks_twice(translated: Run, letter: Letter) -> None:
         (translate, "text", text),
         (translate, "language", language),
     ):
-        likely = f"the prompt leaves out `state[{key!r}]`, or `{key}` never reached this step"
+        likely = f"the prompt leaves out or shortens `state[{key!r}]`, or `{key}` never reached this step"
         calls.expect_sent(f"`{key}`", [value], Cause(f"not-sent:{key}", likely))
 
 

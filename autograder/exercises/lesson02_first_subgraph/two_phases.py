@@ -16,8 +16,17 @@ two_phases = Exercise(
     "earlier one has written it, which is why a topic is enough as input.",
 )
 TOPIC = "Blue glaciers"
-FACTS = ["Old ice holds few bubbles.", "dense ice  absorbs RED light", "- 2 C is warm, for ice."]
-SHELVES = lists_of([*FACTS, "Firn is snow.", "Bergs calve.", "Ice flows."], least=1)
+FACTS = ["Old ice holds few bubbles.", " dense ice  absorbs RED light", "- 2 C is warm, for ice."]
+SHELVES = lists_of(
+    [
+        *FACTS,
+        "Firn is snow.",
+        "Bergs calve.",
+        *(f"Layer {n}." for n in range(6)),
+        "Ice flows. " * 30 + "Slowly.",
+    ],
+    least=1,
+)
 
 
 @two_phases.scenario
@@ -39,9 +48,10 @@ def two_subgraphs(ordinary: Run) -> None:
     ordinary.child("writing")
 
 
-@two_phases.criterion(given=[FACTS[:1], FACTS[1:]])
+@two_phases.criterion(given=[FACTS[:1], FACTS[1:], FACTS * 4])
 def facts_cross(reported: Run, facts: list[str]) -> None:
     """The facts that `research` finds reach `writing`."""
+    two_subgraphs(reported)
     research, writing = reported.child("research"), reported.child("writing")
     likely = "`facts` should hold the `.text` of each document that `search_library(topic)` returns"
     found = research.state.get("facts")
@@ -57,6 +67,13 @@ def facts_cross(reported: Run, facts: list[str]) -> None:
     )
 
 
+def _topic_changer(run: Run) -> str:
+    changers = (
+        step for step in run.trace.steps if not step.children and step.wrote.get("topic", TOPIC) != TOPIC
+    )
+    return next((step.name for step in changers), "")
+
+
 @two_phases.criterion(given=SHELVES)
 def writes_the_report(reported: Run, facts: list[str]) -> None:
     """The report has the topic, then a line for each fact."""
@@ -66,7 +83,22 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
         [TOPIC, *(f"- {fact}" for fact in facts)],
         *LIST_SLIPS,
         LOST,
-        Cause("wrong-format", "the lines are built or joined differently, or the facts did not arrive"),
+        Cause(
+            "wrong-format",
+            lambda miss: (
+                f"`{_topic_changer(reported)}` writes a changed `topic`, which later steps then read"
+            ),
+            when=lambda miss: miss.seen[0] != TOPIC and _topic_changer(reported),
+        ),
+        Cause(
+            "wrong-format",
+            "the first line should be the topic alone, exactly as it was given",
+            when=lambda miss: miss.seen[0] != TOPIC,
+        ),
+        Cause(
+            "wrong-format",
+            "after the topic, each line should be `- ` and one unchanged fact, and nothing else",
+        ),
         step=reported.writer("report"),
     )
 
@@ -75,6 +107,7 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
 def copes_with_no_facts(report_writer: Graph) -> None:
     """With no facts, the report is just the topic."""
     run = reported(report_writer, [])
+    two_subgraphs(run)
     run.require(
         run.searches,
         Cause("wrong-searches", "`research` should get its facts from `search_library(topic)`"),

@@ -28,8 +28,12 @@ FOUND = [
 DESKS: list[State] = every_mix_of(
     dict, questions=lists_of(QUESTIONS, least=1), hurried=[True, False], status=["open"]
 )
+DESKS.insert(
+    -1,
+    {"questions": QUESTIONS * 2, "hurried": False, "status": "closed", "answer": "No.", "citations": ["x"]},
+)
 RESULTS: list[State] = every_mix_of(
-    dict, query=["ice"], limit=[3], found=lists_of(FOUND, most=3), status=["finished"]
+    dict, query=["ice"], limit=[6], found=lists_of(FOUND, most=6), status=["finished"]
 )
 
 

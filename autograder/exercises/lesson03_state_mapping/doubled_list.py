@@ -51,6 +51,7 @@ VISITS = [
         Visit, old_log=lists_of(["start", SEARCH, f"{SEARCH} and fjords"]), found=lists_of(FIRST.found)
     ),
     Visit(FIRST.log, FIRST.found),
+    Visit([SEARCH.title(), "", *FIRST.log * 4, "search fjords"], [f"ice-{n}" for n in range(6)]),
 ]
 WRONG_LOG = (
     Cause(

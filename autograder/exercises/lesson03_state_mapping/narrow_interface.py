@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
     needed: int
 
 
-EVIDENCE = [Evidence(0, 1), *(Evidence(2, needed) for needed in around(2))]
+EVIDENCE = [Evidence(0, 0), Evidence(0, 1), Evidence(6, 6), *(Evidence(2, needed) for needed in around(2))]
 
 
 @narrow_interface.scenario
@@ -76,7 +76,7 @@ def still_works(fact_checker: Graph) -> None:
         expected="every key that a step reads and no step writes",
         saw=f"it takes {names(keys.inputs)}",
     )
-    run = mounted(fact_checker, Evidence(found=2, needed=2))
+    run = mounted(fact_checker, Evidence(found=3, needed=2))
     # At any depth: a narrow graph around the wide one has the same interface.
     if [step.name for step in run.trace.steps if step.name in STEPS] != STEPS:
         run.expect_steps(*STEPS, inside=("fact_check",))
@@ -93,7 +93,7 @@ def counts_only_evidence(mounted: Run, evidence: Evidence) -> None:
         when=lambda miss: "notes" in miss.run.child("fact_check").went_in,
     )
     verdict = "supported" if evidence.found >= evidence.needed else "unsupported"
-    mounted.expect("verdict", verdict, entered, CHANGED)
+    mounted.expect("verdict", verdict, entered, CHANGED).expect_searches(["Glaciers move"], CHANGED)
 
 
 @narrow_interface.criterion()

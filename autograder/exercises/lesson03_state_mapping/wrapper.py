@@ -18,7 +18,14 @@ wrapper = Exercise(
     "wants to know whether there were any. Neither state had to change.",
 )
 TAG = re.compile("<[^>]*>")  # as in the lesson's `cleaner`
-PAGES = [*texts_of(["Old  ice ", "<br>", "<b>Blue</b>"], ""), "2 < 3", "3 > 2 < 4"]
+PAGES = [
+    *texts_of(["Old  ice ", "<br>", "<b>Blue</b>"], ""),
+    "2 < 3",
+    "3 > 2 < 4",
+    "<>",
+    "1 < 2\n3 > 2",
+    "Ice &amp; snow",
+]
 
 
 @wrapper.criterion(gate=True)
@@ -46,6 +53,12 @@ def cleaned(intake: Graph, page: str) -> Run:
 @wrapper.criterion(given=PAGES)
 def comes_back(cleaned: Run, page: str) -> None:
     """The finished text comes back as `clean_data`."""
+    cleaned.require(
+        cleaned.trace.boundaries,
+        Cause("not-a-subgraph", "an `if` or a router skips `cleaner` for this text"),
+        expected="`cleaner` to run on every text",
+        saw="it did not run",
+    )
     if "clean_data" not in cleaned.result:
         returned = [key for step in cleaned.visits("clean") for key in (*step.wrote, *step.ignored)]
         cleaned.require(
@@ -56,7 +69,9 @@ def comes_back(cleaned: Run, page: str) -> None:
             expected="`clean_data` in the result",
             saw=f"`clean` returned {names(returned)}",
         )
-    likely = "`invoke` returns the child's whole state, and the finished text is its `output_text`"
+    likely = (
+        "the finished text is `output_text` in the child's result. Return that unchanged, even if it is empty"
+    )
     cleaned.expect("clean_data", " ".join(TAG.sub(" ", page).split()), likely)
 
 

@@ -52,10 +52,18 @@ ANSWERS = {
                 "wrong-value:total",
                 edit('len(state["titles"])', 'len(set(state["titles"]))'),
             ),
+            "no tally for no titles": (
+                "missing-step",
+                edit(
+                    'add_edge("fetch", "tally")',
+                    'add_conditional_edges("fetch", lambda s: "tally" if s["titles"] else END)',
+                ),
+            ),
             "a reducer that merges": (
                 "repeats-dropped",
                 edit("operator.add", "lambda a, b: a + [e for e in b if e not in a]"),
             ),
+            "the last ten entries": ("items-lost", edit("operator.add", "lambda a, b: (a + b)[-10:]")),
             "a reducer that sorts": ("wrong-order", edit("operator.add", "lambda a, b: sorted(a + b)")),
             "a reducer that prepends": ("wrong-order", edit("operator.add", "lambda a, b: b + a")),
             "no brackets": ("not-compiled", edit("count_builder.compile()", "count_builder.compile")),
@@ -102,6 +110,7 @@ ANSWERS = {
             ),
         },
         wrong={
+            "a tidied query": ("wrong-searches", edit('state["query"]', 'state["query"].lower()')),
             "five at most": ("wrong-cap", edit(LIMIT, 'state["tries"] >= min(5, state["max_tries"])')),
             "always a second try": ("wrong-cap", edit(LIMIT, 'state["tries"] >= max(2, state["max_tries"])')),
             "one hit is not enough": (

@@ -40,6 +40,15 @@ ANSWERS = {
                     '["Too long" for d in state["documents"] if len(d.text.split()) > 40]',
                 ),
             ),
+            "the second complaint replaces the first": (
+                "overwritten",
+                edit(
+                    OWN_KEY,
+                    "    complaints: list[str]\n",
+                    "if wordy else []",
+                    'if wordy else state["complaints"]',
+                ),
+            ),
             "only the first is measured": (
                 "wrong-value:problem_count",
                 edit('40 for document in state["documents"]', '40 for document in state["documents"][:1]'),
@@ -109,8 +118,12 @@ ANSWERS = {
                 edit(
                     OUTSIDE,
                     "set(list(uses)[max(0, list(uses).index(nodes[0]) - 2) :"
-                    " list(uses).index(nodes[-1]) + 2]) - set(nodes)",
+                    " list(uses).index(nodes[-1]) + 2]) - set(nodes) if nodes else ()",
                 ),
+            ),
+            "phases with no nodes left out": (
+                "items-lost",
+                edit("phases.items()}", "phases.items() if nodes}"),
             ),
             "writes only": ("shared-key", edit(BOTH, 'uses[node]["writes"]')),
             "reads only": ("shared-key", edit(BOTH, 'uses[node]["reads"]')),

@@ -21,10 +21,18 @@ ANSWERS = {
             ),
         },
         wrong={
+            "system messages removed": (
+                "not-sent",
+                edit('*state["messages"]', '*[m for m in state["messages"] if m.type != "system"]'),
+            ),
             "the last ten messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-10:]')),
             "the reader's messages only": (
                 "not-sent",
                 edit('*state["messages"]', '*[m for m in state["messages"] if m.type == "human"]'),
+            ),
+            "repeats sent once": (
+                "repeats-dropped",
+                edit('*state["messages"]', '*{m.text: m for m in state["messages"]}.values()'),
             ),
             "the history cleared": (
                 "message-lost",
@@ -71,6 +79,10 @@ ANSWERS = {
                 """,
             ),
             "a function": ("not-a-subgraph", edit(MOUNT, 'add_node("research", gather)')),
+            "one function for both ends": (
+                "wrong-order",
+                edit('"synthesize", synthesize', '"synthesize", plan'),
+            ),
             "result unused": (
                 "not-sent",
                 edit(MOUNT, 'add_node("research", lambda state: note_taker.invoke(state) and None)'),
@@ -112,6 +124,13 @@ ANSWERS = {
             ),
         },
         wrong={
+            "English is not sent": (
+                "no-model-call",
+                edit(
+                    '{"english": model',
+                    '{"english": state["text"] if state["language"] == "English" else model',
+                ),
+            ),
             "inner spaces squeezed": (
                 "not-passed:text",
                 edit('state["raw"].strip()', '" ".join(state["raw"].split())'),
@@ -165,9 +184,25 @@ ANSWERS = {
             """,
         },
         wrong={
+            "no writing for no facts": (
+                "missing-step",
+                edit(
+                    '{"facts": [',
+                    '{"report": state["topic"], "facts": [',
+                    "StateGraph(CollectState)",
+                    "StateGraph(ReportState)",
+                    'add_sequence([("research", collecting), ("writing", writing)])',
+                    'add_node("research", collecting).add_node("writing", writing)\n'
+                    'report_builder.add_conditional_edges("research", lambda s: "writing" if s["facts"] else END)',
+                ),
+            ),
             "equal facts merged": (
                 "repeats-dropped",
                 edit('in state["facts"]', 'in dict.fromkeys(state["facts"])'),
+            ),
+            "the topic written back": (
+                "wrong-format",
+                edit('{"facts": [', '{"topic": state["topic"].lower(), "facts": ['),
             ),
             "three facts at most": ("items-lost", edit('in state["facts"]', 'in state["facts"][:3]')),
             "sorted": ("wrong-order", edit('*state["bullets"]', '*sorted(state["bullets"])')),
