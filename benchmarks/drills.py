@@ -1,4 +1,8 @@
-"""Proves generated problems over many seeds, and tries copying in an exam: `python -m benchmarks.drills [COUNT]`."""
+"""Proves generated problems over many seeds, and tries copying in an exam.
+
+python -m benchmarks.drills 10000
+python -m benchmarks.drills copying
+"""
 
 import re
 import sys
@@ -26,7 +30,8 @@ def renamed(source):
     """The program in the other story's names, as a careful copier would change it."""
     ours, theirs = (HOTEL, HELP_DESK) if HOTEL.base in source else (HELP_DESK, HOTEL)
     words = {a: b for a, b in zip(astuple(ours), astuple(theirs), strict=True) if isinstance(a, str)}
-    words |= {a.replace("_", " "): b.replace("_", " ") for a, b in zip(ours.rules, theirs.rules, strict=True)}
+    for old, new in zip(ours.rules, theirs.rules, strict=True):  # they are logged
+        source = source.replace(f'["{old.replace("_", " ")}"]', f'["{new.replace("_", " ")}"]')
     return re.sub(rf"\b({'|'.join(words)})\b", lambda found: words[found[0]], source)
 
 
@@ -48,15 +53,22 @@ def copying(topic):
     return earned
 
 
-if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 10_000
-    with Pool() as pool:
-        times, faults = zip(*pool.map(prove, range(count)), strict=True)
-        earned = dict(zip(TOPICS, pool.map(copying, TOPICS, 1), strict=True))
+def report_proof(pool, count):
+    times, faults = zip(*pool.map(prove, range(count)), strict=True)
     print(*(fault for each in faults for fault in each), sep="\n")
     print(f"{count - sum(map(bool, faults))} of {count} problems are sound.")
     median, slow = (1000 * quantiles(times, n=100)[at] for at in (49, 98))
-    print(
-        f"CPU to make one: median {median:.0f} ms, 99th percentile {slow:.0f} ms, most {1000 * max(times):.0f} ms."
-    )
+    print(f"CPU to make one: median {median:.0f} ms, 99th percentile {slow:.0f} ms.", flush=True)
+
+
+def report_copying(pool):
+    earned = dict(zip(TOPICS, pool.map(copying, TOPICS, 1), strict=True))
     print(f"A copied answer earned points {sum(earned.values())} times in {5 * 299 * len(TOPICS)}: {earned}")
+
+
+if __name__ == "__main__":
+    with Pool() as pool:
+        if sys.argv[1] == "copying":
+            report_copying(pool)
+        else:
+            report_proof(pool, int(sys.argv[1]))
