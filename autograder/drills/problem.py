@@ -90,7 +90,9 @@ def _try(recipe: Recipe, seed: str, cases: int) -> Iterator[Problem]:
     examples = [(case, play(graph.invoke, case, sound.results)) for case in sound.cases(Random(seed), cases)]
     examples.append(examples.pop(0))  # the first has empty lists, and so makes a poor example
     if not recipe.fault:
-        telling = max(examples[:4], key=lambda example: len(example[1]))  # one that pauses, if any does
+        telling = max(
+            examples[:4], key=lambda example: (len(example[1]), len(str(example[0])))
+        )  # most happens in it
         others = [each for each in examples if each is not telling]
         yield Problem(recipe, seed, sound, shown, [telling, *others], telling[1])
         return

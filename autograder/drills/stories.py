@@ -100,7 +100,7 @@ HELP_DESK = Story(
         "use_known_fix",
         "investigate",
         "write_report",
-        "close_ticket",
+        "paperwork",
     ),
     foreign=("effort", "posts", "seen_before", "estimate"),
     scratch="delay",

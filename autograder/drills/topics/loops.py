@@ -46,8 +46,8 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         inputs={limit: lambda chance, size: chance.randrange(100, 260, 10)},
         results=["rounds"],
         does=f"`{first.name}` runs. Then `{module}` lowers `{amount}` in rounds, which `rounds` counts. "
-        "There is always one. "
-        f"They end as soon as `{amount}` is no more than `{limit}`, or after {cap} rounds.",
+        "The first round always runs. "
+        f"The rounds end as soon as `{amount}` is no more than `{limit}`, or after {cap} rounds.",
     )
 
 

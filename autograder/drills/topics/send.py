@@ -13,13 +13,13 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     rate += 45 if extra.startswith("-") else 0  # so that no charge is negative
     each = node(rule.name, {charges: f"[{rate} * {read(item)} {extra}]"})
     given = [
-        schema("Charges", {charges: "list[int]"}),
-        schema(module.title(), {item: "int", flag: "bool"}, "Charges"),
+        schema(charges.title(), {charges: "list[int]"}),
+        schema(module.title(), {item: "int", flag: "bool"}, charges.title()),
         each,
         compiled(
             module,
             module.title()
-            + ("" if style == "parent" or fault == "echo-collides" else ", output_schema=Charges"),
+            + ("" if style == "parent" or fault == "echo-collides" else f", output_schema={charges.title()}"),
             [rule.name],
         ),
         node(
