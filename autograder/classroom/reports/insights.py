@@ -134,6 +134,6 @@ def _faults(cells: Sequence[CellScore]) -> dict[str, tuple[str, bool]]:
         for outcome in failed:
             code = outcome.code.partition(":")[0]
             faults.setdefault(code or outcome.label, (outcome.likely or outcome.saw, bool(code)))
-        if cell.role == "test" and cell.points < cell.max_points and not failed:
+        if cell.role == "test" and cell.points < cell.max_points and not (failed or cell.by_hand):
             faults[cell.cell] = cell.problem, False
     return faults

@@ -108,7 +108,7 @@ def _code_words(text: str) -> Iterator[tuple[str, Span]]:
         if word[0] == "#" or (word.endswith(('"""', "'''")) and before in ("", ":")):
             continue
         if word[-1] in "\"'":
-            word = '"' + re.sub(r"""^\w*|\{.*?\}|["']""", "", word)
+            word = '"' + re.sub(r"""^\w*|\{[^{}]*\}|["']""", "", word)
         elif word.isidentifier() and before != "." and word not in _PYTHON:
             word = "name"
         yield word, found.span()

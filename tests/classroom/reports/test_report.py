@@ -116,6 +116,14 @@ def test_a_misconception_counts_each_student_once_in_a_term_and_says_where_it_is
     assert found[1].meaning == "because wrong-value"
 
 
+def test_a_mark_that_a_person_lowered_is_no_misconception():
+    for by_hand in (False, True):
+        cells = CellScore("nb", "x", "answer", 0, 0), CellScore("nb", "test", "test", 1, 2, by_hand=by_hand)
+        assert (
+            bool(insights("hw", [Result("a", "", "hw", "graded", 2, 1, cells=cells)], {}).faults) != by_hand
+        )
+
+
 @pytest.mark.parametrize(("score", "band"), [(0, 0), (0.3, 1), (2.99, 9), (3, 9), (5, 9)])
 def test_every_score_has_its_band(score, band):
     assert insights("hw", [Result("a", "", "hw", "graded", 3, score)], {}).spread.index(1) == band
