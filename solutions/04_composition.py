@@ -174,6 +174,8 @@ xray(pipeline)
 #
 # Then build their parent, `briefing`. It takes `question` and `sources`. It runs `analyst` as the node `analyse`,
 # and then `writer` as the node `write`. Its result contains `report`.
+#
+# In every exercise of this lesson, you may mount a subgraph or call it from a wrapper.
 
 
 # %% answer="two-modules"
@@ -260,7 +262,8 @@ check("two-modules", analyst, writer, briefing, points=4)
 # 3. Your code runs each call, and answers it with a **tool message**. This holds the result and the call's id.
 #
 # Real models often ask for several searches in one reply. To show that, `eager` is a fake model that always asks
-# for two.
+# for two. Two helpers of this course make it: `call_tool` writes a tool call, and `FakeChatModel` takes a function
+# that gives the reply to each request.
 
 # %%
 two_searches = [
@@ -296,8 +299,8 @@ def summarize(state):
 
 
 # %% [markdown] predict="unanswered-calls"
-# The child `quitter` stops right after the model asks for its searches. A loop does the same if it tests its
-# limit at that point. The parent then runs `summarize`. What happens?
+# The child `quitter` ends after the model asks for its searches, and before any search runs. A loop can end there
+# too, if it tests its limit between those two steps. The parent then runs `summarize`. What happens?
 #
 # - [ ] The run succeeds, with a summary that has no search results
 #   if: []
@@ -326,7 +329,11 @@ hasty = hasty_builder.add_edge(START, "research").compile()
 trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 
 # %% [markdown]
-# So a module should answer every tool call before it ends. Keep that in mind when you place your routers.
+# So a module should answer every tool call before it ends. For your own loop you need two more things:
+#
+# - A router can return `END` to end its graph. List the places that it can lead to as the third argument:
+#   `add_conditional_edges("reason", router, ["act", END])`.
+# - A class that inherits from `MessagesState` has `messages`, and also any keys that you add.
 
 # %% [markdown] task="reason-act"
 # ### Exercise: reason-act
@@ -338,7 +345,8 @@ trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 # - `act` runs **every** tool call in that reply, and appends a tool message for each.
 #
 # One **round** is a reply with tool calls, together with their results. The loop ends when a reply has no tool
-# call, or when **three rounds** are complete. Searches for earlier questions in the conversation do not count.
+# call, or when **three rounds** are complete. The input may already hold earlier questions and their
+# searches. Those do not count towards the three rounds.
 # All tool calls and results stay in `messages`, and every call has its answer.
 #
 # **Then** build `investigator`, a compiled graph on `MessagesState` that runs the nodes `plan`, `research` and
@@ -461,6 +469,7 @@ hoarder_builder.add_conditional_edges("take_stock", wants_more, ["research", END
 hoarder = hoarder_builder.compile()
 
 hoard = trace(hoarder, {"question": "How does tidal power work?"})
+# `boundaries` lists the child's runs, and `.state` is its state at the end of each.
 print("visits:", [visit.state["visits"] for visit in hoard.boundaries])
 hoard.play()
 
@@ -508,7 +517,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
 # | `respond` | is the function below. It runs once, at the end |
 #
 # One **cycle** is `research` and then `rate`. While the score is **below 0.7**, go back to `research`, but run
-# **three cycles at most**. The result contains `sources`, the last `score` and `answer`.
+# **three cycles at most**. Every cycle asks the model, and only the score and this limit end the loop, even if
+# there are no new sources, or none at all. The result contains `sources`, the last `score` and `answer`.
 
 
 # %% answer="quality-loop"
@@ -617,8 +627,9 @@ def build_shelf(schema):
 audit(build_shelf(ShelfState), {"topic": "sourdough"})
 
 # %% [markdown]
-# A key with a reducer accepts several writes in one step, so it is tempting to give every key one. The simplest
-# reducer keeps the last write.
+# A key with a reducer accepts several writes in one step, so you may want to give every key one. The simplest
+# reducer keeps the last write. Two facts matter here. A key with a reducer starts with an empty value, such as `""`
+# or 0. And parallel writes are applied in the alphabetical order of the nodes' names.
 
 
 # %%
@@ -637,7 +648,7 @@ class QuietShelfState(TypedDict):
 #
 # - [x] 0
 #   if: 0
-#   why: A key with a reducer starts with an empty value, which is 0 for an `int`. `count` writes 3, but `find` returns the 0 that it was given, and that write is applied last. There is no error, and the result is wrong.
+#   why: `hits` starts as 0. `count` writes 3, but `find` returns the 0 that it was given, and that write is applied last. There is no error, and the result is wrong.
 # - [ ] 3
 #   if: 3
 #   why: `count` does write 3. But is it the only child that returns `hits`?
@@ -754,6 +765,7 @@ check("side-by-side", debate, points=4)
 #
 # For that, a router returns a list of `Send(node, payload)`. Each `Send` runs the node once, in parallel with the
 # others. The **payload** is a dict, and it is the node's **whole** input: the node does not see the parent's state.
+# A function gets the payload as its argument. The payload's keys need not be in the parent's state.
 #
 # Below, the router `one_each` comes directly after `START`. Every run of `research` has sources to add, so
 # `sources` needs a reducer.

@@ -38,8 +38,9 @@ sample = {"text": "Tides\nturn\nturbines twice a day", "limit": 2}
 assistants_version(sample), newsletters_version(sample)
 
 # %% [markdown]
-# The copy never got the fix. So when a second graph needs a step, make that step a module. A graph that uses a
-# module is its **caller**. With two callers, you can see what differs between them, and that becomes the module's
+# The copy never got the fix. So when a second graph needs some code, share it. Share a single step as a plain
+# function, and steps that belong together as a module. A graph that invokes or mounts a module is its
+# **caller**. With two callers, you can see what differs between them, and that becomes the module's
 # input. Here it is the text and the limit.
 #
 # This module is very small, so that you can read all of it. The last section says when a module is too small.
@@ -130,6 +131,7 @@ xray(newsletter)
 # %% tags=["display-only"]
 first = trace(lookup, {"question": "Do naps help?"})
 second = trace(newsletter, {"stories": ["Tides\nturn\nturbines twice a day"]})
+# `.graph` is the compiled child that ran. `visits` takes a path: `to_words` inside `shorten`.
 print("the same object:", first.boundaries[0].graph is second.boundaries[0].graph)
 print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 
@@ -145,10 +147,11 @@ print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 #
 # **First** build one compiled module, `theme_finder`. It runs alone on `texts`, a list of strings. It returns
 # `themes`: the sorted list of the words that occur in **at least two of the texts**. Two equal texts count as two.
-# The function `long_words` below gives the words of a text.
+# Only the words that the function `long_words` below returns count. Python's `Counter`, which is imported, can
+# help: `Counter(["a", "b", "a"])["a"]` is 2. The result may have other keys too.
 #
-# **Then** build two parents. Each runs its first step, and then a node `analyse`, which is that **same** compiled
-# `theme_finder`. Each has `themes` in its result.
+# **Then** build two parents. Each runs its first step, and then a node `analyse`, which mounts or wraps that
+# **same** compiled `theme_finder`. The first node may have any name. Each parent has `themes` in its result.
 #
 # | Parent | Takes | Its first step is the function |
 # |---|---|---|
@@ -282,6 +285,7 @@ trace(catalogue, book)
 # - The limit is 5 words if `channel` is `"sms"`, and 12 for any other channel.
 # - `preview` is the shortened text. If words were left out, add `"..."` to it, with no space.
 #
+# A ticket always has `subject`, `comments` (which may be `[]`), `channel` and `summary`.
 # The result is the unchanged ticket, with `preview` added and nothing else.
 
 
@@ -407,9 +411,10 @@ audit(make_tally(tidy_finder), asked)
 #
 # Write the function `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph
 # that takes `question` and returns `sources`, a list of strings. It promises nothing else. Its nodes and its other
-# keys may have any names, and it may return any of its keys, even `question`, with any value.
+# keys may have any names, and it may return those other keys, even `question`, with any value.
 #
-# The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`:
+# The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`, in that node
+# or in a later one:
 #
 # ```
 # How do honeybees survive winter?
@@ -419,7 +424,7 @@ audit(make_tally(tidy_finder), asked)
 #
 # - The first line is the question as it was asked. Then comes a numbered line for each source, in order.
 # - With no sources, the second and last line is `No sources.`
-# - The result contains `answer` and the unchanged `question`.
+# - The result contains `answer` and the unchanged `question`. It may have other keys too.
 # - Several assistants, each with its own finder, may exist at the same time.
 
 
@@ -451,8 +456,8 @@ check("swap-module", make_assistant, points=4)
 # ## Too many subgraphs
 #
 # Not every step should be a module. The graph below makes a card with a heading and a text. To turn a title into
-# the heading, it uses three levels of subgraphs, and each has only one caller. Read it from the last function
-# upwards, and follow the title.
+# the heading, it uses three levels of subgraphs, and each has only one caller. Start at the function
+# `headline`, near the end, and follow the title upwards.
 
 
 # %%
@@ -546,7 +551,8 @@ trace(nested_cards, card_input)
 
 # %% [markdown]
 # Each boundary adds a schema to maintain, keys to map, and one more level in every trace. That is worth it when
-# the module has a second caller, or its own loop, private keys or tests. These three have none of that.
+# the module has a second caller, or enough work to test alone, such as a loop. Each of these three has one caller,
+# and does the work of a line or two of Python. Even the branch is only one `if`.
 #
 # Keep to one or two levels of subgraphs. If a module has only a step or two and one caller, move its code back
 # into the parent.
@@ -582,7 +588,7 @@ check("fold-back", flat_cards, points=4)
 # %% [markdown]
 # ## Recap
 #
-# - When a second graph needs a step, make it a module and share the compiled object. Each run has its own state.
+# - When a second graph needs the same steps, make them a module and share the compiled object. Each run has its own state.
 # - When a caller's keys do not fit, the caller maps them. The module stays as it is.
 # - Give a module what it asks for, and read only what it promises. Then any module with that interface can replace it.
 # - Every boundary adds a schema and a mapping. Keep to one or two levels, and remove subgraphs that you do not need.

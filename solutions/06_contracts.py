@@ -25,7 +25,8 @@ from autograder.model import Document
 # ## LangGraph does not check the contract
 #
 # The module `lister` takes a `topic` and returns `titles`. It also takes a `limit`, which is 3 by default.
-# `NotRequired` marks a key that a caller may leave out.
+# `NotRequired` marks a key that a caller may leave out. A `Document` is one search result, with an `id`, a `title`
+# and a `text`.
 #
 # Until last month, `limit` was called `max_hits`. The parent `tipster` still uses the old name.
 
@@ -118,7 +119,8 @@ audit(tally)
 
 # %% [markdown]
 # An audit with no findings counts as false, like an empty list. So `assert not audit(graph, input)` is a complete
-# test. If you know of a finding and accept it, `.waive(code, path)` removes it from the result:
+# test. If you know of a finding and accept it, `.waive(code, path)` removes it from the result. To *waive* means
+# to allow an exception. `code` is the kind of finding, and `path` is the node where it was found:
 
 # %% tags=["display-only"]
 findings = audit(tipster, {"subject": "honeybees"})
@@ -182,9 +184,10 @@ class AnswerState(TypedDict):
 # Then repair the wrapper:
 #
 # - With today's `sourcer`, `answer` is the module's summary and `citations` is its list of ids.
-# - If the search finds nothing, that is not an error. `answer` is then `"Nothing found."` and `citations` is empty.
+# - If the search finds nothing, both outputs are empty, and that is not an error. `answer` is then
+#   `"Nothing found."` and `citations` is empty.
 # - A later version of the module may rename **either** output. Building or running the graph must then raise an
-#   error that names the missing key.
+#   error, of any type, that names the missing key. This also holds for a run that finds nothing.
 
 
 # %% answer="renamed-field"
@@ -218,7 +221,8 @@ check("renamed-field", make_answerer, points=4)
 # model. It **validates** the data that it is given, and raises a `ValidationError` if something is wrong.
 #
 # - `Field` sets a default and limits. `ge` means "greater than or equal to", and `le` "less than or equal to".
-# - `extra="forbid"` refuses unknown keys.
+#   `min_length` is the least number of characters.
+# - `model_config = ConfigDict(...)` holds settings for the whole class. `extra="forbid"` refuses unknown keys.
 #
 # A graph's state can be a Pydantic model. Nodes then read `state.topic` instead of `state["topic"]`. Below,
 # `planner` is a correct graph, and `sloppy_planner` writes a number to a key that should hold text. The helper
@@ -253,13 +257,13 @@ sloppy_planner = one_step(lambda state: {"plan": 42})
 #
 # - [ ] All four
 #   if: [True, True, True, True]
-#   why: The model would refuse all four if it saw them. Does LangGraph show it everything?
+#   why: `StrictState` would refuse all four if it saw them. Does LangGraph show it everything?
 # - [x] The first two
 #   if: [True, True, False, False]
 #   why: LangGraph validates the state just before a node reads it. By then it has dropped the unknown key `wrods`. And no node reads the last write, so `42` is never checked.
 # - [ ] The first three
 #   if: [True, True, True, False]
-#   why: `extra="forbid"` refuses an unknown key only if that key reaches the model.
+#   why: `extra="forbid"` refuses an unknown key only if that key reaches `StrictState`.
 #
 # value: ["refused:" in line for line in printed.splitlines()]
 
@@ -271,7 +275,7 @@ print("wrong write", outcome(sloppy_planner.invoke, {"topic": "bees"}))
 
 # %% [markdown]
 # For a full check, validate the data yourself, before you call the graph. `model_validate` takes a dict, and returns
-# an instance of the model or raises the error. Now the model sees the misspelled key:
+# an instance of the class or raises the error. Now Pydantic sees the misspelled key:
 
 # %% tags=["display-only"]
 outcome(StrictState.model_validate, {"topic": "bees", "wrods": 20})
@@ -315,20 +319,21 @@ class PortalState(TypedDict):
 # *Medium · 4 points*
 #
 # Write the wrapper `run_search(state)`. It gets a `PortalState`, such as
-# `{"question": "sourdough", "options": {"limit": 1}}`. It validates that with Pydantic, runs `searcher`, and returns
-# a dict with the key `results`.
+# `{"question": "sourdough", "options": {"limit": 1}}`. Both keys are always there. It validates them with Pydantic,
+# runs `searcher`, and returns a dict that contains `results`.
 #
 # | `searcher` takes | From | Must be | If left out |
 # |---|---|---|---|
-# | `query` | `question` | text, not empty | |
+# | `query` | `question` | text, not `""` | |
 # | `limit` | `options` | a whole number from 1 to 5 | 3 |
 # | `titles_only` | `options` | true or false | `False` |
 #
 # - Any other value raises Pydantic's `ValidationError`, before the library is searched.
 # - So does **any other key in `options`**, even `query`.
-# - If Pydantic converts a value, such as `"2"` to `2`, then `searcher` must get the converted value.
+# - The one exception is a value that Pydantic can convert, such as `"2"` to `2`. You may accept it or refuse it.
+#   If you accept it, `searcher` must get the converted value.
 #
-# You may use more than one model. Try your wrapper with
+# You may use more than one Pydantic model. Try your wrapper with
 # `trace(portal, {"question": "sourdough", "options": {"limt": 1}})`.
 
 
@@ -369,7 +374,8 @@ check("typed-state", run_search, points=4)
 # can be weeks after the mistake. You can find a wrong key name much earlier, because your code can read a graph's
 # schemas without running it. This takes three steps.
 #
-# **Step 1: get the schemas.** A compiled graph keeps its `StateGraph` in `.builder`, and that has the three classes:
+# **Step 1: get the schemas.** A compiled graph keeps its `StateGraph` in `.builder`, and that has the three classes.
+# If a graph was given no input or output schema, its state class is used there.
 
 # %% tags=["display-only"]
 print("input: ", lister.builder.input_schema.__name__)
@@ -434,15 +440,18 @@ print("required, but not passed:", set(takes.__required_keys__) - passed)
 #
 # `inputs` and `outputs` are **key maps**: dicts of the form `{from: to}`. `inputs` maps the parent's keys to the
 # child's, and `outputs` maps the child's keys to the parent's. The wrapper passes exactly the mapped keys in each
-# direction. You may assume that every schema is a `TypedDict`, and that each mapped key has a value when it is read.
+# direction, whatever their values, and runs the child once. You may assume that every schema is a `TypedDict`, and
+# that each mapped key is present when it is read.
 #
 # In these four cases `checked_call` **itself** raises a `ValueError`, without running the child. The message names
 # a key that is at fault.
 #
 # 1. Either map has a parent key that is not in `parent_state`.
-# 2. `inputs` has a key that the child does not take, or `outputs` has one that it does not return.
+# 2. `inputs` maps *to* a key that the child does not take, or `outputs` maps *from* one that it does not return.
 # 3. A required input of the child is not supplied.
-# 4. Either map sends two keys to the same key.
+# 4. One map sends two keys to the same key. The message may name any of the three.
+#
+# All other maps are accepted.
 
 
 # %% answer="checked-call"
@@ -519,8 +528,8 @@ def stub_search(query):
 
 
 # %% [markdown]
-# The stub for the model is `FakeChatModel("Because.")`. It always gives that reply, and records each request in
-# `.calls`. The test checks what was searched for, what the model was sent, and what came back. `assert` raises an
+# The stub for the model is `FakeChatModel("Because.")`. It always gives that reply, and records each call in
+# `.calls`. A call's `.request.text` is the prompt. The test checks what was searched for, what the model was sent, and what came back. `assert` raises an
 # error if its condition is false.
 
 # %% tags=["display-only"]
@@ -568,12 +577,12 @@ explainer.invoke({"question": "bats"}, thread)
 print(stub_model.calls[-1].request.text)
 
 # %% [markdown]
-# So test a module with two calls on one thread as well. Here is a module for you to test. `digger` promises five
-# things:
+# So test a module with two calls on one thread as well. Here is a new module for you to test. It is not the
+# `digger` of lesson 04. It promises five things:
 #
 # 1. It searches for `topic`. If that finds anything, it does not search again.
-# 2. If that finds nothing, it searches exactly once more, for the topic's last word.
-# 3. `citations` lists the ids found, in the order found, without repeats, and only the first three of those.
+# 2. If that finds nothing, it searches exactly once more, for the topic's last word, even if that is the whole topic.
+# 3. `citations` lists the ids found, in the order found, without repeats. Of that list it keeps the first three.
 #    It is `[]` if there are none.
 # 4. The result has only the key `citations`.
 # 5. A later call on the same thread behaves just as it would on a new thread.
@@ -632,7 +641,8 @@ xray(digger, run=trace(digger, {"topic": "urban heat"}))
 #
 # - One is **correct**, but has other nodes and private keys. If any of your tests fails on it, you get no points.
 #   So test only the promises.
-# - Ten are **faulty**, each in one small way. You get a tenth of the points for each one that makes a test fail.
+# - Ten are **faulty**. Each breaks one part of one promise, such as "in the order found". You get a tenth of the
+#   points for each one that makes a test fail, with any kind of error. No other fault counts.
 #
 # Try your tests with `for test in digger_tests: test(build_digger)`.
 

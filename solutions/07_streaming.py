@@ -142,7 +142,7 @@ for chunk in assistant.stream(question, stream_mode="updates", subgraphs=True, v
         print("   ", chunk["ns"])
 
 # %% [markdown]
-# Look at the namespaces. Each is a tuple with one part for each boundary. A part is the name of the node that
+# Look at the namespaces. Here each is a tuple with one part for each boundary. A part is the name of the node that
 # holds the child, then a colon, then a **task id**, which identifies one run of that node. Run the cell again, and
 # the ids change. Notice the order too: a child's nodes finish before the node that holds the child.
 #
@@ -170,7 +170,7 @@ thorough = thorough_builder.add_edge(START, "two_digests").compile()
 #   why: A task id belongs to one run of a node, and `two_digests` runs only once.
 # - [x] The second has one more part
 #   if: [True, 1]
-#   why: The second call adds the part `'1'`, a third would add `'2'`, and so on. Such a part is a counter, not a node.
+#   why: The second call adds the part `'1'`, a third would add `'2'`, and so on. Such a part counts the calls. It is not a node.
 #
 # value: [chunks[0]["ns"][0] == chunks[1]["ns"][0], len(chunks[1]["ns"]) - len(chunks[0]["ns"])]
 
@@ -180,7 +180,9 @@ for chunk in chunks:
     print(list(chunk["data"]), "in", chunk["ns"])
 
 # %% [markdown]
-# A part that has only digits, with no colon and no id, is a **counter**. The string method `.isdigit()` tests for that.
+# A part that has only digits, with no colon and no id, is a **counter**: it counts a wrapper's calls. The
+# string method `.isdigit()` tests for that. A counter comes directly after its wrapper's part. So if the child has
+# children too, the counter is in the middle of their namespaces.
 
 # %% [markdown] task="who-spoke"
 # ### Exercise: who-spoke
@@ -190,9 +192,10 @@ for chunk in chunks:
 # the graph, and returns a list with a pair `(path, node)` for every node that finishes, at any level, in the order
 # of the stream.
 #
-# - `path` is a tuple of the names of the nodes around that node, from the outside in. It has no ids and no counters.
-# - A node that runs twice is listed twice.
-# - A node may have any name, even `"2024"`.
+# - `path` is a tuple of the names of the nodes that contain that node, from the outside in. It has no ids and no
+#   counters.
+# - A node that runs twice is listed twice. A node that writes nothing also sends a chunk, and is listed too.
+# - A node may have any name, even `"2024"`. LangGraph does not allow a colon in a name.
 #
 # For `assistant` the list is:
 #
@@ -227,7 +230,7 @@ check("who-spoke", who_spoke, points=4)
 #
 # A model writes its reply in small pieces, called **tokens**. `stream_mode="messages"` gives a chunk for each token,
 # even if the node calls `model.invoke`. The chunk's `"data"` is a pair `(token, metadata)`. `token.text` is the piece
-# of text, and `metadata["langgraph_node"]` is the name of the node that called the model.
+# of text. `metadata` is a dict of facts about the token: `metadata["langgraph_node"]` is the name of the node that called the model.
 #
 # As with updates, you get a child's tokens only with `subgraphs=True`. Without it, only the final answer arrives:
 
@@ -259,8 +262,15 @@ for chunk in assistant.stream(question, stream_mode="messages", subgraphs=True, 
         print(token.text, end="")
 
 # %% [markdown]
-# To identify a node, use the chunk's namespace together with the node's name.
-#
+# To identify a node, use the chunk's namespace together with the node's name. The namespace lists only the nodes
+# that contain it, and not the node itself. Here are both, for the first token:
+
+# %% tags=["display-only"]
+chunk, *_ = assistant.stream(question, stream_mode="messages", subgraphs=True, version="v2")
+print("namespace:", *chunk["ns"], sep="\n  ")
+print("node:", chunk["data"][1]["langgraph_node"])
+
+# %% [markdown]
 # ## Async nodes
 #
 # A web server streams to many users at once. So its nodes are often **async**: while one waits for a model, Python
@@ -301,7 +311,8 @@ except TypeError as error:
     print("TypeError:", str(error).splitlines()[0])
 
 # %% [markdown]
-# `astream` is the async form of `stream`. It takes the same arguments, and you read it with `async for`.
+# `astream` is the async form of `stream`. It takes the same arguments, and you read it with `async for`. It runs
+# plain nodes too.
 #
 # To pass items on as they arrive, write an **async generator**: an `async def` function that uses `yield` instead of
 # `return`. Each `yield` gives one item to the caller, and then the function continues. The caller reads it with
@@ -329,10 +340,11 @@ async for node in finished_nodes(served, question):
 # Write the async generator `tokens_from(graph, input, path)`. It runs any graph, also one with async nodes. It
 # yields the text of each token from one chosen node, as soon as that token arrives.
 #
-# `path` chooses the node. It is a tuple of node names from the outside in, and its last name is the node itself. In
-# `assistant`, `("research", "digest", "write")` writes the notes, and `("write",)` writes the answer.
+# `path` chooses the node. It is a tuple of node names from the outside in. Unlike in `who-spoke`, its last name is
+# the node itself. In `assistant`, `("research", "digest", "write")` writes the notes, and `("write",)` writes the answer.
 #
-# - Yield nothing from any other node, even one with the same name.
+# - Yield nothing from any other node, even one with the same name, or one inside the chosen node.
+# - Yield each text unchanged. You may skip a token whose text is `""`.
 # - If a wrapper calls a child twice, yield the tokens of both calls.
 # - A node may have any name, even `"2024"`.
 #
@@ -363,7 +375,7 @@ check("inner-tokens", tokens_from, points=5)
 # ## Streaming your own events
 #
 # A slow node that calls no model sends nothing until it finishes. But it can report its own progress. Inside a node,
-# `get_stream_writer()` returns a function, the **writer**. Each value that you pass to the writer is an **event**,
+# `get_stream_writer()` returns a function, the **stream writer**. Each value that you pass to it is an **event**,
 # and arrives as the `"data"` of a chunk in `stream_mode="custom"`.
 #
 # The child `talker` sends one event, and the parent `listener` mounts that child.
@@ -433,7 +445,7 @@ own_parent = own_builder.add_edge(START, "on_its_own_thread").compile()
 list(own_parent.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
 
 # %% [markdown]
-# When you call a child, pass no config. LangGraph then passes the right one for you.
+# So do not give a child a new `thread_id`. If you pass no config, LangGraph passes the parent's for you.
 #
 # ## Several modes at once
 #
@@ -473,12 +485,12 @@ print("both:           ", *talker.stream(question, stream_mode=["custom"], subgr
 #     print(chunk["data"])  # {"done": 1, "total": 2}, then {"done": 2, "total": 2}
 # ```
 #
-# Build `surveyor`, a compiled graph whose node `survey` runs a subgraph.
+# Build `surveyor`, a compiled graph whose node `survey` runs a subgraph. The subgraph may have any name.
 #
 # - The subgraph takes `topics`, and calls `search_library` once for each, in order. After each search it sends an
 #   event like those above. It also does that when you stream it alone.
 # - The page gets every event once, as soon as it is sent. If the third search raises an error, the page has already
-#   received two events.
+#   received two events. What a caller with `subgraphs=True` gets does not matter.
 # - The result of `surveyor` contains `counts`: a list with the number of documents found for each topic. With no
 #   topics, the list is empty.
 #

@@ -2,7 +2,7 @@
 
 from langgraph.errors import InvalidUpdateError
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, arrows, documents, names
+from autograder.checks import DOUBLED, REORDERED, Cause, Exercise, Graph, Run, Scene, arrows, documents, names
 from autograder.model import Document
 
 fan_out = Exercise(
@@ -43,16 +43,20 @@ WRONG_FINDINGS = (
     ),
     Cause(
         "items-lost",
-        "every sub-question needs a `Send`, every worker returns `findings`, even with no sources, and the "
-        "reducer keeps them all, even equal ones",
+        "every worker returned its finding, but the reducer loses some; `operator.add` keeps all, even equal ones",
+        when=lambda miss: (
+            sum(bool(step.wrote.get("findings")) for step in miss.run.visits("look_into"))
+            == len(miss.wanted)
+            > len(miss.seen)
+        ),
+    ),
+    Cause(
+        "items-lost",
+        "every sub-question needs a `Send`, and every worker returns `findings`, even with no sources",
         when=lambda miss: len(miss.seen) < len(miss.wanted),
     ),
-    Cause("doubled", "a step returns findings that the reducer has already", when=lambda miss: miss.repeated),
-    Cause(
-        "wrong-order",
-        "the `Send`s or the reducer reorder them; `operator.add` does not",
-        when=lambda miss: miss.reordered,
-    ),
+    DOUBLED.because("a step returns findings that the reducer has already"),
+    REORDERED.because("the `Send`s or the reducer reorder them; `operator.add` does not"),
     "each worker returns a list of one dict, with just the keys `question` and `sources`: its sub-question and "
     "the module's list, both unchanged",
 )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, arrows, counted, documents, show
+from autograder.checks import DOUBLED, Cause, Exercise, Graph, Run, Scene, arrows, counted, documents, show
 from autograder.model import Document
 
 quality_loop = Exercise(
@@ -204,7 +204,7 @@ def capped(rated: Run, review: Review) -> None:
     rated.expect_reply("answer", "respond")
 
 
-@quality_loop.criterion(given=[JUST_ENOUGH, *LONG_REVIEWS[:2]])
+@quality_loop.criterion(given=LONG_REVIEWS[:2])
 def sources_add_up(rated: Run, review: Review) -> None:
     """Each cycle adds one source, the model rates them all, and the result holds the last score."""
     cycles = len(rated.searches)
@@ -213,7 +213,7 @@ def sources_add_up(rated: Run, review: Review) -> None:
     rated.expect(
         "sources",
         list(map(str, found)),
-        Cause("doubled", doubled, when=lambda miss: miss.repeated),
+        DOUBLED.because(doubled),
         "`digger` must run again and be given the `sources` so far, and the parent must keep what it returns",
     )
     calls = rated.model("rate")

@@ -47,7 +47,13 @@ def _alone(name: str, module: Graph, given: dict[str, Any], first: str) -> Run:
 
 def _expect_chain(run: Run, first: str, second: str, given: list[str], result: str) -> None:
     opening = run.model(first).expect_sent("its input", "\n".join(given).splitlines(), LEFT_OUT)
-    run.model(second).expect_sent(f"the reply from `{first}`", opening.reply.splitlines(), LEFT_OUT)
+    lines = opening.reply.splitlines()
+    cut = Cause(
+        "not-the-reply",
+        f"`{first}` does not write the whole `.text` of its reply to a key of the state",
+        when=lambda _: not all(line in str(run.visits(first)[0].wrote) for line in lines),
+    )
+    run.model(second).expect_sent(f"the reply from `{first}`", lines, cut, LEFT_OUT)
     run.expect_reply(result, second)
 
 
@@ -63,9 +69,10 @@ def written(writer: Graph) -> Run:
     return run.expect_steps("draft", "refine")
 
 
-@two_modules.criterion(given=[[], SOURCES[1::-1], MANY])
+@two_modules.criterion(given=[[], MANY])
 def analyst_works_alone(analyst: Graph, analysed: Run, sources: list[str]) -> None:
     """Alone, `analyst` turns the sources into key points, and those into an assessment."""
+    _expect_chain(analysed, "extract", "evaluate", SOURCES[:1], "assessment")
     run = _alone("analyst", analyst, {"sources": sources}, "extract")
     _expect_chain(run, "extract", "evaluate", sources, "assessment")
 

@@ -30,9 +30,8 @@ FOUND = [
 ABOUT = {
     "messy": "a finder that uses `question`, `hits` and `answer` as internal keys",
     "plain": "a finder that returns only `sources`",
-    "spare": "a finder that is not run",
 }
-Assistants = dict[str, Graph]  # by the kind of finder
+Maker = Callable[[Graph], Any]
 INTERNALS = Cause(
     "uses-internals",
     "that name belongs to one finder's internals; run the finder whole, and read only `sources`",
@@ -62,19 +61,14 @@ def _finder(kind: str) -> Graph:
     return builder.add_node(f"{kind}_step", consult).add_edge(START, f"{kind}_step").compile()
 
 
-@swap_module.scenario
-def assistants(make_assistant: Callable[[Graph], Any]) -> Assistants:
-    """All are built before any runs, so that one which keeps the first finder or the last shows."""
-    made = {
-        kind: Scene(about=about).call(make_assistant, _finder(kind), may_fail=True)
-        for kind, about in ABOUT.items()
-    }
-    return {kind: run.finished(INTERNALS).attempted("make_assistant").graph() for kind, run in made.items()}
+def _assistant(make_assistant: Maker, kind: str) -> Graph:
+    run = Scene(about=ABOUT[kind]).call(make_assistant, _finder(kind), may_fail=True)
+    return run.finished(INTERNALS).attempted("make_assistant").graph()
 
 
-def _ask(assistants: Assistants, kind: str, sources: list[str], question: str = QUESTION) -> Run:
+def _ask(assistant: Graph, kind: str, sources: list[str], question: str = QUESTION, ran: str = "") -> Run:
     scene = Scene(search=documents(*sources), about=f"{ABOUT[kind]}, and finds {show(sources)}")
-    return scene.run(assistants[kind], {"question": question}, may_fail=True).finished(INTERNALS)
+    return scene.run(assistant, {"question": question}, may_fail=True, ran=ran).finished(INTERNALS)
 
 
 def _read_hits(miss: Miss) -> bool:
@@ -84,8 +78,8 @@ def _read_hits(miss: Miss) -> bool:
     )
 
 
-def _expect_answer(assistants: Assistants, kind: str, sources: list[str], question: str = QUESTION) -> None:
-    run = _ask(assistants, kind, sources, question)
+def _expect_answer(assistant: Graph, kind: str, sources: list[str], question: str = QUESTION) -> None:
+    run = _ask(assistant, kind, sources, question)
     rewritten = Cause(
         "scratch-overwrites",
         "the finder's own `question` came back into the parent; wrap it, and take only `sources`",
@@ -122,7 +116,12 @@ def _expect_answer(assistants: Assistants, kind: str, sources: list[str], questi
         ),
         Cause(
             "wrong-format",
-            "after the question as it was asked come the sources, unchanged and in order, numbered by position "
+            "the first line is the question exactly as it was asked; do not strip or change it, or the whole answer",
+            when=lambda miss: not miss.seen.startswith(question),
+        ),
+        Cause(
+            "wrong-format",
+            "after the question come the sources, unchanged and in order, numbered by position "
             "as `1. `, `2. ` and so on, one on each line; or just `No sources.`",
         ),
         tidy=str.rstrip,
@@ -131,37 +130,52 @@ def _expect_answer(assistants: Assistants, kind: str, sources: list[str], questi
     run.expect_that("the finder's `question`", set(run.searches), {question}, passed)
 
 
-@swap_module.criterion(gate=True)
-def runs_its_own_finder(assistants: Assistants) -> None:
-    """Each assistant runs the finder that it was given, in the node `research`."""
-    run = _ask(assistants, "plain", ["Old ice", "Blue light"])
+def _expect_own_finder(assistant: Graph, kind: str, likely: str, ran: str = "") -> None:
+    run = _ask(assistant, kind, ["Old ice", "Blue light"], ran=ran)
     run.child("research")
     run.require(
-        any(step.name == "plain_step" and step.path[0] == "research" for step in run.trace.steps),
-        Cause(
-            "argument-ignored", "the node names a fixed or a global finder; define it inside `make_assistant`"
-        ),
+        any(step.name == f"{kind}_step" and step.path[0] == "research" for step in run.trace.steps),
+        Cause("argument-ignored", likely),
         expected="the finder that was passed to `make_assistant`",
         saw="another graph ran in `research`",
     )
 
 
+@swap_module.criterion(points=0.5, gate=True)
+def runs_the_finder(make_assistant: Maker) -> None:
+    """The assistant runs the finder that it was given, in the node `research`."""
+    likely = "the node names a fixed finder; define it inside `make_assistant`, and use `finder`"
+    _expect_own_finder(_assistant(make_assistant, "plain"), "plain", likely)
+
+
+@swap_module.criterion(points=0.5)
+def keeps_its_own_finder(make_assistant: Maker) -> None:
+    """Several assistants each keep their own finder."""
+    likely = (
+        "the assistants share a global or a cache; define the node inside `make_assistant`, and use `finder`"
+    )
+    for kind, assistant in {kind: _assistant(make_assistant, kind) for kind in ABOUT}.items():
+        _expect_own_finder(assistant, kind, likely, "one of two assistants, after both were built")
+
+
 @swap_module.criterion(given=FOUND)
-def lists_the_sources(assistants: Assistants, sources: list[str]) -> None:
+def lists_the_sources(make_assistant: Maker, sources: list[str]) -> None:
     """The answer is the question, then the numbered sources."""
-    _expect_answer(assistants, "plain", sources)
+    assistant = _assistant(make_assistant, "plain")
+    for question in (QUESTION, " is {ice} blue "):
+        _expect_answer(assistant, "plain", sources, question)
 
 
 @swap_module.criterion(points=2)
-def ignores_working_keys(assistants: Assistants) -> None:
+def ignores_working_keys(make_assistant: Maker) -> None:
     """A finder's other keys change nothing."""
-    _expect_answer(assistants, "messy", ["Red light is absorbed", "Bubbles escape"], " is ice blue ")
+    _expect_answer(_assistant(make_assistant, "messy"), "messy", ["Red light is absorbed", "Bubbles escape"])
 
 
-@swap_module.criterion(given=["plain", "messy"])
-def copes_with_none(assistants: Assistants, kind: str) -> None:
+@swap_module.criterion(given=list(ABOUT))
+def copes_with_none(make_assistant: Maker, kind: str) -> None:
     """With no sources, the answer says so."""
-    if (
-        kind == "plain" or _ask(assistants, kind, []).result.get("question") == QUESTION
-    ):  # else: the last criterion
-        _expect_answer(assistants, kind, [])
+    assistant = _assistant(make_assistant, kind)
+    is_rewritten = _ask(assistant, kind, ["Blue light"]).result.get("question") != QUESTION
+    if kind == "plain" or not is_rewritten:  # that fault has cost the last criterion
+        _expect_answer(assistant, kind, [])

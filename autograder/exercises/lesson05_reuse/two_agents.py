@@ -4,7 +4,19 @@ from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, documents, lists_of, show
+from autograder.checks import (
+    DOUBLED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Graph,
+    NotYet,
+    Run,
+    Scene,
+    documents,
+    lists_of,
+    show,
+)
 from autograder.exercises.lesson05_reuse.identity import run_of
 
 two_agents = Exercise(
@@ -29,9 +41,16 @@ WORDS = {  # each text's `long_words`
     "The SEARCH is blue.": "search blue",
     "Blue-green research; the ice": "blue green research",
     "": "",
+    "Cold rain": "cold rain",
+    "Cold snow": "cold snow",
     MANY: MANY.replace("icy", ""),
 }
-PILES = [*lists_of(list(WORDS)[:3]), [MANY, "", *list(WORDS)[:3], MANY]]
+ORDINARY = ["Cold rain", "Cold snow"]
+PILES = [ORDINARY, *lists_of(list(WORDS)[:3]), [MANY, "", *list(WORDS)[:3], MANY]]
+
+
+def _texts(texts: list[str]) -> dict[str, Any]:
+    return {"texts": texts}
 
 
 def _question(texts: list[str]) -> dict[str, Any]:
@@ -78,14 +97,8 @@ def _expect_themes(name: str, graph: Graph, given: Input, texts: list[str]) -> N
             "Keep counts in the state, and write `themes` on every run",
             when=lambda miss: "puffins" in miss.seen or _remembers(name, graph, given),
         ),
-        Cause(
-            "wrong-order", "the words are right; pass them through `sorted`", when=lambda miss: miss.reordered
-        ),
-        Cause(
-            "doubled",
-            "a theme is added more than once, perhaps by a reducer",
-            when=lambda miss: miss.repeated,
-        ),
+        REORDERED.because("the words are right; pass them through `sorted`"),
+        DOUBLED.because("a theme is added more than once, perhaps by a reducer"),
         Cause(
             "repeats-counted",
             "a word is counted twice in one text; take the `set` of each text's words",
@@ -112,22 +125,33 @@ def _expect_themes(name: str, graph: Graph, given: Input, texts: list[str]) -> N
     )
 
 
+def _expect_served(name: str, agent: Graph, given: Input, texts: list[str], module: Graph) -> None:
+    """An edge case that the module also gets wrong alone costs only the module's own criterion."""
+    try:
+        _expect_themes(name, agent, given, texts)
+    except NotYet as objection:
+        alone = Scene().run(module, _texts(texts), may_fail=True).result.get("themes")
+        run = objection.run
+        if texts == ORDINARY or not isinstance(run, Run) or run.result.get("themes") != alone:
+            raise
+
+
 @two_agents.criterion(given=PILES)
 def works_alone(theme_finder: Graph, texts: list[str]) -> None:
     """Alone, `theme_finder` finds the words that two texts share, whatever it ran on before."""
-    _expect_themes("theme_finder", theme_finder, lambda texts: {"texts": texts}, texts)
+    _expect_themes("theme_finder", theme_finder, _texts, texts)
 
 
 @two_agents.criterion(given=PILES)
-def serves_research(research_agent: Graph, texts: list[str]) -> None:
+def serves_research(theme_finder: Graph, research_agent: Graph, texts: list[str]) -> None:
     """`research_agent` finds the themes of its own sources."""
-    _expect_themes("research_agent", research_agent, _question, texts)
+    _expect_served("research_agent", research_agent, _question, texts, theme_finder)
 
 
 @two_agents.criterion(given=PILES)
-def serves_feedback(feedback_agent: Graph, texts: list[str]) -> None:
+def serves_feedback(theme_finder: Graph, feedback_agent: Graph, texts: list[str]) -> None:
     """`feedback_agent` finds the themes of its own comments."""
-    _expect_themes("feedback_agent", feedback_agent, _comments, texts)
+    _expect_served("feedback_agent", feedback_agent, _comments, texts, theme_finder)
 
 
 @two_agents.criterion()

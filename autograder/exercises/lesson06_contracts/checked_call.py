@@ -44,6 +44,7 @@ class RouteInput(TypedDict):
 class RouteOutput(TypedDict):
     route: str
     legs: int
+    warning: NotRequired[str | None]
 
 
 class RouteState(RouteInput, RouteOutput):
@@ -63,15 +64,17 @@ GOOD = [
     Maps({**INPUTS, "mode": "mode"}, {"route": "mode"}),
     Maps({"stages": "mode", **INPUTS}, OUTPUTS),
     Maps(INPUTS, {}),
+    Maps(INPUTS, {"warning": "mode", "route": "origin", "legs": "stages"}),
 ]
 ABOUT = (
-    "a child that takes `depart`, `arrive` and an optional `mode`, returns `route` and `legs`, "
-    "and keeps `scratch` private"
+    "a child that takes `depart`, `arrive` and an optional `mode`, returns `route`, `legs` and an optional "
+    "`warning`, and keeps `scratch` private"
 )
 
 
 def _route(state: Any) -> dict[str, Any]:
-    return {"route": f"{state['depart']} to {state['arrive']} by {state.get('mode', 'foot')}", "legs": 0}
+    route = f"{state.get('depart')} to {state.get('arrive')} by {state.get('mode', 'foot')}"
+    return {"route": route, "legs": 0, "warning": None}
 
 
 @cache
@@ -92,25 +95,30 @@ def _make(maker: Maker, maps: Maps) -> Run:
 
 def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
     likely = (
-        "an optional input may be mapped or left out, an output may go unused, and a key may be in both maps. "
-        "Is a map read in the wrong direction?"
+        "a `NotRequired` key of any schema may be mapped or left out, an output may go unused, and a key may be "
+        "in both maps. Is a map read in the wrong direction?"
     )
     made = _make(maker, maps).finished(Cause("good-input-refused", likely, when=ValueError))
     node = getattr(made.attempted("checked_call").output, "invoke", made.output)
     likely = "define the wrapper inside `checked_call`, and return it without calling it"
     made.require(callable(node), Cause("wrong-type", likely), expected="a function of the parent's state")
     likely = (
-        "on each call, build a new dict with just one entry for each pair of the map, even if its value is 0"
+        "on each call, build a new dict with just one entry for each pair of this wrapper's own map, even if "
+        "its value is 0, empty or `None`"
     )
     for trip in trips:
         run = Scene().call(node, dict(trip), ran=f"{made.ran}, and then its wrapper on {show(trip)}")
         sent = {to: trip[source] for source, to in maps.inputs.items()}
         run.expect_that("the child's input", run.trace.root.input, sent, Cause("not-passed", likely))
+        again = "invoke the child once, and read every output from that result"
+        if trips[1:]:  # not in the gate
+            run.expect_that("the number of the child's runs", len(run.traces), 1, again)
         update = getattr(run.output, "update", None)  # of a `Command`
         wanted = {to: _route(sent)[source] for source, to in maps.outputs.items()}
         run.expect_that(
             "the update", update if isinstance(update, dict) else run.output or {}, wanted, likely
         )
+        _make(maker, Maps(INPUTS, OUTPUTS))  # a later wrapper must not change this one
 
 
 def _expect_refusal(maker: Maker, maps: Maps, *why: Cause) -> None:
@@ -139,7 +147,7 @@ def wraps(checked_call: Maker) -> None:
 @checked_call.criterion(points=0.5, given=GOOD)
 def carries_exactly(checked_call: Maker, maps: Maps) -> None:
     """With any good maps, each call carries exactly the mapped keys each way."""
-    _expect_wrapper(checked_call, maps, TRIP, {**TRIP, "origin": "Oslo", "vehicle": ""})
+    _expect_wrapper(checked_call, maps, TRIP, *(dict.fromkeys(TRIP, empty) for empty in ("", None)))
 
 
 @checked_call.criterion(

@@ -93,21 +93,22 @@ def passes_on_what_is_found(make_answerer: Maker, ids: list[str]) -> None:
     run.expect("answer", _summary(ids[0]) if ids else "Nothing found.", likely)
 
 
-def _expect_loud(run: Run, key: str) -> None:
-    likely = (
-        f"a `.get`, a fallback, an `except` or a mounted child lets the missing `{key}` pass, or this path "
-        f"never reads it; read it as `result['{key}']`"
-    )
-    run.expect_error(likely, naming=key)
+def _expect_loud(make_answerer: Maker, key: str, new_name: str) -> None:
+    for ids, likely in (
+        (IDS[:2], f"a `.get`, a fallback, an `except` or a mounted child lets the missing `{key}` pass"),
+        ([], f"when nothing is found, the wrapper never reads `{key}`"),
+    ):
+        run = _ask(make_answerer, ids, **{key: new_name})
+        run.expect_error(f"{likely}; read `result['{key}']` on every run", naming=key)
 
 
 @renamed_field.criterion(given=["works_used", "sources", "citations"])  # a wrapper may guess the new name
 def ids_renamed(make_answerer: Maker, new_name: str) -> None:
     """If the list of ids is renamed again, an error names the key."""
-    _expect_loud(_ask(make_answerer, IDS[:2], references=new_name), "references")
+    _expect_loud(make_answerer, "references", new_name)
 
 
 @renamed_field.criterion(given=["digest", "answer"])
 def summary_renamed(make_answerer: Maker, new_name: str) -> None:
     """If the other output is renamed, an error names that key."""
-    _expect_loud(_ask(make_answerer, IDS[:2], summary=new_name), "summary")
+    _expect_loud(make_answerer, "summary", new_name)

@@ -44,13 +44,21 @@ BAD_VALUES = [
     *(Order({"limit": n}, likely="`limit` needs an upper bound, as in `Field(le=5)`") for n in (6, "6")),
     *(
         Order({"limit": n}, likely="declare `limit` as an `int`, and give it the value as typed")
-        for n in (2.5, None, "few", "")
+        for n in (2.5, "few")
     ),
     *(
         Order(
             {"titles_only": flag}, likely="declare `titles_only` as a `bool`, and give it the value as typed"
         )
-        for flag in ("perhaps", None, 2, "")
+        for flag in ("perhaps", 2)
+    ),
+    *(
+        Order(
+            {key: empty},
+            likely=f"`{empty!r}` is a bad value, but the type allows it, or it is removed before validation",
+        )
+        for key in ("limit", "titles_only")
+        for empty in (None, "")
     ),
     *(
         Order({}, text, "the question goes through the model as it is, as a `str` with `min_length=1`")

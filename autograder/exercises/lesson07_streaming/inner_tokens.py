@@ -41,8 +41,10 @@ PAPER = (
     Node("news", (Node("draft"), Node("draft2"), Node("news", DRAFT))),
     Node("newsletter", DRAFT),
 )
+ECHO = (Node("draft", (Node("draft", DRAFT, calls=1, works=True),), calls=1, works=True),)
 NAMESAKES = [
-    *((PAPER, path) for path in (("news", "draft"), ("draft",), ("news",))),
+    *((ECHO, ("draft",) * depth) for depth in (1, 2, 3)),
+    *((PAPER, path) for path in (("news", "draft"), ("news",))),
     ((Node("2024", DRAFT),), ("2024", "draft")),
     ((Node("a", (Node("b", DRAFT),)), Node("b", (Node("a", DRAFT),))), ("a", "b", "draft")),
 ]
@@ -87,7 +89,8 @@ def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: An
     others = [f"it yielded a `{type(item).__name__}`" for item in texts if not isinstance(item, str)]
     run.require(not others, Cause("wrong-result-type", likely), expected="strings", saw="".join(others[:1]))
     paths = [(*around, name) for around, name in finishing(line)]
-    times = 0 if any(other[:-1] == path for other in paths) else paths.count(path)
+    is_silent = line != ECHO and any(other[:-1] == path for other in paths)  # it only holds a child
+    times = 0 if is_silent else paths.count(path)
     words, own = "".join(texts), "".join(_tokens(path))
     strangers = [other for other in paths if other != path and _tokens(other)[3] in words]
     return run.expect_that(
@@ -96,7 +99,7 @@ def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: An
         own * times,
         Cause(
             "namesake",
-            "a node elsewhere has the same name; compare the whole path, part for part",
+            "another node has the same name; compare the two whole paths with `==`, so that their lengths count",
             when=any(other[-1] == path[-1] for other in strangers),
         ),
         Cause(
@@ -106,9 +109,14 @@ def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: An
         ),
         Cause(
             "no-tokens",
+            "a node whose name is a number is taken for a counter; test for digits before you cut off the id",
+            when=not words and path[0].isdigit(),
+        ),
+        Cause(
+            "no-tokens",
             "`subgraphs=True` is missing, or the path never matches. Compare two tuples of names without ids; "
             "the namespace lacks the last name, which is `metadata['langgraph_node']`. "
-            "A name may repeat, or be a number",
+            "A name may repeat",
             when=not words,
         ),
         Cause(

@@ -19,6 +19,7 @@ class Node(NamedTuple):
     name: str
     inside: "Line" = ()  # the child in this node; none for a plain step
     calls: int = 0  # how often a wrapper calls that child; 0 if it is mounted
+    works: bool = False  # whether that wrapper first does a plain step's work; only in an async run
 
 
 Line = tuple[Node, ...]
@@ -41,6 +42,8 @@ def graph_of(line: Line, work: Callable[..., Any]) -> Graph:
             return [child.invoke(state) for _ in range(node.calls)][-1]
 
         async def async_wrapper(state: Any) -> Any:
+            if node.works:
+                await work(state)
             return [await child.ainvoke(state) for _ in range(node.calls)][-1]
 
         return RunnableLambda(wrapper, async_wrapper) if node.calls else child
@@ -60,6 +63,7 @@ def finishing(line: Line, around: Path = ()) -> Iterator[tuple[Path, str]]:
 def in_words(line: Line) -> str:
     def described(node: Node) -> str:
         how = f"calls {node.calls} times" if node.calls else "is"
+        how = "calls the model and then" if node.works else how
         return f"`{node.name}`" + (f" (which {how} {in_words(node.inside)})" if node.inside else "")
 
     return " → ".join(map(described, line))

@@ -3,7 +3,7 @@
 from threading import Semaphore
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, documents, lists_of
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, documents, lists_of
 from autograder.model import Document
 
 progress_events = Exercise(
@@ -121,10 +121,8 @@ def is_live(surveyor: Graph, relayed: None) -> None:
     """An event goes out after its own search and before the next."""
     topics = [*ORDINARY, BROKEN]
     late = "the events are delayed until the end; send each inside its loop, in the child and in the wrapper"
-    for patience in (
-        0,
-        3,
-    ):  # a `finally` can send held events in time for the error, but not for the next search
+    # A `finally` can send held events in time for the error, but not for the next search.
+    for patience in (0, 3):
         run = _watch(surveyor, topics, patience=patience)
         run.expect_that(
             "the events before the error",
@@ -145,4 +143,4 @@ def returns_counts(surveyor: Graph, topics: list[str]) -> None:
     likely = (
         "`counts` is the length of each search's result, even 0, taken from the child's last `values` chunk"
     )
-    run.expect("counts", [FOUND[topic] for topic in topics], likely)
+    run.expect("counts", [FOUND[topic] for topic in topics], *LIST_SLIPS, likely)

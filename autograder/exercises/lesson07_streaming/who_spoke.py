@@ -27,9 +27,10 @@ who_spoke = Exercise(
     "log or a test. The step's own name is not in the namespace: it is the key of the chunk's data.",
 )
 SPELL = steps("spell")
-ORDINARY = (Node("greet"), Node("proof", steps("spell", "log")), Node("send"))
+ORDINARY = (Node("greet"), Node("proof", steps("spell", "trim")), Node("send"))
 NESTED = [
-    steps("_tidy", "2"),
+    steps("_tidy", "2", "__end", "log"),
+    (Node("proof", steps("spell", "log")),),
     (Node("proof", (Node("proof", steps("proof")),)),),
     (Node("book", (Node("part2", (Node("page", (Node("line", SPELL),)),)),)),),
     (Node("2024", SPELL), Node("1st Draft-b", SPELL)),

@@ -61,6 +61,13 @@ ANSWERS = {
                 "not-sent",
                 edit("{state['points']}", "{state['points'].splitlines()[0]}"),
             ),
+            "first paragraph of the draft": (
+                "not-the-reply",
+                edit(
+                    '{"first_draft": model.invoke(prompt).text',
+                    '{"first_draft": model.invoke(prompt).text.split("\\n\\n")[0]',
+                ),
+            ),
             "report cut short": (
                 "not-the-reply",
                 edit("{state['first_draft']}\").text", "{state['first_draft']}\").text[:500]"),
@@ -322,6 +329,10 @@ ANSWERS = {
             "empty list": ("empty-list", edit(' or "combine"', "")),
             "no reducer": ("no-reducer", edit("Annotated[list[dict], operator.add]", "list[dict]")),
             "last write wins": ("items-lost", edit("operator.add", "keep_last")),
+            "equal ones merged": (
+                "items-lost",
+                edit("operator.add", "lambda a, b: a + [f for f in b if f not in a]"),
+            ),
             "empty ones skipped": ("items-lost", edit(FINDING, FINDING + " if sources else {}")),
             "payload echoed": ("parallel-write", edit('return {"findings"', 'return {**payload, "findings"')),
             "same question": ("wrong-searches", edit('{"question": question}', "state")),

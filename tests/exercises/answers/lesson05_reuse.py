@@ -156,6 +156,7 @@ ANSWERS = {
                     "(finder):\n    global chosen\n    chosen = finder",
                 ),
             ),
+            "answer stripped": ("wrong-format", edit('["No sources."])])', '["No sources."])]).strip()')),
             "from zero": ("wrong-format", edit('"], 1)', '"])')),
             "nothing for none": ("wrong-format", edit(' or ["No sources."]', "")),
             "a builder": ("not-compiled", edit(".compile()", "")),

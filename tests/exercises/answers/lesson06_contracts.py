@@ -34,7 +34,6 @@ def with_test(*lines):
 ANSWERS = {
     "renamed-field": Answers(
         right={
-            "ids unread if nothing is found": edit(IDS, IDS + ' if result["summary"] else []'),
             "refused when built": edit(
                 "    def consult",
                 '    if gone := {"summary", "references"} - set(module.output_channels):\n'
@@ -55,6 +54,10 @@ ANSWERS = {
         wrong={
             "new name, old default": ("silent-default", edit(IDS, 'result.get("references", [])')),
             "summary still quiet": ("silent-default", edit('result["summary"]', 'result.get("summary")')),
+            "ids unread if nothing is found": (
+                "silent-default",
+                edit(IDS, IDS + ' if result["summary"] else []'),
+            ),
             "old name, loud": ("missing-key", edit(IDS, 'result["sources"]')),
             "empty is an error": (
                 "empty-refused",
@@ -192,6 +195,22 @@ ANSWERS = {
             "empty values stay behind": (
                 "not-passed",
                 edit("in inputs.items()}", "in inputs.items() if state[ours]}"),
+            ),
+            "None stays behind": (
+                "not-passed",
+                edit("in inputs.items()}", "in inputs.items() if state[ours] is not None}"),
+            ),
+            "None does not come back": (
+                "wrong-value",
+                edit("in outputs.items()}", "in outputs.items() if result[theirs] is not None}"),
+            ),
+            "an optional output refused": (
+                "good-input-refused",
+                edit("get_type_hints(returns)", "returns.__required_keys__"),
+            ),
+            "run twice": (
+                "wrong-value",
+                edit(CALL, CALL + "        child.invoke({to: state[key] for key, to in inputs.items()})\n"),
             ),
             "one list of targets": (
                 "good-input-refused",

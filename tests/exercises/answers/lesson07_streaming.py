@@ -100,8 +100,15 @@ ANSWERS = {
                 edit("async for chunk in chunks:", "for chunk in [each async for each in chunks]:"),
             ),
             "white space skipped": ("wrong-value", edit(MATCH, MATCH + " and token.text.strip()")),
+            "as far as both go": (
+                "namesake",
+                edit(
+                    MATCH,
+                    'metadata["langgraph_node"] == path[-1] and all(map(str.__eq__, [*around, path[-1]], path))',
+                ),
+            ),
             "by the start": (
-                "other-nodes",
+                "namesake",
                 edit(MATCH, '(*around, metadata["langgraph_node"])[:len(path)] == path'),
             ),
         },
@@ -157,6 +164,10 @@ ANSWERS = {
             "announced": ("too-early", edit(COUNT + TELL, TELL.replace("(counts)", "(counts) + 1") + COUNT)),
             "run twice": ("wrong-searches", edit('latest["counts"]', 'counter.invoke(state)["counts"]')),
             "result lost": ("missing-result", edit('return {"counts": latest["counts"]}', "return {}")),
+            "equal counts merged": (
+                "repeats-dropped",
+                edit('{"counts": counts}', '{"counts": list(dict(zip(state["topics"], counts)).values())}'),
+            ),
             "silent on finding nothing": ("wrong-events", edit("tell({", "counts[-1] and tell({")),
             "each topic once": (
                 "wrong-events",
