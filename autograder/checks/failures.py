@@ -132,8 +132,9 @@ def _why_absent(key: Any, run: Record, failed: Step | None, steps: list[Step]) -
         if slip := alike(key, step.ignored):
             return misspelt(step, slip, key)
     slip = alike(key, failed.input)
+    received = f"only {names(failed.input)}" if failed.input else "no keys"
     return (
-        f"`{failed.name}` received only {names(failed.input)}. {f'Did you mean `{slip}`? ' if slip else ''}A key is "
+        f"`{failed.name}` received {received}. {f'Did you mean `{slip}`? ' if slip else ''}A key is "
         "there once the input or an earlier step has written it, and only if the node's schema lists it"
     )
 

@@ -1,4 +1,4 @@
-"""The files through which one attempt at a notebook is handed over, hit and read back."""
+"""The files through which one attempt at a notebook is handed over, watched and read back."""
 
 import os
 import shutil
