@@ -47,15 +47,20 @@ def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str]) 
         """It does what the task says, on every input that was tried."""
         outcome, runs = played(graph, case, results)
         if outcome != (wanted := expected[str(case)]):
-            wrong = next(
-                (run for run, own, right in zip(runs, outcome, wanted, strict=False) if own != right),
-                runs[-1],
-            )
-            wrong.finished()
+            calls = zip(runs, outcome, wanted, strict=False)
+            wrong, own, right = next((each for each in calls if each[1] != each[2]), (runs[-1], {}, {}))
+            key = next((key for key in right if own.get(key) != right[key]), "")
+            step = wrong.finished().writer(key)
             ran = f"your graph on {case}"
             likely = "follow the run, step by step, to where a value first goes wrong"
             raise NotYet(
-                "wrong-outcome", run=wrong, ran=ran, expected=told(wanted), saw=told(outcome), likely=likely
+                "wrong-outcome",
+                run=wrong,
+                step=step,
+                ran=ran,
+                expected=told(wanted),
+                saw=told(outcome),
+                likely=likely,
             )
 
     return exercise

@@ -59,7 +59,7 @@ class Problem:
             )
             return f"{start}\n\n{self.sound.interface}\n\n**Example.** Given {case}: {told(outcome)}."
         return (
-            f"This program has one fault. Mend it.\n\n{self.sound.interface}\n\n"
+            f"This program has one fault. Fix it.\n\n{self.sound.interface}\n\n"
             f"**Symptom.** Given {case}:\n\n- Expected: {told(outcome)}.\n- Now: {told(self.symptom)}."
         )
 

@@ -114,7 +114,8 @@ def _check_for_a_learner(
     for name in re.findall(r"name '(\w+)' is not defined", str(result)):
         if (notice := why_undefined(name)) is not None:
             return notice
-    if answer and session.folder:
+    # Running a broken starter to see its symptom is no try at it.
+    if answer and session.folder and text_digest(answer.source) != text_digest(exercise.starter):
         add_to_history(session.folder, [attempt_of(result.verdict, text_digest(answer.source))])
     return result
 
