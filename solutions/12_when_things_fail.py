@@ -25,8 +25,9 @@ from autograder import check, hint, search_library, solution, starter, trace, xr
 # ## One failed search
 #
 # To study failures, we need a search that fails when we want it to. `search_service` returns the titles that
-# the library finds. After `simulate(sourdough=2)`, its next two searches for sourdough raise a
-# `ConnectionError`. The list `calls` records the work that was done since the last `simulate`.
+# the library finds. After `simulate(sourdough=2)`, its next two searches whose query contains
+# "sourdough" raise a `ConnectionError`. The list `calls` records the work that was done since the last
+# `simulate`.
 
 # %%
 calls = []
@@ -94,7 +95,8 @@ def write(state):
 
 def desk_with(child, cache=None, **options):
     builder = StateGraph(DeskState).add_node("research", child, **options).add_node(write)
-    return builder.add_edge(START, "research").add_edge("research", "write").compile(cache=cache)
+    builder.add_edge(START, "research").add_edge("research", "write")
+    return builder.compile(cache=cache)
 
 
 # %% [markdown]
@@ -102,16 +104,17 @@ def desk_with(child, cache=None, **options):
 
 # %% tags=["display-only"]
 simulate(sourdough=1)
-failed_run = trace(desk_with(researcher), {"topic": "sourdough"})
-xray(failed_run.root.graph, run=failed_run)
+plain_desk = desk_with(researcher)
+failed_run = trace(plain_desk, {"topic": "sourdough"})
+xray(plain_desk, run=failed_run)
 
 # %% [markdown]
 # ## Retries, and what repeats
 #
 # A second search would have worked. A **retry policy** tells LangGraph to run a node again when it raises an
 # error. `max_attempts` is the number of tries, including the first. `initial_interval` is the first wait, in
-# seconds, and `jitter` adds a random time to each wait. We keep the waits very short here. With a real
-# service, leave these two out, so that the service has time to recover.
+# seconds. `jitter=False` turns off a random extra wait. We keep the waits very short here. With a real
+# service, leave out `initial_interval` and `jitter`, so that the service has time to recover.
 
 # %%
 three_tries = RetryPolicy(max_attempts=3, initial_interval=0.001, jitter=False)
@@ -144,7 +147,8 @@ calls
 # %%
 careful_builder = StateGraph(ResearchState, output_schema=ResearchOutput)
 careful_builder.add_node(plan).add_node(search, retry_policy=three_tries)
-careful_researcher = careful_builder.add_edge(START, "plan").add_edge("plan", "search").compile()
+careful_builder.add_edge(START, "plan").add_edge("plan", "search")
+careful_researcher = careful_builder.compile()
 
 # %% tags=["display-only"]
 simulate(sourdough=2)
@@ -177,20 +181,30 @@ calls.count("search sourdough")
 # A retry helps only if the error may go away. A bug in your code will fail in the same way each time. So a
 # policy has `retry_on`, which says which errors to retry. Its default is a function, and we can ask it:
 
+
 # %% tags=["display-only"]
-for error in [ConnectionError(), TimeoutError(), KeyError(), ValueError(), Exception()]:
+class QuotaError(Exception):
+    """An error class of our own."""
+
+
+for error in [ConnectionError(), TimeoutError(), KeyError(), ValueError(), QuotaError()]:
     print(f"{type(error).__name__:16} retried: {RetryPolicy().retry_on(error)}")
 
 # %% [markdown]
-# Notice that Python's `TimeoutError` is not retried. To choose for yourself, give a class or a tuple of
+# The default retries a `ConnectionError`, and errors that it does not know, such as our own. It does not retry
+# most of Python's other errors, not even `TimeoutError`. To choose for yourself, give a class or a tuple of
 # classes, as in `RetryPolicy(retry_on=(KeyError, ValueError))`. This replaces the default.
+#
+# As in Python's `except`, a class includes its subclasses. For example, a `ConnectionResetError` is a
+# `ConnectionError`. The same is true wherever an exercise in this lesson names an error.
 
 # %% [markdown] task="retry-the-step"
 # ### Exercise: retry-the-step
 # *Easy · 4 points*
 #
-# Build `balanced`, a compiled graph on `SidesState`. Its node `compare` is a subgraph that runs
-# `find_benefits` and then `find_problems`. Both functions are written for you, and both searches can fail.
+# Build `balanced`, a compiled graph on `SidesState`. Its node `compare` runs a subgraph, mounted or in a
+# wrapper, with the nodes `find_benefits` and then `find_problems`. Both functions are written for you, and both
+# searches can fail.
 #
 # - Each search is tried again after a `ConnectionError` or a `TimeoutError`, up to **four** attempts in total
 #   for that search. After the fourth failure, the run ends with that error.
@@ -241,29 +255,35 @@ check("retry-the-step", balanced, points=4)
 # ## Timeouts
 #
 # A search that never answers raises no error, so no retry starts. A **timeout** is a time limit: with
-# `timeout=0.05`, LangGraph stops the node after 0.05 seconds and raises `NodeTimeoutError`. This child needs
-# half a second. It is async, so we run it with `await` and `ainvoke`, as in lesson 07.
+# `timeout=0.05`, LangGraph stops the node after 0.05 seconds and raises `NodeTimeoutError`. That is LangGraph's own
+# class, and not a kind of Python's `TimeoutError`.
+#
+# This child needs half a second. `await asyncio.sleep(...)` waits and lets other code run meanwhile, as a
+# network request does. The child is async, so we run it with `await` and `ainvoke`, as in lesson 07.
 
 
 # %%
 async def wait_for_service(state):
-    for _ in range(50):
+    for _ in range(50):  # many short waits, like an answer that arrives in small parts
         await asyncio.sleep(0.01)
     return {"notes": ["A late answer"]}
 
 
-slow_builder = StateGraph(ResearchState, output_schema=ResearchOutput).add_node(wait_for_service)
-slow_researcher = slow_builder.add_edge(START, "wait_for_service").compile()
+slow_builder = StateGraph(ResearchState, output_schema=ResearchOutput)
+slow_builder.add_node(wait_for_service).add_edge(START, "wait_for_service")
+slow_researcher = slow_builder.compile()
 
 # %% tags=["display-only"]
 try:
     await desk_with(slow_researcher, timeout=0.05).ainvoke({"topic": "sourdough"})
 except NodeTimeoutError as error:
     print("NodeTimeoutError:", error)
+    print("Is it a TimeoutError?", isinstance(error, TimeoutError))
 
 # %% [markdown]
 # Python can safely stop a function only where it says `await`. So LangGraph refuses a timeout on an ordinary
-# function. For such a node, set a time limit in the client that makes the request.
+# function. For such a node, give the time limit to the library that makes the request, as in
+# `requests.get(url, timeout=5)`.
 
 # %% tags=["display-only"]
 try:
@@ -275,9 +295,9 @@ except ValueError as error:
 # ## A fallback
 #
 # When a child has failed, a simple reply is often better than an error. A **fallback** is what the graph does
-# instead. Give `add_node` an `error_handler`: a function that runs when the node fails, after any retries. It
-# receives the node's input. A parameter `error: NodeError` receives the failure, and `error.error` is the
-# exception.
+# instead. Give `add_node` an `error_handler`: a function that runs when the node fails or reaches its timeout,
+# after any retries. It receives the node's input. If it needs to know what failed, add the parameter
+# `error: NodeError`, with exactly this name and this type hint. Then `error.error` is the exception.
 
 
 # %%
@@ -319,7 +339,8 @@ def continue_without_notes(state):
 
 
 simulate(sourdough=1)
-trace(desk_with(researcher, error_handler=continue_without_notes), {"topic": "sourdough"}).play()
+fallback_desk = desk_with(researcher, error_handler=continue_without_notes)
+trace(fallback_desk, {"topic": "sourdough"}).play()
 
 # %% [markdown]
 # This handler treats every error as a network problem, so it would also hide a bug in the child. A better one
@@ -334,10 +355,11 @@ trace(desk_with(researcher, error_handler=continue_without_notes), {"topic": "so
 # returns `notes`.
 #
 # - If the child raises a `ConnectionError`, or takes longer than `seconds`, then `notes` is `[]` and `write`
-#   still runs.
-# - Any other error ends the run with that error.
+#   still runs. This is also true if the state already had `notes`.
+# - Any other error ends the run with that error. That includes a `TimeoutError` that the child itself raises.
 #
-# Try it with `trace(build_safe_desk(slow_researcher, 0.05), {"topic": "sourdough"})`.
+# Try it with `trace(build_safe_desk(slow_researcher, 0.05), {"topic": "sourdough"})`. `trace` needs no
+# `await`, even for an async graph.
 
 
 # %% answer="fall-back"
@@ -423,9 +445,21 @@ print("second call:", saved_survey.invoke(None, survey_thread)["report"])
 sorted(calls)
 
 # %% [markdown]
-# That is right when you need every result. But often the reader prefers two topics now to three topics later.
-# Then each child needs its own fallback. Remember that a handler receives the input of the node that failed.
-# Here, that is the dict in the `Send`.
+# Continuing the thread is a good choice when you need every result. But often the reader prefers two topics
+# now to three topics later. Then each child needs its own fallback.
+#
+# A handler runs once for each child that fails, and receives that child's input: the dict in the `Send`. When
+# several handlers and edges lead to `report` together, it runs once. Here two of the three children fail:
+
+
+# %% tags=["display-only"]
+def skip_topic(state):
+    print("the handler received", state)
+    return Command(goto="report")
+
+
+simulate(honeybees=1, sleep=1)
+trace(survey_with(researcher, error_handler=skip_topic), THREE_TOPICS)
 
 # %% [markdown] task="partial-results"
 # ### Exercise: partial-results
@@ -435,7 +469,8 @@ sorted(calls)
 # `topics`, in parallel, and then `report`. There is at least one topic. Do not retry.
 #
 # - `notes` has the notes of the children that worked, in the order of the topics.
-# - `failed` has each topic whose child raised a `ConnectionError`, in the same order.
+# - `failed` has each topic whose child raised a `ConnectionError`, in the same order. A child that finds
+#   nothing has not failed.
 # - `report` runs even if every child failed.
 # - Any other error ends the run with that error.
 #
@@ -568,7 +603,8 @@ trace(uneven.compile(), {"topic": "sleep"})
 # %% [markdown]
 # There are two ways to **join** the branches, which means to wait for them and then run once:
 #
-# - An edge from a **list** of nodes waits until every node in the list has run.
+# - An edge from a **list** of nodes waits until every node in the list has run. If one of them never runs, the
+#   run ends without the join, and with no error.
 # - A node with `defer=True` is delayed until no other node is ready to run.
 
 # %% tags=["display-only"]
@@ -577,6 +613,10 @@ deferred = two_branches(defer=True)
 deferred.add_edge("read_books", "combine").add_edge("verify_web", "combine")
 print("list: ", listed.compile().invoke({"topic": "sleep"})["briefs"])
 print("defer:", deferred.compile().invoke({"topic": "sleep"})["briefs"])
+
+stuck = two_branches().add_node("unused", read_books)  # no edge leads to this node
+stuck.add_edge(["verify_web", "unused"], "combine")
+print("list, one node unused:", stuck.compile().invoke({"topic": "sleep"})["briefs"])
 
 # %% [markdown] task="wait-for-all"
 # ### Exercise: wait-for-all
@@ -668,7 +708,7 @@ for topic in ["SLEEP", "sleep"]:
 
 # %% [markdown]
 # The second reader received the first reader's text. If that key held a name or an address, this would be a
-# serious leak. So the cache key must cover everything that the update depends on, and the child should return
+# serious leak. So the cache key must include everything that the update depends on, and the child should return
 # only its results.
 
 # %% [markdown] task="cache-the-child"
@@ -677,7 +717,7 @@ for topic in ["SLEEP", "sleep"]:
 #
 # Write `build_cached(cache)`, which returns a compiled graph on `RequestState` that keeps its results in
 # `cache`. Its node `look_up` runs a subgraph with the node `find_titles`, which is written for you. An input
-# is like `{"reader": "Ana", "topic": "Sleep", "limit": 2}`.
+# is like `{"reader": "Ana", "topic": "Sleep", "limit": 2}`. You may cache either of the two nodes.
 #
 # - Two requests are the same if they have the same `limit` and the same `topic`. Ignore upper and lower case,
 #   and spaces at the start and end of the topic. The `reader` does not matter.
@@ -733,6 +773,8 @@ check("cache-the-child", build_cached, points=4)
 # | `"async"` (the default) | after each step, while the next step runs | you can accept losing the latest work |
 # | `"exit"` | only when the run ends, pauses or raises an error | the run is short and cheap to repeat |
 #
+# Here, `"sync"` and `"async"` describe only the saving. They are not about `async def`.
+#
 # To see the difference, the last node of this child counts the checkpoints that the saver has at that moment.
 
 # %% [markdown] predict="exit-durability"
@@ -765,7 +807,8 @@ for durability in ["sync", "exit"]:
     thread = {"configurable": {"thread_id": "count"}}
     counting_survey.invoke({"topics": ["sleep"]}, thread, durability=durability)
     at_end = len(list(counted_saver.list(None)))
-    print(f"{durability}: {saved_so_far[durability]} saved during the child, {at_end} at the end")
+    during = saved_so_far[durability]
+    print(f"{durability}: {during} saved during the child, {at_end} at the end")
 
 # %% [markdown]
 # `"async"` is not in this cell, because its count during the run depends on how fast the saver is.

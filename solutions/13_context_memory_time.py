@@ -58,7 +58,8 @@ def greet_from_state(state):
     return {"reply": f"Hello {state.get('user_id', 'stranger')}"}
 
 
-state_greeter = StateGraph(GreetState).add_node("greet", greet_from_state).add_edge(START, "greet")
+state_greeter = StateGraph(GreetState).add_node("greet", greet_from_state)
+state_greeter.add_edge(START, "greet")
 
 # %% tags=["display-only"]
 front_desk = parent_of(state_greeter.compile(), TopicState).compile()
@@ -71,6 +72,9 @@ front_desk.invoke({"topic": "sleep", "user_id": "ana"})
 # - A class describes the context, and you give it to the outermost graph as `context_schema`.
 # - You pass the values as `invoke(..., context=...)`. LangGraph turns a dict into that class.
 # - A node with a parameter named `runtime` reads them from `runtime.context`.
+#
+# Our class uses Python's `@dataclass`, which makes a simple class from a list of fields. You read a field with
+# a dot, as in `context.user_id`. The type hint `Runtime[Reader]` means "a runtime whose context is a `Reader`".
 
 
 # %%
@@ -133,9 +137,13 @@ look_desk.invoke(Command(resume=True), thread("look"))
 # A checkpointer remembers one thread. When Ana starts a new conversation tomorrow, that is a new thread with an
 # empty state. A **store** keeps data outside all threads. Each item has three parts:
 #
-# - a **namespace**: a tuple of strings, which works like the path of a folder;
+# - a **namespace**: a tuple of strings, which works like the path of a folder. It is not related to the
+#   namespace of a child in lessons 07 and 08;
 # - a **key**: a string, like a file name. A second `put` with the same key replaces the item;
 # - a **value**: a dict.
+#
+# `put` saves an item. `get` returns one item, or `None` if there is none. `search` lists the items in a
+# namespace. An item has `.key` and `.value`.
 
 # %% tags=["display-only"]
 shelf = InMemoryStore()
@@ -181,11 +189,12 @@ recall_desk.invoke({"topic": "honeybees"}, thread("ben-1"), context={"user_id": 
 
 # %% [markdown]
 # Before you repair that, you need two facts about `search`. It returns only ten items unless you give a
-# `limit`. And it looks in every namespace that *starts with* the tuple that you give.
+# `limit`. And it looks in every namespace that *starts with* the tuple that you give. It compares whole
+# parts, so `"ana"` does not match `"anabel"`.
 
 # %% tags=["display-only"]
 big_shelf = InMemoryStore()
-for user_id in ["ana", "ben"]:
+for user_id in ["ana", "anabel"]:
     for number in range(12):
         big_shelf.put(("notes", user_id), f"note {number}", {})
 print("Ana, no limit given:", len(big_shelf.search(("notes", "ana"))))
@@ -198,10 +207,12 @@ print("everybody:          ", len(big_shelf.search(("notes",), limit=100)))
 #
 # Write `build_historian(store)`, which returns a compiled graph on `HistoryState` that keeps its memory in
 # `store`. Its node `child` is a subgraph. A call looks like
-# `graph.invoke({"topic": "sleep"}, context={"user_id": "ana"})`.
+# `graph.invoke({"topic": "sleep"}, context={"user_id": "ana"})`. It needs no checkpointer.
 #
-# - `earlier` is a sorted list of the topics that this user asked about **before** this call, on any thread.
-#   Each topic is in it once. A user has at most 100 topics.
+# - `earlier` lists the topics that this user asked about **before** this call, in the order that `sorted`
+#   gives. Each topic is in it once. It includes this call's topic only if the user also asked about it before.
+# - Compare topics and user ids exactly: `"Sleep"` and `"sleep"` are two topics.
+# - A user has at most 20 different topics, but may repeat them often. A repeat adds no item to the store.
 # - No user sees the topics of another user.
 
 
@@ -226,8 +237,9 @@ def remember_topic(state, runtime: Runtime[Reader]):
 
 
 def build_historian(store):
-    builder = StateGraph(HistoryState).add_node(remember_topic).add_edge(START, "remember_topic")
-    return parent_of(builder.compile(), HistoryState, context_schema=Reader).compile(store=store)
+    builder = StateGraph(HistoryState).add_node(remember_topic)
+    child = builder.add_edge(START, "remember_topic").compile()
+    return parent_of(child, HistoryState, context_schema=Reader).compile(store=store)
 
 
 ### END SOLUTION
@@ -322,7 +334,10 @@ print("waiting:", [pause.value for pause in basket.get_state(thread("basket")).i
 #
 # - Answer every pause whose topic is in `decisions` with that decision. Two pauses can have the same topic.
 # - Leave the other pauses waiting, and ignore a decision that no pause asks for.
-# - Return a sorted list with the topic of each pause that is still waiting.
+#   If there is nothing to answer, you do not need to resume.
+# - A child may pause again after its answer. Do not answer that new pause.
+# - Return a sorted list with the topic of each pause that waits at the end, old or new. Two pauses with the
+#   same topic give that topic twice.
 #
 # Try it with `answer_pauses(paused_basket(thread("a")), thread("a"), {"sleep": False})`.
 
@@ -354,6 +369,10 @@ check("answer-pauses", answer_pauses, points=4)
 # is repeated, unless you move it to another node. There is a second way. A function marked with `@task` is a
 # **task**: the checkpointer saves its result. Calling a task returns a **future**, an object that stands for
 # a result that may not be ready yet. Its `.result()` waits for that result.
+#
+# A node may call tasks, and `interrupt`, several times. Saved results and answers are matched by the order of
+# the calls, so keep that order the same in every run. (These tasks are not the `tasks` of a snapshot in lesson
+# 08, which are the nodes that run next.)
 #
 # The list `calls` records what runs.
 
@@ -399,7 +418,8 @@ calls
 
 # %% [markdown]
 # Tasks belong to LangGraph's **functional API**, in which you write functions instead of nodes and edges. Its
-# other part is `@entrypoint`, which turns a function into a graph. You can mount that graph like any child.
+# other part is `@entrypoint`, which turns a function into a graph. It needs its parentheses, where options
+# can go. You can mount that graph like any child. It has no schema, so it receives the parent's whole state.
 # Step through the player: `fetch_price` runs before the pause, and not after it.
 
 
@@ -422,8 +442,8 @@ trace(flow_shop, Command(resume=True), thread("flow")).play()
 # found, and keeps that title if the answer is `True`. It skips a topic that finds nothing. But every resume
 # repeats the earlier searches. A repeated search may also find another title than the reader approved.
 #
-# Repair it, so that there is exactly one search for each item in `topics`. Keep the same pauses and the same
-# `kept`. `build_reviewer(saver)` must still return the compiled parent.
+# Repair it, so that there is exactly one search for each item in `topics`. A topic that is listed twice is two
+# items. Keep the same pauses and the same `kept`. `build_reviewer(saver)` must still return the compiled parent.
 
 
 # %% answer="search-once"
@@ -521,7 +541,7 @@ xray(finished_report(thread("report"), child_checkpointer=True))
 #
 # The parent's history shows the child as one step. To look inside, find the parent's snapshot from just before
 # the child. Its `tasks[0].state` is the config of the child's own history. (Here, `tasks` means the nodes that
-# were about to run.)
+# were about to run. In lesson 08 this `state` was a snapshot, because we passed `subgraphs=True`.)
 
 
 # %%
@@ -540,9 +560,11 @@ for past in child_history(reporter, thread("report")):
 #
 # - A **replay** runs again from that checkpoint: `graph.invoke(None, past.config)`.
 # - A **fork** changes the state first. `graph.update_state(past.config, ...)` saves a new checkpoint and
-#   returns its config, and you continue from that one. The old checkpoints stay.
+#   returns its config, and you continue from that one. The old checkpoints stay, and the fork's result becomes
+#   the thread's latest state.
 #
 # The child above was compiled with `checkpointer=True`. We go back to the moment before its last section.
+# That is the second line of the list above, so its index is 1.
 
 # %% tags=["display-only"]
 reporter = finished_report(thread("report"), child_checkpointer=True)
@@ -552,6 +574,7 @@ print("replay:", reporter.invoke(None, before_last.config)["sections"], "ran:", 
 calls.clear()
 fork = reporter.update_state(before_last.config, {"tone": "simple"})
 print("fork:  ", reporter.invoke(None, fork)["sections"], "ran:", calls)
+print("latest:", reporter.get_state(thread("report")).values["sections"])
 
 # %% [markdown] predict="fork-default-child"
 # We make the same fork, but the child is compiled in the default way, with `checkpointer=None`. How many
@@ -578,6 +601,9 @@ print(reporter.invoke(None, fork)["sections"])
 print("ran:", calls)
 
 # %% [markdown]
+# In lesson 08 you could edit a default child, because it was still paused: its call had not ended. Going back
+# to a child that has finished starts a new call, and a default child begins each call with no saved state.
+#
 # So, to go back into a child that has finished, compile it with `checkpointer=True`. Remember from lesson 08
 # that such a child also keeps its state between calls on a thread. That is why `outline` empties `sections`.
 
@@ -585,13 +611,13 @@ print("ran:", calls)
 # ### Exercise: fork-inside
 # *Medium · 4 points*
 #
-# Write `change_tone(graph, config, keep, tone)`. `graph` is like the one from `finished_report`, with
-# `checkpointer=True` on the child, but the report can have any number of sections. It has run once on the
-# thread in `config`.
+# Write `change_tone(graph, config, keep, tone)`. `graph` has the same nodes and keys as the one from
+# `finished_report`, with `checkpointer=True` on the child, but the report can have any number of sections. It
+# has run once on the thread in `config`.
 #
 # - The first `keep` sections stay as they are. `keep` is 0 or more, and less than the number of sections.
 # - The graph writes the other sections again, in the new `tone`. No other step of the child runs again.
-# - Return the new list of `sections`. It must also be the parent's latest state on that thread.
+# - Return the new list of `sections`. Afterwards, `graph.get_state(config).values["sections"]` is that list too.
 #
 # Try it with `change_tone(finished_report(thread("a"), True), thread("a"), 1, "simple")`.
 
@@ -696,10 +722,14 @@ for place, steps in [
     print(place, result["outcome"], "with the label", result.get("label"))
 
 # %% [markdown]
-# This gives two rules for a release. Keep a node under its old name until no thread waits there, even if new
-# threads never visit it. And give each new key a default, for the threads that do not have it. The first rule
-# also applies to the parent's node that holds the child. Here we rename it from `child` to `article`, and the
-# old thread ends without running anything:
+# This gives two rules for a release:
+#
+# - Keep a node under its old name until no thread waits there. A graph compiles even if no edge leads to one of
+#   its nodes, like `unused` in lesson 12. The old node still needs an edge to the node that follows it.
+# - Read each new key with a default, as in `state.get(key, default)`, for the threads that do not have it.
+#
+# The first rule also applies to the parent's node that holds the child. Here we rename it from `child` to
+# `article`, and the old thread ends without running anything:
 
 # %% tags=["display-only"]
 same_child = StateGraph(ArticleState).add_sequence([draft, approve, publish])
@@ -719,8 +749,8 @@ moved.compile(checkpointer=old_saver).invoke(Command(resume=True), thread("old")
 #   `editor_review` does what `approve` did.
 # - `outcome` is `"rejected"` if the editor answers `False`. Otherwise it is `"published in "` and the label,
 #   as in `"published in SLEEP"`.
-# - A thread that is paused in version 1 finishes with one answer from the editor, and keeps its `text`. It has
-#   no label, so it is `"published in GENERAL"` or `"rejected"`.
+# - A thread that is paused in version 1 finishes after one resume, and keeps its `text`. It did not run
+#   `add_label`, so its `outcome` is `"published in GENERAL"` or `"rejected"`.
 #
 # To try it, build it on `paused_in_version_1(thread("a"))`, and resume `thread("a")`.
 

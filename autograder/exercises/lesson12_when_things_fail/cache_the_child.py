@@ -34,13 +34,14 @@ class Request(NamedTuple):
         return self.topic.strip().lower()
 
 
-FIRST = Request("Ines", "ice 1", 2)
-SAME = [FIRST._replace(reader="Omar"), FIRST._replace(topic="ICE 1"), FIRST._replace(topic=" ice 1 ")]
-OTHER = [
-    FIRST._replace(limit=3),
-    FIRST._replace(topic="ice 2"),
-    FIRST._replace(topic="ice1"),
-    FIRST._replace(limit=1),
+FIRST = Request("Ines", "sea ice", 2)
+SAME = [FIRST._replace(reader="Omar"), *(FIRST._replace(topic=each) for each in ("SEA Ice", "  sea ice  "))]
+NEAR = ["seaice", "sea  ice", "ice sea", "sea icebergs", "sea ice?"]
+DIFFERENT = [
+    *((FIRST, FIRST._replace(limit=limit)) for limit in (1, 3)),
+    *((FIRST, FIRST._replace(topic=topic)) for topic in NEAR),
+    # The same text, if topic and limit are joined with nothing between them, in either order.
+    *((Request("Ines", "ice", 12), Request("Ines", *other)) for other in [("ice1", 2), ("2ice", 1)]),
 ]
 
 
@@ -49,12 +50,13 @@ def library(query: str) -> list[Document]:
 
 
 def after(build: Callable[..., Any], earlier: list[Request], request: Request) -> Run:
-    """Every request goes to a newly built graph, so only the cache can remember."""
+    """An equal request goes to a newly built graph, so only the cache can remember."""
     cache: InMemoryCache[Any] = InMemoryCache()
     for at, each in enumerate([*earlier, request]):
         scene = Scene(search=library)
         before = f", after {show([one._asdict() for one in earlier[:at]])} with the same cache" if at else ""
-        graph = scene.build(build, cache, ran="`build_cached`, with an `InMemoryCache`")
+        if not at or each == earlier[0]:
+            graph = scene.build(build, cache, ran="`build_cached`, with an `InMemoryCache`")
         run = scene.run(
             graph, each._asdict(), ran=f"your graph on {show(each._asdict())}{before}", may_fail=True
         )
@@ -94,14 +96,20 @@ def shares_results(second: Run, request: Request) -> None:
     expect_titles(second, request)
 
 
-@cache_the_child.criterion(given=OTHER)
-def tells_requests_apart(second: Run, request: Request) -> None:
+@cache_the_child.criterion(given=DIFFERENT)
+def tells_requests_apart(build_cached: Callable[..., Any], pair: tuple[Request, Request]) -> None:
     """Another topic or another limit gets its own titles."""
-    differs = "topics" if request.topic != FIRST.topic else "limits"
-    same_key = Cause(
-        "wrong-cache-key", f"two different {differs} get the same cache key", when=not second.searches
-    )
-    expect_titles(second, request, same_key)
+    first, request = pair
+    if first.topic == request.topic:
+        likely = "the cache key does not include `limit`"
+    elif first.limit == request.limit:
+        likely = "the cache key drops more of the topic than its case and the spaces at its start and end"
+    else:
+        likely = (
+            "the cache key joins `topic` and `limit` with nothing between them; add a separator such as `:`"
+        )
+    run = after(build_cached, [first], request)
+    expect_titles(run, request, Cause("wrong-cache-key", likely, when=not run.searches))
 
 
 @cache_the_child.criterion(given=SAME)

@@ -8,6 +8,14 @@ from langgraph.errors import NodeTimeoutError
 from langgraph.graph import START, StateGraph
 
 from autograder.checks import Cause, Exercise, Graph, Run, Scene, lists_of, show
+from autograder.exercises.lesson12_when_things_fail.errors import (
+    ERRORS,
+    NO_GOTO,
+    NOT_HANDLED,
+    OTHERS,
+    OUTAGES,
+    expect_raised,
+)
 
 fall_back = Exercise(
     "fall-back",
@@ -23,7 +31,7 @@ fall_back = Exercise(
     "error, so a bug in the child does not look like a library with no sources.",
 )
 SORRY = "Sorry, I have no sources now."  # as in the lesson's `write`
-BUGS = {kind.__name__: kind for kind in (KeyError, PermissionError, RuntimeError)}
+REQUEST = {"topic": "glaciers", "notes": ["An old note"]}  # as a thread's second question has it
 
 
 class Research(TypedDict):
@@ -58,17 +66,13 @@ def play(
 ) -> Run:
     scene = Scene(about=f"`seconds={seconds}` and a child that {about}")
     desk = scene.build(build, child_that(notes, error, waits), seconds)
-    return scene.run(desk, {"topic": "glaciers"}, may_fail=True)
+    return scene.run(desk, REQUEST, may_fail=True)
 
 
 def expect_fallback(run: Run) -> None:
-    run.require(
-        "reply" in run.result or "notes" not in run.result,
-        Cause("handler-ends-run", "a handler does not follow the failed node's edges; give it a `goto`"),
-        expected="`write` to run after the failure",
-        saw=f"the run ended with {show(run.output)}",
-    )
-    run.expect("notes", [], "the fallback should write an empty list to `notes`").expect("reply", SORRY)
+    run.require("write" in run.steps, NO_GOTO, expected="`write` to run after the failure", saw="it did not")
+    run.expect("notes", [], "the fallback should write an empty list to `notes`, whatever was there before")
+    run.expect("reply", SORRY)
 
 
 @fall_back.criterion(gate=True)
@@ -85,12 +89,8 @@ def survives_an_outage(build_safe_desk: Callable[..., Any], notes: list[str]) ->
     run = play(build_safe_desk, f"finds {show(found)}", notes, waits=len(notes)).finished()
     early = "the child finished in time, so its notes should be used; is the timeout `seconds`?"
     run.expect("notes", found, early).expect("reply", "; ".join(found) or SORRY)
-    error = ConnectionResetError() if notes else ConnectionError()
-    run = play(build_safe_desk, f"raises {show(error)}", notes, error=error)
-    unhandled = (
-        "no `error_handler` on `research` takes this kind of `ConnectionError`; test with `isinstance`"
-    )
-    expect_fallback(run.finished(Cause("not-handled", unhandled, when=ConnectionError)))
+    name = OUTAGES[len(notes) % len(OUTAGES)]
+    expect_fallback(play(build_safe_desk, f"raises `{name}`", [], error=ERRORS[name]()).finished(NOT_HANDLED))
 
 
 @fall_back.criterion()
@@ -101,17 +101,20 @@ def stops_waiting(build_safe_desk: Callable[..., Any]) -> None:
         "a timeout raises `NodeTimeoutError`, which is not a `TimeoutError`; the handler must accept it"
     )
     run.finished(Cause("not-handled", unhandled, when=NodeTimeoutError)).require(
-        not run.result.get("notes"),
+        run.result.get("notes") != ["Late news of glaciers"],
         Cause("no-timeout", "`research` has no `timeout`, or one that is not `seconds`"),
         expected="the child to be stopped",
         saw="the run waited for its notes",
     )
     expect_fallback(run)
+    # A clock cannot tell a limit that is nearly right, so a node's own limit is read.
+    desk: Any = Scene().build(build_safe_desk, child_that([], None, 0), 0.005)
+    if limit := desk.nodes["research"].timeout:
+        other = Cause("no-timeout", "give `research` exactly `timeout=seconds`")
+        run.expect_that("the time limit of `research`", limit.run_timeout, 0.005, other)
 
 
-@fall_back.criterion(given=BUGS)
+@fall_back.criterion(given=OTHERS)
 def shows_bugs(build_safe_desk: Callable[..., Any], name: str) -> None:
     """Any other error ends the run."""
-    run = play(build_safe_desk, f"raises a `{name}`", [], error=BUGS[name]("a bug"))
-    hidden = Cause("error-swallowed", "the fallback takes errors that it should not; raise those again")
-    run.expect_error(hidden, kind=BUGS[name])
+    expect_raised(play(build_safe_desk, f"raises `{name}` at once", [], error=ERRORS[name]("a bug")), name)

@@ -1,6 +1,13 @@
 """Keep the results of parallel children when some of them fail."""
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, names, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, show
+from autograder.exercises.lesson12_when_things_fail.errors import (
+    ERRORS,
+    NO_GOTO,
+    NOT_HANDLED,
+    OTHERS,
+    expect_raised,
+)
 from autograder.model import Document
 
 partial_results = Exercise(
@@ -17,23 +24,25 @@ partial_results = Exercise(
     "child's input. The handlers and the children that worked all lead to `report` in the same step, so it runs "
     "once. The `goto` matters only when every child fails, which is just when the service is down.",
 )
-DOWN = ("volcanoes", "deserts")
-BUGS = {kind.__name__: kind for kind in (KeyError, PermissionError)}
-SURVEYS = [*lists_of(["volcanoes", "Glaciers", "Deserts", "coral"], least=1, most=4), ["Deserts", "Deserts"]]
+DOWN = {"volcanoes": "ConnectionError", "deserts": "ConnectionResetError"}
+NOTHING = "unicorns"
+SURVEYS = [[NOTHING], *lists_of(["Deserts", "Glaciers", "volcanoes", NOTHING, "Coral"], least=1, most=5)]
 
 
 def titles(topic: str) -> list[str]:
-    return [f"{topic.lower()} {part}" for part in ("today", "in history")]
+    return [f"{topic.lower()} {part}" for part in ("today", "in history") if topic != NOTHING]
 
 
-def play(survey: Graph, topics: list[str], error: type[Exception] = ConnectionError) -> Run:
+def play(survey: Graph, topics: list[str], errors: dict[str, str] = DOWN) -> Run:
     def search(query: str) -> list[Document]:
-        if query.lower() in DOWN:
-            raise error("the search failed")
+        if query.lower() in errors:
+            raise ERRORS[errors[query.lower()]]("the search failed")
         return [Document(title, title, "") for title in titles(query)]
 
-    down = [topic for topic in dict.fromkeys(topics) if topic.lower() in DOWN]
-    about = f"a library that raises `{error.__name__}` for {names(down)}" if down else ""
+    odd = {topic: f"raises `{error}`" for topic in topics if (error := errors.get(topic.lower()))}
+    odd |= {NOTHING: "finds nothing"} if NOTHING in topics else {}
+    about = " and ".join(f"{what} for `{topic}`" for topic, what in odd.items())
+    about = about and f"a library that {about}"
     return Scene(search=search, about=about).run(survey, {"topics": topics}, may_fail=True)
 
 
@@ -41,7 +50,7 @@ def play(survey: Graph, topics: list[str], error: type[Exception] = ConnectionEr
 def survives_one_failure(tolerant_survey: Graph) -> None:
     """The children run in parallel, and one failure does not end the run."""
     run = play(tolerant_survey, ["coral", "volcanoes", "fjords"]).finished(
-        Cause("not-handled", "nothing catches the child's `ConnectionError`", when=ConnectionError),
+        NOT_HANDLED,
         Cause(
             "missing-key",
             "the handler receives the dict in the `Send`, which has only `topic`",
@@ -60,8 +69,7 @@ def survives_one_failure(tolerant_survey: Graph) -> None:
 
 @partial_results.scenario
 def surveyed(tolerant_survey: Graph, topics: list[str]) -> Run:
-    unhandled = Cause("not-handled", "nothing catches the child's `ConnectionError`", when=ConnectionError)
-    return play(tolerant_survey, topics).finished(unhandled)
+    return play(tolerant_survey, topics).finished(NOT_HANDLED)
 
 
 @partial_results.criterion(given=SURVEYS)
@@ -70,7 +78,10 @@ def sorts_the_topics(surveyed: Run, topics: list[str]) -> None:
     failed = [topic for topic in topics if topic.lower() in DOWN]
     notes = [title for topic in topics if topic not in failed for title in titles(topic)]
     surveyed.expect("notes", notes, *LIST_SLIPS, "only a child that worked should add to `notes`")
-    surveyed.expect("failed", failed, *LIST_SLIPS, "each failure should add its own topic, as it was given")
+    empty = "a child that finds nothing has not failed; only a `ConnectionError` should add to `failed`"
+    likely = "each failure should add its own topic, as it was given"
+    wrongly_failed = NOTHING in surveyed.value("failed", list)
+    surveyed.expect("failed", failed, *LIST_SLIPS, empty if wrongly_failed else likely)
     once = "each topic is searched once, with no retry"
     surveyed.expect_searches([topic.lower() for topic in topics], once, any_order=True)
 
@@ -80,7 +91,7 @@ def always_reports(surveyed: Run, topics: list[str]) -> None:
     """`report` runs, even if every child failed."""
     surveyed.require(
         "report" in surveyed.result,
-        Cause("handler-ends-run", "a handler does not follow the failed node's edges; give it a `goto`"),
+        NO_GOTO,
         expected="`report` to run",
         saw=f"the run ended with {show(surveyed.output)}",
     )
@@ -88,8 +99,7 @@ def always_reports(surveyed: Run, topics: list[str]) -> None:
     surveyed.expect("report", f"{len(notes)} sources, {len(failed)} failed", "`report` should run last")
 
 
-@partial_results.criterion(given=BUGS)
+@partial_results.criterion(given=OTHERS)
 def shows_bugs(tolerant_survey: Graph, name: str) -> None:
     """Any other error ends the run."""
-    hidden = Cause("error-swallowed", "the fallback takes errors that it should not; raise those again")
-    play(tolerant_survey, ["coral", "volcanoes"], BUGS[name]).expect_error(hidden, kind=BUGS[name])
+    expect_raised(play(tolerant_survey, ["volcanoes"], {"volcanoes": name}), name)

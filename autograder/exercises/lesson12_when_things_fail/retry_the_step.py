@@ -6,6 +6,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from autograder.checks import Cause, Exercise, Graph, InTurn, Run, Scene, counted, documents, names
+from autograder.exercises.lesson12_when_things_fail.errors import ERRORS, OTHERS, OUTAGES
 
 retry_the_step = Exercise(
     "retry-the-step",
@@ -20,14 +21,8 @@ retry_the_step = Exercise(
     "on `compare` would repeat the first search whenever the second fails. `retry_on` names the two errors, "
     "because the default skips `TimeoutError` and retries errors that it has never seen.",
 )
-
-
-class QuotaError(Exception):
-    """An error that LangGraph's default policy retries, and the task's does not."""
-
-
-ERRORS = {kind.__name__: kind for kind in (ConnectionError, TimeoutError, PermissionError, QuotaError)}
 DOWN, SLOW = "ConnectionError", "TimeoutError"
+RETRIED = [*OUTAGES, SLOW]
 ATTEMPTS = 4
 NO_WAITING = SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None})
 
@@ -44,9 +39,13 @@ class Outage(NamedTuple):
         for side, errors in self._asdict().items():
             for attempt, error in enumerate([*errors, ""], 1):
                 made.append(f"glaciers {side}")
-                if error and (error not in (DOWN, SLOW) or attempt == ATTEMPTS):
+                if error and (error not in RETRIED or attempt == ATTEMPTS):
                     return made, error
         return made, ""
+
+
+def on_each_side(*failures: list[str]) -> list[Outage]:
+    return [outage for errors in failures for outage in (Outage(errors, []), Outage([], errors))]
 
 
 def play(balanced: Graph, outage: Outage) -> Run:
@@ -65,8 +64,9 @@ def play(balanced: Graph, outage: Outage) -> Run:
 
 def expect_rule(balanced: Graph, outage: Outage) -> None:
     run, (searches, error) = play(balanced, outage), outage.searches()
-    last = run.searches[-1] if run.searches else ""
-    tries, raised = run.searches.count(last), type(run.error).__name__
+    # The search to blame is the first that is made too often or too seldom.
+    query = next((each for each in searches if run.searches.count(each) != searches.count(each)), "")
+    tries, raised = run.searches.count(query), type(run.error).__name__
     run.expect_searches(
         searches,
         Cause(
@@ -77,17 +77,17 @@ def expect_rule(balanced: Graph, outage: Outage) -> None:
         Cause(
             "wrong-errors-retried",
             f"`{error}` is retried; `retry_on` should name only `{DOWN}` and `{SLOW}`",
-            when=error not in ("", DOWN, SLOW) and len(run.searches) > len(searches),
+            when=error not in ("", *RETRIED) and len(run.searches) > len(searches),
         ),
         Cause(
             "not-retried",
-            f"the search for `{last}` is not retried after a `{raised}`. Its node needs a `retry_policy` whose "
-            "`retry_on` names that error",
-            when=tries == 1 and raised in (DOWN, SLOW),
+            f"the search for `{query}` is not retried after a `{raised}`. Its node needs a `retry_policy` whose "
+            "`retry_on` accepts that error and its subclasses",
+            when=tries == 1 and raised in RETRIED,
         ),
         Cause(
             "wrong-cap",
-            f"the search for `{last}` stopped after {counted(tries, 'attempt')}. `max_attempts` counts the first "
+            f"the search for `{query}` stopped after {counted(tries, 'attempt')}. `max_attempts` counts the first "
             "one too",
             when=tries != ATTEMPTS and tries > 1,
         ),
@@ -108,29 +108,19 @@ def runs_both(balanced: Graph) -> None:
     run.expect_steps("find_benefits", "find_problems", inside=("compare",))
 
 
-@retry_the_step.criterion(
-    given=[Outage([DOWN], []), Outage([], [DOWN]), Outage([SLOW], []), Outage([], [SLOW])]
-)
+@retry_the_step.criterion(given=on_each_side(*([name] for name in RETRIED)))
 def repeats_one_search(balanced: Graph, outage: Outage) -> None:
     """A failed search is tried again, and no other search is."""
     expect_rule(balanced, outage)
 
 
-@retry_the_step.criterion(
-    given=[
-        Outage([DOWN] * ATTEMPTS, []),
-        Outage([], [SLOW] * ATTEMPTS),
-        Outage([DOWN, SLOW, DOWN], [SLOW, DOWN, DOWN]),
-    ]
-)
+@retry_the_step.criterion(given=[*on_each_side([DOWN, SLOW] * 2), Outage([DOWN] * 3, [SLOW] * 3)])
 def tries_four_times(balanced: Graph, outage: Outage) -> None:
     """Each search has four attempts."""
     expect_rule(balanced, outage)
 
 
-@retry_the_step.criterion(
-    given=[Outage(["QuotaError"], []), Outage([], ["QuotaError"]), Outage([], ["PermissionError"])]
-)
+@retry_the_step.criterion(given=on_each_side(*([name] for name in OTHERS if name not in RETRIED)))
 def stops_for_others(balanced: Graph, outage: Outage) -> None:
     """Any other error ends the run at once."""
     expect_rule(balanced, outage)

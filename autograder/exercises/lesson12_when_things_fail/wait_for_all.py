@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, arrows, counted, mixes_of
+from autograder.checks import DOUBLED, Cause, Exercise, Graph, Run, Scene, arrows, counted, mixes_of
 
 wait_for_all = Exercise(
     "wait-for-all",
@@ -26,11 +26,7 @@ def expect_one_brief(run: Run, topic: str, thorough: bool) -> None:
     run.expect(
         "notes",
         notes,
-        Cause(
-            "doubled",
-            "a node runs twice, or a child returns notes that it was given",
-            when=lambda m: m.repeated,
-        ),
+        DOUBLED.because("a node runs twice, or a child returns notes that it was given"),
         Cause("wrong-route", f"other nodes run than the task lists for `thorough={thorough}`"),
         tidy=sorted,
     )
@@ -59,7 +55,7 @@ def runs_in_parallel(briefer: Graph) -> None:
             for graph in (run.trace.root, *run.trace.boundaries)
             for a, b in pairwise(graph.steps)
         ),
-        Cause("not-parallel", "the router should return both first nodes, in a list"),
+        Cause("not-parallel", "the router should start at `START`, and return both first nodes in a list"),
         expected="`read_books` and `read_web` to start together",
         saw=arrows(run.steps),
     )
@@ -72,7 +68,7 @@ def runs_in_parallel(briefer: Graph) -> None:
             verify.tick > web.tick or verify.path[:-1] != web.path[:-1],
             Cause("wrong-order", "`verify_web` needs an edge from `read_web`, and no other edge to it"),
             expected="`verify_web` to run after `read_web`",
-            saw=arrows(names),
+            saw="it ran in the same step" if verify.tick == web.tick else arrows(names),
         )
 
 

@@ -1,14 +1,13 @@
 """Answer some of several pauses by their ids."""
 
-import operator
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send, interrupt
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, show
 
 answer_pauses = Exercise(
     "answer-pauses",
@@ -28,25 +27,32 @@ class Purchase(TypedDict):
     topic: str
 
 
-class Decided(TypedDict):
-    decided: Annotated[list[list[Any]], operator.add]
-
-
-class Basket(Decided):
+class Basket(TypedDict):
     topics: list[str]
 
 
-def ask(state: Purchase) -> Decided:
-    return {"decided": [[state["topic"], interrupt({"topic": state["topic"]})]]}
+TWICE, SECOND = "fjords", "maps"  # the child for the first topic pauses again, about the second
 
 
-def send_topics(state: Basket) -> list[Send]:
-    return [Send("purchase", {"topic": topic}) for topic in state["topics"]]
+def basket(decided: list[list[Any]]) -> Any:
+    """One child for each topic. Each answer that a pause receives is added to `decided`."""
 
+    def ask(state: Purchase) -> None:
+        decided.append([state["topic"], interrupt({"topic": state["topic"]})])
 
-CHILD = StateGraph(Basket, input_schema=Purchase, output_schema=Decided).add_node(ask).add_edge(START, "ask")
-BASKET = StateGraph(Basket).add_node("purchase", CHILD.compile())
-BASKET.add_conditional_edges(START, send_topics, ["purchase"])
+    child = StateGraph(Purchase).add_node(ask).add_node("again", lambda state: ask({"topic": SECOND}))
+    child.add_edge(START, "ask")
+    child.add_conditional_edges("ask", lambda state: "again" if state["topic"] == TWICE else END)
+    buyer = child.compile()
+
+    def purchase(state: Purchase) -> None:
+        buyer.invoke(state)
+
+    parent = StateGraph(Basket).add_node(purchase)
+    parent.add_conditional_edges(
+        START, lambda state: [Send("purchase", {"topic": topic}) for topic in state["topics"]]
+    )
+    return parent.compile(checkpointer=InMemorySaver())
 
 
 class Case(NamedTuple):
@@ -57,23 +63,27 @@ class Case(NamedTuple):
 class Answered(NamedTuple):
     run: Run
     decided: list[list[Any]]
+    waiting: list[str]
 
 
 CASES = [
     Case(["ice"], {"ice": False}),
-    Case(["ice"], {"coral": True}),
+    Case(["ice"], {"Ice": True, "sea ice": True}),
     Case(["ice", "ice"], {"ice": True}),
     Case(["ice", "coral", "ice"], {}),
-    Case(["ice", "coral"], {"coral": False, "fjords": True}),
+    Case(["ice", "coral"], {"coral": False, "ice": True, "snow": True}),
+    Case([TWICE, "ice"], {TWICE: True, SECOND: True}),
 ]
 
 
 @answer_pauses.scenario
 def answered(answer_pauses: Callable[..., Any], case: Case) -> Answered:
-    scene = Scene()
-    graph: Graph = BASKET.compile(checkpointer=InMemorySaver())
+    decided: list[list[Any]] = []
+    scene, graph = Scene(), basket(decided)
     graph.invoke({"topics": case.topics}, scene.config)
     ran = f"`answer_pauses` with {show(case.decisions)}, on a thread with pauses for {show(case.topics)}"
+    if TWICE in case.topics:
+        ran += f", where the child for `{TWICE}` then pauses again, about `{SECOND}`"
     run = scene.call(answer_pauses, graph, scene.config, dict(case.decisions), ran=ran, may_fail=True)
     run.finished(
         Cause(
@@ -89,14 +99,20 @@ def answered(answer_pauses: Callable[..., Any], case: Case) -> Answered:
             ),
         ),
     )
-    return Answered(run, graph.get_state(scene.config).values.get("decided", []))
+    waiting = sorted(pause.value["topic"] for pause in graph.get_state(scene.config).interrupts)
+    return Answered(run, sorted(decided, key=str), waiting)
 
 
 def expect_decisions(answered: Answered, case: Case) -> None:
     answered.run.expect_that(
         "the topics with the answers that they received",
         answered.decided,
-        [[topic, case.decisions[topic]] for topic in case.topics if topic in case.decisions],
+        [[topic, case.decisions[topic]] for topic in sorted(case.topics) if topic in case.decisions],
+        Cause(
+            "answer-invented",
+            "a pause that began after the resume was answered too; answer only those that waited at the start",
+            when=lambda miss: any(topic == SECOND for topic, _ in miss.seen),
+        ),
         Cause(
             "not-by-id",
             "the keys of the `resume` dict are not the pauses' ids, so the whole dict is taken as one answer",
@@ -104,7 +120,7 @@ def expect_decisions(answered: Answered, case: Case) -> None:
         ),
         Cause(
             "answer-invented",
-            "a pause with no decision gets a default answer; leave its id out of the dict",
+            "a pause gets an answer although its exact topic is not in `decisions`; leave its id out of the dict",
             when=lambda miss: any(topic not in case.decisions for topic, _ in miss.seen),
         ),
         Cause(
@@ -139,9 +155,8 @@ def answers_only_those(answered: Answered, case: Case) -> None:
 @answer_pauses.criterion(given=CASES)
 def lists_the_rest(answered: Answered, case: Case) -> None:
     """It returns the sorted topics of the pauses that still wait."""
-    waiting = list(case.topics)
-    for topic, _ in answered.decided:
-        waiting.remove(topic)
     order = Cause("wrong-order", "the list should be sorted", when=lambda miss: miss.reordered)
-    likely = "return the topic of each pause that the thread has after the resume"
-    answered.run.expect_output(sorted(waiting), order, *LIST_SLIPS, likely)
+    likely = "read the pauses from the thread again after the resume, because a child can pause a second time"
+    if SECOND not in answered.waiting:
+        likely = "return the topic of each pause that the thread has after the resume"
+    answered.run.expect_output(answered.waiting, order, *LIST_SLIPS, likely)

@@ -21,7 +21,8 @@ fork_inside = Exercise(
     "`update_state` does not change that checkpoint: it adds a new one after it, and returns the new address. "
     "The parent continues from there, so the child writes only the remaining sections.",
 )
-HEADINGS = ["Ice", "Snow", "Melt", "Sea"]
+HEADINGS = ["Ice", "Snow", "Melt", "Sea", "Rock", "Wind", "Lakes", "Maps", "Future"]
+CHOOSE = "Choose the child's snapshot whose `next` is `write_section` and that has exactly `keep` sections"
 
 
 class Report(TypedDict):
@@ -48,7 +49,7 @@ class Forked(NamedTuple):
     saved: Any  # the parent's latest `sections`
 
 
-CASES = [Case(1, 0, "warm"), Case(2, 0, "short"), Case(4, 3, "warm")]
+CASES = [Case(1, 0, "warm"), Case(2, 1, "dry"), Case(4, 3, "Very short"), Case(len(HEADINGS), 0, "warm")]
 
 
 @fork_inside.scenario
@@ -97,15 +98,15 @@ def expect_fork(forked: Forked, case: Case) -> None:
         HEADINGS[case.keep : case.sections],
         Cause(
             "not-forked",
-            "the child ran no step. Continue with `graph.invoke(None, ...)` from a snapshot whose `next` is not empty",
+            f"the child ran no step. {CHOOSE}, even if that is 0, and continue with `graph.invoke(None, ...)`",
             when=not forked.work,
         ),
         Cause(
             "wrong-checkpoint",
-            "the run starts before `outline`: with a new input, or from a snapshot that is the parent's or too old",
+            f"the run starts before `outline`, from a snapshot that is too old or with a new input. {CHOOSE}",
             when="outline" in forked.work,
         ),
-        Cause("wrong-checkpoint", "the snapshot should be the one that has exactly `keep` sections"),
+        Cause("wrong-checkpoint", f"the fork starts at another section. {CHOOSE}"),
     )
     forked.run.expect_output(
         case.wanted,
@@ -140,4 +141,4 @@ def finds_the_moment(forked: Forked, case: Case) -> None:
 def reaches_the_parent(forked: Forked, case: Case) -> None:
     """The new sections are the parent's latest state."""
     likely = "the fork should be continued by the parent, on the same thread, and be its last run"
-    forked.run.expect_that("the parent's saved `sections`", forked.saved, case.wanted, likely)
+    forked.run.expect_that("the parent's saved `sections`", forked.saved, forked.run.output, likely)

@@ -22,6 +22,7 @@ own_history = Exercise(
     "The `limit` matters from the eleventh topic on.",
 )
 Call = tuple[str, str]  # a user's id and a topic
+MOST = 20
 
 
 def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
@@ -29,6 +30,7 @@ def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
     store = InMemoryStore()
     for at, (user, topic) in enumerate(calls):
         scene = Scene()
+        items = len(store.search((), limit=1000)) if (user, topic) in calls[:at] else 0
         if at in (0, len(calls) - 1):
             graph = scene.build(build, store, ran="`build_historian`, with an `InMemoryStore`")
         before = f", after these users and topics on other threads: {show(calls[:at])}" if at else ""
@@ -46,6 +48,11 @@ def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
                 when=lambda miss: miss.seen.obj is None and miss.seen.name in ("get", "put", "search"),
             ),
         )
+        if items:
+            grows = Cause("doubled", "each call saves under a new key; use the topic as the item's key")
+            run.expect_that(
+                "the number of items in the store", len(store.search((), limit=1000)), items, grows
+            )
     return run
 
 
@@ -56,7 +63,7 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
     last_of(build, calls).expect(
         "earlier",
         own,
-        REORDERED.because("the list should be sorted"),
+        REORDERED.because("the list should be in the order that plain `sorted` gives"),
         DOUBLED.because("a topic that was asked twice should be listed once; use it as the item's key"),
         Cause(
             "saved-first",
@@ -65,14 +72,24 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
         ),
         Cause(
             "users-mixed",
-            "the namespace that is searched does not include the user's id",
+            "the search finds another user's items. The whole, unchanged `user_id` should be one part of the "
+            "namespace, in `put` and in `search`",
             when=lambda miss: others & set(miss.extra),
         ),
-        Cause("search-cut", "`search` returns ten items unless you give a `limit`", when=len(own) > 10),
+        Cause(
+            "items-lost",
+            "this call's topic is removed from the list, although the user also asked about it before",
+            when=lambda miss: miss.lacking == [topic] and not miss.extra,
+        ),
+        Cause(
+            "search-cut",
+            f"`search` stops at its `limit`, which is 10 by default; a user can have {MOST} topics",
+            when=len(own) > 10,
+        ),
         Cause(
             "store-unused",
             "nothing is read back from the `store` that was passed in; is each topic saved there?",
-            when=lambda miss: not miss.seen and topic not in own,
+            when=lambda miss: not miss.seen,
         ),
         Cause(
             "items-lost",
@@ -89,19 +106,19 @@ def remembers(build_historian: Callable[..., Any]) -> None:
     expect_earlier(build_historian, [("ines", "ice"), ("ines", "coral")])
 
 
-@own_history.criterion(given=lists_of(["ice", "coral reefs", "Fjords"], most=3))
+@own_history.criterion(given=lists_of(["ice", "coral, reefs", "Ice"], most=3))
 def lists_each_once(build_historian: Callable[..., Any], topics: list[str]) -> None:
     """`earlier` is sorted, and has each earlier topic once."""
     expect_earlier(build_historian, [("ines", topic) for topic in [*topics, "ice"]])
 
 
-@own_history.criterion(given=[["ines", "omar"], ["anabel", "ana"], ["ines", "omar", "ines"]])
-def keeps_users_apart(build_historian: Callable[..., Any], users: list[str]) -> None:
+@own_history.criterion(given=["omar", "Ana", "anabel"])
+def keeps_users_apart(build_historian: Callable[..., Any], other: str) -> None:
     """No user sees another user's topics."""
-    expect_earlier(build_historian, [(user, f"topic {n}") for n, user in enumerate(users, 1)])
+    expect_earlier(build_historian, [("ana", "ice"), (other, "ice"), (other, "coral"), ("ana", "snow")])
 
 
-@own_history.criterion(given=[12])
+@own_history.criterion(given=[MOST])
 def keeps_many(build_historian: Callable[..., Any], count: int) -> None:
     """A long history is complete."""
-    expect_earlier(build_historian, [("ines", f"t{n:02}") for n in range(count)])
+    expect_earlier(build_historian, [("ines", f"t{n % count:02}") for n in range(count + 1)])

@@ -49,7 +49,7 @@ class Case(NamedTuple):
         return f"published in {label}" if self.approved else "rejected"
 
 
-CASES = mixes_of(Case, topic=["ice", "Coral reefs"], approved=[True, False])
+CASES = mixes_of(Case, topic=["ice", "Coral reefs"], approved=[False, True])
 
 
 def new_thread(build: Callable[..., Any], case: Case) -> tuple[Run, Run]:
@@ -71,6 +71,7 @@ def has_the_new_steps(build_version_2: Callable[..., Any]) -> None:
 def publishes_new_threads(build_version_2: Callable[..., Any], case: Case) -> None:
     """A new thread is published with its label, or rejected."""
     _, resumed = new_thread(build_version_2, case)
+    resumed.expect_steps("editor_review", "publish", inside=("child",))
     resumed.expect(
         "outcome", case.outcome(case.topic.upper()), "`publish` should read `approved` and `label`"
     )
@@ -100,11 +101,11 @@ def finishes_old_threads(build_version_2: Callable[..., Any], case: Case) -> Non
             "the checkpoint waits at `approve`, and the new child has no node with that name",
             when=lambda miss: not miss.run.visits("child", "approve"),
         ),
-        Cause("missing-step", "`approve` ran, but no edge leads from it to `publish`"),
+        Cause("missing-step", "`approve` ran, but it does not lead to `publish` after this answer"),
         expected="an `outcome`",
         saw=f"the run ended with {show(run.output)}",
     )
-    run.expect(
-        "outcome", case.outcome("GENERAL"), "an old thread uses the editor's answer and the label `GENERAL`"
-    )
+    refusal = "the editor's `False` is lost, or `publish` does not read `approved` when there is no `label`"
+    likely = "an old thread has no `label`, so use `GENERAL`" if case.approved else refusal
+    run.expect("outcome", case.outcome("GENERAL"), likely)
     run.expect("text", f"An older article on {case.topic}", "the approved text should not be drafted again")

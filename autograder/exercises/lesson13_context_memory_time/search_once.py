@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import REORDERED, Cause, Exercise, NotAttempted, Run, Scene, show
+from autograder.checks import MERGED, REORDERED, Cause, Exercise, NotAttempted, Run, Scene, show
 from autograder.model import Document
 
 search_once = Exercise(
@@ -31,7 +31,12 @@ class Case(NamedTuple):
         return [f"Best on {topic}" for topic in self.topics if topic != NOTHING]
 
 
-CASES = [Case([], []), Case(["ice", "ice"], [False, True]), Case([NOTHING, "ice", "coral"], [True, True])]
+CASES = [
+    Case([], []),
+    *(Case(["ice", "ice"], [first, True]) for first in (True, False)),
+    Case(["ice", NOTHING, "Coral"], [True, True]),
+]
+SKIP = "a topic that finds nothing should be skipped. Test the task's result: a future is always true"
 
 
 def library(query: str) -> list[Document]:
@@ -53,12 +58,16 @@ def reviewed(build_reviewer: Callable[..., Any], case: Case) -> Run:
         inside = (
             "`interrupt` is inside the task, and a task that pauses runs again; keep only the search there"
         )
-        run.expect_pause(title, Cause("repeated-on-resume", inside, when=run.pauses == [title, title]))
+        run.expect_pause(
+            title,
+            Cause("repeated-on-resume", inside, when=run.pauses == [title, title]),
+            Cause("wrong-question", SKIP, when=not all(run.pauses)),
+        )
         earlier, run = run.searches, scene.resume(graph, answer)
         run.searches = earlier + run.searches
     return run.require(
         not run.pauses,
-        Cause("wrong-question", "a topic that finds nothing should be skipped"),
+        Cause("wrong-question", SKIP),
         expected="one pause for each topic that finds something",
         saw=f"another pause, with {show(run.pauses)}",
     )
@@ -88,9 +97,7 @@ def searches_once(build_reviewer: Callable[..., Any]) -> None:
     run = reviewed(build_reviewer, case)
     if run.searches == case.topics * 2 and not any(step.called_by for step in run.trace.steps):
         raise NotAttempted("one topic with one pause is still searched twice")
-    if (
-        run.searches
-    ):  # none at all is an answer that remembers an earlier check, which the next criterion finds
+    if run.searches:  # an answer that remembers an earlier check makes none; the next criterion finds it
         expect_one_search_each(run, case)
 
 
@@ -104,4 +111,6 @@ def one_search_each(reviewed: Run, case: Case) -> None:
 def keeps_the_approved(reviewed: Run, case: Case) -> None:
     """`kept` has the approved titles, in order."""
     kept = [title for title, answer in zip(case.titles, case.answers, strict=True) if answer]
-    reviewed.expect("kept", kept, REORDERED, "a title is kept only if the answer to its pause is `True`")
+    reviewed.expect(
+        "kept", kept, REORDERED, MERGED, "a title is kept only if the answer to its pause is `True`"
+    )

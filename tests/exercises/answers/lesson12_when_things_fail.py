@@ -33,6 +33,7 @@ ANSWERS = {
             ),
             "every error": ("wrong-errors-retried", edit(ERRORS, "Exception")),
             "every OSError": ("wrong-errors-retried", edit(ERRORS, "OSError")),
+            "no subclasses": ("not-retried", edit(ERRORS, f"lambda error: type(error) in {ERRORS}")),
             "three attempts": ("wrong-cap", edit("max_attempts=4", "max_attempts=3")),
             "four retries": ("wrong-cap", edit("max_attempts=4", "max_attempts=5")),
             "a handler": (
@@ -48,8 +49,11 @@ ANSWERS = {
                 def build_safe_desk(child, seconds):
                     async def research(state):
                         try:
-                            return await asyncio.wait_for(child.ainvoke({"topic": state["topic"]}), seconds)
-                        except (ConnectionError, TimeoutError):
+                            async with asyncio.timeout(seconds) as limit:
+                                return await child.ainvoke({"topic": state["topic"]})
+                        except (ConnectionError, TimeoutError) as error:
+                            if isinstance(error, TimeoutError) and not limit.expired():
+                                raise
                             return {"notes": []}
 
                     return desk_with(research)
@@ -64,6 +68,9 @@ ANSWERS = {
             "a fixed timeout": ("no-timeout", edit("timeout=seconds", "timeout=30")),
             "every error": ("error-swallowed", edit(EXPECTED, "Exception")),
             "every OSError": ("error-swallowed", edit(EXPECTED, "(OSError, NodeTimeoutError)")),
+            "both timeouts": ("error-swallowed", edit(EXPECTED, f"(TimeoutError, *{EXPECTED})")),
+            "the lesson's timeout": ("no-timeout", edit("timeout=seconds", "timeout=0.05")),
+            "old notes stay": ("wrong-value:notes", edit('update={"notes": []}, ', "")),
             "an apology as a note": ("wrong-value:notes", edit('"notes": []', '"notes": ["Sorry"]')),
         },
         canned=edit(SAFE_DESK, 'return desk_with(lambda state: {"notes": []})'),
@@ -91,6 +98,13 @@ ANSWERS = {
             "the parent's state": ("missing-key", edit('[state["topic"]]', 'state["topics"]')),
             "the node's name": ("wrong-value:failed", edit('state["topic"]', "error.node")),
             "lower case": ("wrong-value:failed", edit('state["topic"]', 'state["topic"].lower()')),
+            "nothing found is a failure": (
+                "wrong-value:failed",
+                edit(
+                    "survey_with(researcher",
+                    'survey_with(lambda s: r if (r := researcher.invoke(s))["notes"] else {"failed": [s["topic"]]}',
+                ),
+            ),
             "retries": ("wrong-searches", edit("survey_with(researcher", "survey_with(careful_researcher")),
         },
         canned=edit('state["topic"]', '"sourdough"'),
@@ -154,6 +168,7 @@ ANSWERS = {
             "the parent's cache": ("not-cached", edit(*POLICY_INSIDE)),
             "the default key": ("wrong-cache-key", edit("key_func=request_key", "")),
             "no limit": ("wrong-cache-key", edit("{state['limit']}:", "")),
+            "no separator": ("wrong-cache-key", edit("{state['limit']}:", "{state['limit']}")),
             "spaces count": ("wrong-cache-key", edit("'].strip().lower()", "'].lower()")),
             "all spaces removed": ("wrong-cache-key", edit("'].strip()", "'].replace(' ', '')")),
             "a tuple": ("wrong-cache-key", edit(KEY, 'state["limit"], state["topic"].strip().lower()')),

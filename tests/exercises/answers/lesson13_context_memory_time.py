@@ -35,6 +35,16 @@ ANSWERS = {
             "one namespace": ("users-mixed", edit(NAMESPACE, '("topics",)')),
             "searches above the user": ("users-mixed", edit("search(namespace", "search(namespace[:1]")),
             "no limit": ("search-cut", edit(", limit=100", "")),
+            "a small limit": ("search-cut", edit("limit=100", "limit=19")),
+            "an item for each call": (
+                "doubled",
+                edit(
+                    KEYS,
+                    'item.value["t"] for item in',
+                    PUT,
+                    'runtime.store.put(namespace, str(len(earlier)), {"t": state["topic"]})',
+                ),
+            ),
             "no schema": ("no-context-schema", edit(", context_schema=Reader", "")),
             "no store": ("store-unused", edit("store=store", "")),
             "a new store": ("store-unused", edit("store=store", "store=InMemoryStore()")),
@@ -61,14 +71,11 @@ ANSWERS = {
             "always resumes": edit("if answers:", "if True:"),
             "one at a time": """
                 def answer_pauses(graph, config, decisions):
-                    waiting = []
                     for pause in graph.get_state(config).interrupts:
                         topic = pause.value["topic"]
                         if topic in decisions:
                             graph.invoke(Command(resume={pause.id: decisions[topic]}), config)
-                        else:
-                            waiting.append(topic)
-                    return sorted(waiting)
+                    return sorted(p.value["topic"] for p in graph.get_state(config).interrupts)
             """,
         },
         wrong={
@@ -95,6 +102,10 @@ ANSWERS = {
                 ),
             ),
             "unsorted": ("wrong-order", edit("sorted(", "list(")),
+            "misses a new pause": (
+                "wrong-value",
+                edit(WAITING, f"[t for t in {WAITING} if t not in decisions]"),
+            ),
             "a set": ("repeats-dropped", edit(WAITING, f"sorted(set({WAITING}))")),
         },
         canned=edit(WAITING, '["honeybees", "sourdough"]'),
@@ -142,6 +153,10 @@ ANSWERS = {
             "keeps a refusal": (
                 "wrong-value:kept",
                 edit("interrupt(title):", "interrupt(title) is not None:"),
+            ),
+            "keeps a title once": (
+                "repeats-dropped",
+                edit('{"kept": kept}', '{"kept": list(dict.fromkeys(kept))}'),
             ),
             "asks about nothing": ("wrong-question", edit("title and interrupt", "interrupt")),
         },
