@@ -51,7 +51,13 @@ def make_exam(
     """`each` is `map`, or one that uses several processes."""
     seed, made = seed or secrets.token_hex(16), {}
     for number, question in enumerate(questions, 1):
-        recipe = choose_recipe(question.topic, question.kind, question.level, Random(f"{seed}/{number}"))
+        recipe = choose_recipe(
+            question.topic,
+            question.kind,
+            question.level,
+            Random(f"{seed}/{number}"),
+            [each.topic for each in questions],
+        )
         seeds = [f"{seed}/{number}/{at}" for at in range(variants)]
         sizes = (recipe.program(each, sound=False).size for each in filter(recipe.fits, map(str, count())))
         size = median_low(islice(sizes, 25))

@@ -1,6 +1,6 @@
 """A problem: a program, what to do with it, and the outcomes by which an answer is judged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import count, islice
 from random import Random
@@ -54,9 +54,7 @@ class Problem:
         """For a repair or a connection, in Markdown."""
         case, outcome = self.examples[0]
         if self.recipe.kind == "connect":
-            start = (
-                "Build `graph`, a compiled parent, from the given modules and steps. Leave those as they are."
-            )
+            start = "Build `graph`, a compiled parent, from the given modules and steps. Do not rewrite them."
             return f"{start}\n\n{self.sound.interface}\n\n**Example.** Given {case}: {told(outcome)}."
         return (
             f"This program has one fault. Fix it.\n\n{self.sound.interface}\n\n"
@@ -64,11 +62,13 @@ class Problem:
         )
 
 
-def choose_recipe(topic: str, kind: Kind, level: int, chance: Random) -> Recipe:
+def choose_recipe(topic: str, kind: Kind, level: int, chance: Random, avoid: Collection[str] = ()) -> Recipe:
+    """A neighbour shows its topic done right, so an exam must `avoid` those of its other questions."""
     faults = TOPICS[topic].faults
     fault = chance.choice({"predict": ["", *faults], "repair": [*faults], "connect": [""]}[kind])
     either: Style = TOPICS[topic].to_connect if kind == "connect" else chance.choice(("child", "parent"))
-    neighbours = chance.sample(neighbours_of(topic), len(neighbours_of(topic))) if level == 3 else []
+    neighbours = [each for each in neighbours_of(topic) if level == 3 and each not in avoid]
+    chance.shuffle(neighbours)
     style = faults[fault].style if fault else either
     recipes = (Recipe(topic, kind, level, fault, style, neighbour) for neighbour in (*neighbours, ""))
     return next(each for each in recipes if not each.neighbour or sum(map(each.fits, "abcdefgh")) >= 6)

@@ -68,7 +68,7 @@ class Program:
         story = self.story
         takes = [story.amount, story.count, story.flag, *(key for part in self.parts for key in part.inputs)]
         steps = [f"{number}. {part.does}" for number, part in enumerate(self.parts, 1)]
-        start = f"`graph` takes {listed(takes)}, and its output holds {listed(self.results)}."
+        start = f"`graph` takes {listed(takes)}, and its output holds at least {listed(self.results)}."
         return f"{start} In order:\n\n" + "\n".join(steps) if len(steps) > 1 else f"{start} {self.main.does}"
 
     def cases(self, chance: Random, count: int) -> list[Case]:

@@ -18,7 +18,7 @@ STAFF = "instructor"  # whose variants the source notebook solves
 _INTRODUCTION = """\
 # {name}
 
-Everyone has their own version of these questions. Enter your id below: your login, student number or mail address,
+Your id chooses your version of each question. Enter your id below: your login, student number or mail address,
 as the class's list has it. Work that is done under another id is held for review.
 
 A check here tries a few examples. Grading tries more, and a question earns its points only if all are right.

@@ -30,8 +30,8 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         keys={visits: "int"} if style == "parent" else {},
         saver=fault != "no-saver",
         turns=3,
-        does=f"`{module}` updates `{story.amount}`. Its `{visits}` carries over to the next call on the same "
-        "thread, and to no other thread.",
+        does=f"`{module}` updates `{story.amount}`. Its `{visits}` carries over to the next call of `graph` "
+        "on the same thread, and to no other thread.",
     )
 
 

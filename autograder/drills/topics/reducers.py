@@ -35,8 +35,8 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
             )
         },
         results=[key],
-        does=f"`{module}` updates `{story.amount}`. Each of its two steps adds to `{key}`, and what was "
-        "there before stays, once.",
+        does=f"`{module}` updates `{story.amount}`. Each of its two steps adds to `{key}`. What `{key}` held "
+        "before must be neither lost nor counted twice.",
     )
 
 

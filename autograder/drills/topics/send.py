@@ -53,7 +53,8 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         keys={items: "list[int]", charges: "Annotated[list[int], operator.add]"},
         inputs={items: lambda chance, size: (chance.sample(range(1, 5), 2) * 2)[:size]},
         results=[charges],
-        does=f"`{module}` runs once for each number in `{items}`, given that number as `{item}`, and `{flag}`. "
+        does=f"`{module}` runs once for each number in `{items}`. It needs that number as `{item}`, "
+        f"and the parent's `{flag}`. "
         f"`{charges}` lists the results in order. Then `{closing.name}` runs once, even if `{items}` is empty.",
     )
 
