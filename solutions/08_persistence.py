@@ -32,7 +32,7 @@ model = chat_model()
 # A pause has three parts:
 #
 # 1. A node calls `interrupt(question)`. The run **pauses**: `invoke` returns early, and its result has the
-#    question under the key `"__interrupt__"`.
+#    question under the key `"__interrupt__"`. The question can be a string, a dict or other plain data.
 # 2. A **checkpointer**, also called a **saver**, keeps the state. It stores a copy, a **checkpoint**, after
 #    every step. The checkpoints of one conversation form a **thread**, which you name in the config.
 # 3. You invoke the graph on the same thread with `Command(resume=answer)`. The run **resumes**, and now
@@ -40,6 +40,8 @@ model = chat_model()
 #
 # We need a graph to try this on. The child `note_writer` drafts a note and asks for a review.
 # `desk_with(child, saver)` builds a parent around any child, so that we can compare several.
+#
+# To look into a saver, `saver.list(thread)` gives one thread's checkpoints, and `saver.list(None)` gives all.
 
 
 # %%
@@ -145,7 +147,8 @@ approved_run.play()
 # We traced both calls, so the player shows them as one run. Step to the pause, and then past it.
 #
 # Where are the child's checkpoints? They are in the parent's saver and thread, under the child's **namespace**:
-# the node's name and a task id, as in lesson 07. The parent's own namespace is the empty string.
+# the node's name and a task id, as in lesson 07. The parent's own namespace is the empty string. Each
+# checkpoint has its namespace under the key `checkpoint_ns`.
 
 
 # %% tags=["display-only"]
@@ -192,12 +195,12 @@ class DemoAirline:
 #   whether `Flight` counts.
 # - `chat` otherwise. It is written for you.
 #
-# `booking` is a subgraph of four steps:
+# `booking` runs a subgraph, mounted or wrapped. It has four steps, with these names:
 #
 # | Step | What it does |
 # |---|---|
 # | `search` | Calls `airline.search(text)` with the latest message's text, and gets one or more flights. |
-# | `compare` | Picks the flight with the lowest `price`. |
+# | `compare` | Picks the flight with the lowest `price`. If several have that price, it picks any of them. |
 # | `reserve` | Pauses, with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book(code)`, which returns a booking reference. |
 # | `confirm` | Appends one AI message. After a booking, it contains the reference. After any other answer, it says in your own words that nothing was booked. |
 #
@@ -334,7 +337,8 @@ audit(desk_with(call_carefully, InMemorySaver()), request, thread)
 # *Medium · 5 points*
 #
 # This checkout reports `"failed"` for every customer, and that hides two more faults. Repair
-# `make_checkout(airline, saver)`. Given `{"flight": code}`, its graph must do this:
+# `make_checkout(airline, saver)`. A **checkout** is one purchase, from the input `{"flight": code}` to its
+# `status`. In each checkout, the graph must do this:
 #
 # 1. Call `airline.notify(code)`, and then `airline.hold(code)`, which returns a seat. Call them **once each** per
 #    checkout.
@@ -343,8 +347,9 @@ audit(desk_with(call_carefully, InMemorySaver()), request, thread)
 #    `pay` raises `ConnectionError`. You may choose what happens on other errors.
 # 4. On any other answer, pay nothing and end with `"declined"`. Again, `"Yes"` or `"yes "` may count as `"yes"`.
 #
-# Each checkout has its own thread. The answer may arrive at another server, which builds the graph again with the
-# same saver. Add nodes and keys as you need.
+# One thread may have several checkouts, one after another. Each holds a new seat, and pays only for that seat.
+# The answer may arrive at another server, which builds the graph again with the same saver. Add or move nodes and
+# keys as you need.
 
 
 # %% answer="book-once"
@@ -418,7 +423,9 @@ check("book-once", make_checkout, points=5)
 # | `values` | the state |
 # | `next` | the names of the nodes that still have to run in this step |
 # | `tasks` | one **task** for each node of this step, with its `name`, its `interrupts` and its `state` |
+# | `interrupts` | the pauses of all those tasks |
 # | `config` | the address of this checkpoint |
+# | `created_at` | the time when this checkpoint was saved, or `None` if the thread has no checkpoint |
 #
 # With `subgraphs=True`, the `state` of a subgraph's task is a snapshot too: the child's own. For a plain node, it
 # is `None`.
@@ -448,6 +455,21 @@ print("parent:", list(outer.values), "next:", outer.next)
 print("task:  ", task.name, "asks", [pause.value for pause in task.interrupts])
 print("child: ", list(task.state.values), "next:", task.state.next)
 print("task:  ", task.state.tasks[0].name, "has the state", task.state.tasks[0].state)
+
+# %% [markdown]
+# A step can have several tasks. Below, two children start together, and only one pauses. The one that has finished
+# is still in `tasks`, and has a `state`. But it has no `interrupts`.
+
+# %% tags=["display-only"]
+quick_child = StateGraph(NoteState).add_node("rest", lambda state: {}).add_edge(START, "rest")
+pair_builder = StateGraph(NoteState)
+pair_builder.add_node("quick", quick_child.compile()).add_edge(START, "quick")
+pair_builder.add_node("write_note", note_writer).add_edge(START, "write_note")
+pair = pair_builder.compile(checkpointer=InMemorySaver())
+pair.invoke({"topic": "sourdough"}, thread)
+
+for each in pair.get_state(thread, subgraphs=True).tasks:
+    print(each.name, "| has a state:", bool(each.state), "| interrupts:", len(each.interrupts))
 
 # %% [markdown]
 # Now the reviewer corrects the draft. `update_state(config, changes)` writes to a saved state, as a node
@@ -726,9 +748,11 @@ print("None on the finished thread runs", again.paths, "and returns", list(again
 # process. Write the function that it calls: `run_job(builder, path, job_id, input)`.
 #
 # `builder` is a parent `StateGraph` with subgraphs in it, not yet compiled. `path` is a string that names a SQLite
-# file. The file may not exist yet, and it holds many jobs. Use `SqliteSaver`, and return the graph's result.
+# file. The file may not exist yet, and it holds many jobs. `job_id` is a string. No job pauses. Use `SqliteSaver`,
+# and return the graph's result.
 #
-# - A new job starts from `input`.
+# - A new job starts from `input`. That may be the empty dict `{}`, so a job that has started may still have an
+#   empty state.
 # - A job that crashed continues where it stopped, even inside a child.
 # - A job that has finished runs no step, and returns the same result again. That must also hold if `builder` has
 #   an `output_schema`.

@@ -25,7 +25,8 @@ from autograder import chat_model, search_web
 from autograder import audit, check, hint, solution, starter, trace, xray
 
 model = chat_model()
-LIMIT = {"recursion_limit": 20}  # stops a demo if a real model never stops calling tools
+# A config: a run that needs more than 20 steps raises an error, so no demo can loop for ever.
+LIMIT = {"recursion_limit": 20}
 
 # %% [markdown]
 # ## One agent, every tool
@@ -102,7 +103,8 @@ generalist.invoke('How long is the headline "Tides run 24/7"?').tool_calls
 # ran the tools and routed the loop yourself. LangGraph has a prebuilt part for each of those jobs.
 #
 # `ToolNode` is a node that answers every tool call in the last message. This one has only the calculator, and we
-# give it three calls:
+# give it three calls. A model would send them in an `AIMessage`, as its `tool_calls`; here we write that message
+# ourselves. Each reply is a `ToolMessage`, whose `tool_call_id` says which call it answers.
 
 # %% tags=["display-only"]
 calls = [
@@ -131,7 +133,7 @@ print(tools_condition({"messages": [AIMessage("It is 5760.")]}))
 # Write `make_specialist(tools, instructions)`. `tools` is a list, and `instructions` is a string. The function
 # returns a compiled graph on `MessagesState` with two nodes:
 #
-# - `agent` sends the model the `instructions` and the whole conversation, offers it the tools, and appends the
+# - `agent` sends `model` the `instructions` and the whole conversation, offers it the tools, and appends the
 #   reply. `SystemMessage(instructions)` is the usual way to send instructions. Do not store them in `messages`,
 #   where other specialists would read them.
 # - `tools` is a `ToolNode` that can run those tools and no others.
@@ -263,9 +265,10 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # - After `supervisor`, the run goes to the node that `next` names. It ends on `"done"`.
 # - A specialist adds its messages to the conversation, or at least its final reply. Then `supervisor` runs again,
 #   because a question may need both specialists.
-# - A model might never say `"done"`. So the run also ends when the specialists have had **four turns** in total.
-#   A turn is one run of a specialist, however many messages it adds.
-# - The result holds `messages` and `next`.
+# - A model might never say `"done"`. So the run also ends when the specialists have had **four turns** in total
+#   in this run. Here a turn is one run of a specialist, however many messages it adds. After the fourth,
+#   `supervisor` may run once more, or not.
+# - The result holds `messages` and `next`. It may hold other keys too.
 #
 # To watch it work, run `trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT).play()`.
 
@@ -309,7 +312,8 @@ check("supervisor", team, points=5)
 # ## Another design: agents as tools
 #
 # A supervisor can also be a tool loop itself. Each specialist is then called inside a tool. Below, `manager` has
-# one tool, `ask_librarian`, and the librarian uses `search_web`.
+# one tool, `ask_librarian`, and the librarian uses `search_web`. `get_subgraphs()` lists the children that
+# LangGraph knows about.
 
 # %% [markdown] predict="agent-as-tool"
 # Which tools' replies are in the manager's `messages` at the end?
@@ -356,7 +360,8 @@ trace(manager, {"messages": ["How do honeybees communicate?"]}, LIMIT)
 #
 # In lesson 08, `Command` resumed a pause. It has a second use. A node can return `Command(goto=..., update=...)`:
 # `update` is written to the state, and `goto` names the next node. With `graph=Command.PARENT`, both apply to the
-# parent, and the child ends at once.
+# parent, and the child ends at once. No edge shows such a jump, so `destinations=` tells the diagram where a node
+# may go. It does not change the run.
 
 # %% [markdown] predict="ticket-after-hand-off"
 # In the child, `open_ticket` writes `ticket`, a key that both graphs have. Then `pass_on` hands off to the parent's
@@ -448,7 +453,8 @@ def receptionist(state):
 # - If one is, the node hands off to the parent's node `maths`, with `Command.PARENT`.
 #
 # A hand-off must lose nothing. `maths` must be sent the whole conversation, including earlier searches, and the
-# result of `office` must hold the `ticket`.
+# result of `office` must hold the `ticket`. It is safe to send the parent a message that it already has, because
+# `add_messages` merges messages by id.
 
 
 # %% answer="hand-off"
@@ -514,7 +520,8 @@ trace(ledger, {"messages": ["What is 240 * 24?"]}, LIMIT)
 
 # %% [markdown]
 # A prebuilt loop needs a limit, like any other loop. You add one as **middleware**: extra steps that run before or
-# after the model. Here we allow only one model call. The tools answer that call, and then the agent stops. It adds
+# after the model. `run_limit` is the number of model calls in one run, including the call that gives the
+# structured output. Here we allow only one. The tools answer that call, and then the agent stops. It adds
 # a last message that says why, and has no structured output.
 
 # %%
@@ -532,14 +539,15 @@ print("structured_response:", cut_short.get("structured_response"))
 # ### Exercise: prebuilt-agent
 # *Medium · 4 points*
 #
-# In the newsroom, an editor picks the specialist. The input looks like `{"messages": [...], "desk": "maths"}`.
-# Finish `newsroom` by adding a third desk: `"fact_check"` leads to a node of that name.
+# In the newsroom, an editor picks the specialist. The input looks like `{"messages": [...], "desk": "maths"}`,
+# with no other keys. Finish `newsroom` by adding a third desk: `"fact_check"` leads to a node of that name.
 #
 # - That node is a `create_agent`. Its only tool is `search_web`, and its `response_format` is `Ruling`.
 # - The agent is stopped if it has no `Ruling` after **three calls of the model**.
 # - After `fact_check`, and after no other desk, a node `stamp` writes `label`. The label is `"true"` or `"false"`,
 #   as the ruling's `supported` says. It is `"unchecked"` if the agent was stopped without a ruling.
-# - The result holds `label`, and the agent's `Ruling` as `structured_response`.
+# - After a fact check, the result holds `label`, and the agent's `Ruling` as `structured_response`. With no ruling,
+#   that key may be absent or `None`.
 
 
 # %% answer="prebuilt-agent"
@@ -624,11 +632,13 @@ def miles_to_km(miles: float) -> float:
     return round(miles * 1.609344, 1)
 
 
-[to_km] = await MCPAdapter(units).list_tools()
+unit_tools = await MCPAdapter(units).list_tools()
+to_km = unit_tools[0]
 print(to_km.name, to_km.args)
 
 # %% [markdown]
-# Each call of such a tool connects to the server and then disconnects, so you have nothing to close.
+# Each call of such a tool connects to the server and then disconnects, so you have nothing to close. The result
+# is a list of parts, and a part with text has it under the key `"text"`.
 
 # %% [markdown] predict="mcp-calls"
 # We call `to_km` with `ainvoke`, and then with `invoke`. Which calls give a distance?
@@ -676,7 +686,8 @@ xray(make_help_desk(mathematician))
 #
 # Write `async def ask_help_desk(server, question)`. It does four things:
 #
-# 1. It builds a specialist with **all** the tools of that MCP server, and no others.
+# 1. It builds a specialist with **all** the tools of that MCP server, and no others. Use `create_agent` or your
+#    own `make_specialist`, with any instructions.
 # 2. It passes the specialist to `make_help_desk`, which you leave unchanged.
 # 3. It runs that parent on the question.
 # 4. It returns the text of the last message.

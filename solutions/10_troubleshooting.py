@@ -128,7 +128,8 @@ xray(mended, run=run)
 #
 # In each exercise below, the answer cell holds the broken code. Run it unchanged first, and investigate in a new
 # cell. In some exercises, a second fault appears when you have repaired the first. To see the original code again,
-# call `starter` with the exercise's name, as in `starter("nothing-arrives")`.
+# call `starter` with the exercise's name, as in `starter("nothing-arrives")`. Where a task says that a node runs a
+# subgraph, you may mount it or wrap it.
 #
 # ## A wrong result, with no error
 #
@@ -200,7 +201,7 @@ condenser = condense_builder.add_edge(START, "pick").compile()
 #
 # - Its callers pass `question` and `how_many`. They read `digest`, and `sources`, which holds all the titles found.
 # - `digest` has one bullet point for each of the first `how_many` sources. It is `"No sources."` if there really
-#   are none.
+#   are none. If `how_many` is 0, it has no bullet point, and may be empty or say `"No sources."`.
 # - `condenser` makes the digest, in the node `condense`. Do not change `condenser`.
 
 
@@ -364,6 +365,8 @@ def sign_note(state):
 # > The note service has not started since Friday's release. The log ends with
 # > `TypeError: Expected a Runnable, callable or dict`. We only added a signature to the notes.
 #
+# A `Runnable` is any object that has `invoke`, such as a model or a compiled graph.
+#
 # Reproduce it with `build_service()`. Then call `xray` on what each of the other two functions returns. Repair the
 # code, and keep the four steps and their names.
 #
@@ -519,10 +522,11 @@ long_layout = letter_module(all_stories, add_heading)
 #
 # - `draw(graph)` returns **LangGraph's own** Mermaid text for any graph, with subgraphs opened at every depth.
 #   `help(newsletter.get_graph)` shows the arguments that you can use.
-# - For `newsletter`, that text shows all six steps. Each is inside the node that runs it, and arrows lead to it
-#   from the start.
+# - For `newsletter`, that text shows all six steps. Each step is drawn inside the box of its subgraph. You can
+#   follow arrows from the start to every step.
 # - `newsletter` works as before. It runs `gatherer`, then only the module that `layout` asks for, and returns the
-#   `letter`. Do not change the three modules. You may change the parent's nodes and edges.
+#   `letter`. `layout` is always `"short"` or `"long"`. Do not change the three modules.
+#   You may change the parent's nodes and edges.
 
 # %% answer="opaque-box"
 ### BEGIN SOLUTION
@@ -639,7 +643,8 @@ xray(carousel, run=spun)
 #   only if another search will follow.
 # - Finding nothing is a normal end. The subgraph finishes without an error, also when it runs alone on a
 #   `question`. The parent's `answer` is then `"Nothing found."`
-# - Every question gets its own three searches, even if it is passed in with the other keys of an earlier result.
+# - Every question gets its own three searches, even if it is passed in with the other keys of an earlier result
+#   of `oracle`.
 
 
 # %% answer="never-stops"
@@ -724,8 +729,8 @@ check("never-stops", oracle, points=4)
 #   `"Nothing on owls. Ask Imani."`, with the name of the `librarian`.
 # - The subgraph's input schema lists exactly the keys that it needs from a caller.
 # - A caller that forgets one of those keys must find out at once. If the subgraph runs alone without such a key, it
-#   raises an error that names the key, **for every topic**.
-# - Neither graph uses a default for a missing name.
+#   raises an error of any type that names the key, **for every topic**.
+# - Neither graph uses a default, or `None`, when the librarian's name is missing.
 
 
 # %% answer="hidden-key"
@@ -864,14 +869,18 @@ for message in compactor.invoke({"messages": CHAT})["messages"]:
 # > The compactor should have lowered our costs, but they have gone up. Long chats are still too long for the
 # > model. And now it sometimes answers a summary instead of my question.
 #
+# These messages are "undead": they were deleted, but they are still there.
+#
 # Reproduce it with `trace(chatbot, {"messages": CHAT}).play()`, and repair `chatbot`. Keep its two nodes: `compact`,
 # which runs `compactor` unchanged, and `respond`.
 #
 # - After a long chat, the result's `messages` are the summary, the last three messages and the reply, in that
 #   order. `respond` sends the model all of those except the reply.
 # - A short chat stays as it is, with the reply added.
-# - Some chats begin with a `SystemMessage` of house rules, which are instructions for the model. Today that message
-#   always stays first. It must still do so after your repair.
+# - Some chats begin with a `SystemMessage` of house rules, which are instructions for the model. That message must
+#   stay first, in short chats and in long ones, where it comes before the summary. You may choose whether it counts
+#   towards the six messages.
+# - Only the first message can be the house rules. A later `SystemMessage` is like any other message.
 
 
 # %% answer="undead-messages"

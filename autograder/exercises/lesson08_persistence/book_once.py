@@ -27,7 +27,10 @@ book_once = Exercise(
 )
 STARTER_STEPS = ["checkout", "checkout/hold_and_pay"]
 STATUS = "`'yes'` gives `'paid'`, any other answer `'declined'`, and only a `ConnectionError` `'failed'`"
-STALE = "a Python variable still holds the seat or flag of an earlier checkout; keep it in the state"
+STALE = (
+    "the seat or flag of an earlier checkout is still in the thread's state, or in a Python variable; "
+    "each checkout must start without it"
+)
 
 UNCAUGHT = Cause(
     "raised", "catch the `ConnectionError` from `pay`, and end as `'failed'`", when=ConnectionError
@@ -48,13 +51,14 @@ class Checkout(NamedTuple):
     paused: Run
 
 
-# Each input is a series of orders to one graph, each on a new thread. The last is judged.
+# Each input is the orders of one thread. The last is judged.
 PAID = [
     [Order(flight="gl-9")],
     [Order()],
     [Order(overtaken=True)],
     [Order(), Order()],
     [Order("no"), Order(flight="gl-9")],
+    [Order(down=True), Order()],
 ]
 DECLINED = [*([Order(answer)] for answer in REFUSALS), [Order(), Order("no")]]
 FAILED = [[Order(down=True)], [Order(), Order(down=True)]]
@@ -63,10 +67,10 @@ FAILED = [[Order(down=True)], [Order(), Order(down=True)]]
 @book_once.scenario
 def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout:
     """One build of the graph asks, and another gets the answer."""
-    airline, saver = Airline(), InMemorySaver()
-    first, second = (Scene().build(make_checkout, airline, saver=saver) for _ in range(2))
+    airline, saver, scene = Airline(), InMemorySaver(), Scene()
+    first, second = (scene.build(make_checkout, airline, saver=saver) for _ in range(2))
     for order in orders:
-        scene = Scene(about="a `pay` that raises `ConnectionError`" if order.down else "")
+        scene.about = "a `pay` that raises `ConnectionError`" if order.down else ""
         airline.calls, airline.down = [], order.down
         paused = scene.run(first, {"flight": order.flight}, durability="exit")
         seat = _expect_offer(paused, airline, order)
@@ -118,7 +122,10 @@ def pauses_then_pays(make_checkout: Callable[..., Any]) -> None:
 @book_once.criterion(given=PAID)
 def notifies_once(checkout: Checkout) -> None:
     """Each checkout notifies once, and the resume does not notify again."""
-    likely = "a wrapper runs again from its first line on resume; give `notify` an earlier step of its own"
+    likely = (
+        "a wrapper runs again from its first line on resume, and another server has none of your Python "
+        "variables; give `notify` an earlier step of its own"
+    )
     again = Cause("repeated-on-resume", likely)
     checkout.run.expect_that(
         "the calls of `notify` after the pause", checkout.airline.asked("notify"), [], again
@@ -159,6 +166,11 @@ def _expect_payment(checkout: Checkout) -> Run:
         "the payments",
         airline.asked("pay"),
         [seat],
+        Cause(
+            "wrong-payment",
+            "a `retry_policy`, a loop or an `except` calls `pay` again; the first error ends the checkout",
+            when=lambda miss: airline.down and miss.repeated,
+        ),
         Cause("carried-over", STALE, when=lambda miss: miss.seen[0] in airline.issued[:at]),
         Cause(
             "outside-saver",

@@ -65,15 +65,13 @@ class Plan(Leg):
 class Pause(NamedTuple):
     changes: dict[str, Any]
     path: list[str]  # from the outermost node to the paused child's
-    beside: list[
-        str
-    ]  # at each level, these finish meanwhile: `wave` is a plain node, and the others subgraphs
+    beside: list[str]  # these finish meanwhile, at each level; all but `wave` are subgraphs
 
 
 CHANGES: list[dict[str, Any]] = [
     {"hotel": "The Igloo"},
     {"nights": 0, "guest": "Ada"},
-    {"hotel": "", "extras": ["skis"]},
+    {"hotel": "", "guest": None, "extras": ["skis"]},
 ]
 SHALLOW = mixes_of(Pause, changes=CHANGES, path=[["stay"]], beside=[[]])
 DEEP = [

@@ -37,6 +37,9 @@ LIBRARY = {  # a title has another id on each shelf
 NOTHING = "Nothing new."
 VISITS = [  # each turn is a thread and a topic
     [("Ada", "lava")],
+    [
+        ("Ada", topic) for topic in ["glaciers", "icebergs"] * 3
+    ],  # two shelves that overlap, until both are used up
     [("Ada", "glaciers"), ("Bo", "glaciers"), ("Ada", "icebergs"), ("Bo", "icebergs")],
     [("Ada", "glaciers"), ("Ada", "lava"), *[("Ada", "Sea Ice ")] * 7, ("Ada", "glaciers")],
 ]

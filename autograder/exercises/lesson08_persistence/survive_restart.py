@@ -32,7 +32,7 @@ CRASHES = {"fetch": ConnectionError, "index": RuntimeError, "store": ValueError}
 CANNOT_RUN = (
     Cause(
         "never-started",
-        "`None` means continue, but this thread has no checkpoint: give it `input`",
+        "`None` means continue, but this thread has no checkpoint: give it `input`, even an empty one",
         when=EmptyInputError,
     ),
     Cause(
@@ -53,7 +53,7 @@ class Work(Text):
 
 class Job(NamedTuple):
     id: str
-    input: dict[str, str]
+    input: dict[str, str]  # if it is empty, so is the state, until the last step
     crashes: list[str]  # the step that raises in each attempt but the last
 
 
@@ -71,18 +71,19 @@ class History(NamedTuple):
 
 
 FIRST = Job("job-1", {"text": "ice"}, ["index"])
-JOBS = [FIRST, Job("job-2", {"text": "snow"}, ["store"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
+JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
 
 
-def _builder(steps: list[str], savers: list[Any], crash: str) -> Any:
+def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
     """It notes the steps that run and the savers that it is given."""
 
     def step(name: str) -> tuple[str, Any]:
-        def work(state: Text) -> Work:
+        def work(state: Text) -> Work | None:
             steps.append(name)
             if name == crash:
                 raise CRASHES[name]("the power went off")
-            return {"text": f"{state['text']} {name}", "last_step": name}
+            writes = job.input or name == STEPS[-1]
+            return {"text": f"{state.get('text', '')} {name}", "last_step": name} if writes else None
 
         return name, work
 
@@ -100,7 +101,7 @@ def _builder(steps: list[str], savers: list[Any], crash: str) -> Any:
 def _attempt(run_job: Callable[..., Any], path: Path, job: Job, about: str, crash: str = "") -> Attempt:
     steps: list[str] = []
     savers: list[Any] = []
-    arguments = _builder(steps, savers, crash), str(path), job.id, dict(job.input)
+    arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
     ran = f"`run_job` for `{job.id!r}` on {show(job.input)}, {about}"
     scene = Scene(about="a graph of `fetch`, a child of `parse` and `index`, and `store`")
     run = scene.call(run_job, *arguments, ran=ran, may_fail=True)
@@ -137,7 +138,7 @@ def history(run_job: Callable[..., Any], job: Job) -> History:
 
 def _expect(attempt: Attempt, job: Job, steps: list[str], *why: Cause) -> None:
     attempt.run.expect_that("the steps that run", attempt.steps, steps, *why).expect_output(
-        {"text": " ".join([job.input["text"], *STEPS])},
+        {"text": " ".join([job.input["text"], *STEPS] if job.input else ["", STEPS[-1]])},
         Cause(
             "state-for-result",
             "a snapshot's `values` hold keys that the `output_schema` leaves out; see what invoking a finished "
@@ -172,7 +173,13 @@ def carries_on(history: History, job: Job) -> None:
         "must be the file at `path`"
     )
     left = STEPS[STEPS.index(job.crashes[-1]) :]
-    _expect(history.resumed, job, left, Cause("job-restarted", likely))
+    blank = Cause(
+        "job-restarted",
+        "a thread that has started can still have empty `values`; ask whether it has a checkpoint at all, "
+        "and if so, invoke with `None`",
+        when=not job.input,
+    )
+    _expect(history.resumed, job, left, blank, Cause("job-restarted", likely))
 
 
 @survive_restart.criterion(given=JOBS)

@@ -59,13 +59,14 @@ class Visit(NamedTuple):
         ]
 
 
-STAYS = Visit([["height", "neck"]])
+STAYS = Visit([["height"]])
 LEAVES = [
     Visit([["height"], [TRANSFER]]),
     Visit([["height"], ["neck"], ["legs"], ["tail"], [TRANSFER]], True),
 ]
 MIXED = [
     Visit([[TRANSFER]]),
+    Visit([["height", "neck"]]),
     Visit([["height", TRANSFER, "legs"]]),
     Visit([[TRANSFER, "neck", "neck", TRANSFER]]),
     Visit([["neck", "legs", TRANSFER]]),

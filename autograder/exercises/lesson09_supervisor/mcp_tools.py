@@ -27,9 +27,10 @@ class Enquiry(NamedTuple):
     answer: str
 
 
+BARE = ("_help", "Map")  # tools with no argument and no description
 FERRY = Enquiry(("fare", "next_ferry"), ["next_ferry"], "When does the ferry leave Oban?", "Scripted answer.")
 TRAIN = Enquiry(
-    ("trains", "buses", "taxis", "bikes", "walks", "tides"),
+    ("trains", "buses", "taxis", "bikes", "walks", "tides", *BARE),
     ["tides", "trains"],
     "From OBAN:\nhow do I get home?",
     "Two ways:\n1. Walk.\n2. Swim.",
@@ -56,7 +57,10 @@ def _server(tools: tuple[str, ...]) -> Any:
         async def look_up(port: str) -> str:
             return f"The {name} at {port}: 07:25."
 
-        server.tool(look_up, name=name, description=f"The {name} at a port.", output_schema=None)
+        if name not in BARE:
+            server.tool(look_up, name=name, description=f"The {name} at a port.", output_schema=None)
+        else:
+            server.tool(lambda: "Ask at the pier.", name=name, output_schema=None)
 
     server = FastMCP("harbour")
     for name in tools:
@@ -82,7 +86,13 @@ def _ask(ask_help_desk: Callable[..., Any], enquiry: Enquiry) -> Run:
     )
     first = run.model("specialist")[0]
     first.expect_offered(
-        enquiry.tools, "use the whole list of tools, and no other, from the `server` of this call"
+        enquiry.tools,
+        Cause(
+            "wrong-tools",
+            "the list is filtered or cut; pass on every tool, also one with no argument or description",
+            when=lambda miss: miss.seen and not miss.extra,
+        ),
+        "tools of an earlier call are kept, or others are added; ask the `server` of this call, each time",
     )
     first.expect_sent(
         "the question", [enquiry.question], "`question` is not in the input's `messages` as it was given"

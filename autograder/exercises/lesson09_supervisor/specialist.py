@@ -36,7 +36,7 @@ class Talk(NamedTuple):
     earlier: int = 0  # exchanges before the question; the conversation then opens with a system message
 
 
-TALKS = [Talk([]), Talk([["rain", "rain"]], 6), Talk([["snow"], ["wind"]]), Talk([["wind"]] * 10)]
+TALKS = [Talk([]), Talk([["rain", "rain"]], 6), Talk([["snow"], ["wind"]]), Talk([["wind"]] * 13)]
 
 
 def _tool(name: str) -> BaseTool:
@@ -114,8 +114,11 @@ def loops(forecaster: Graph) -> None:
 
 @specialist.criterion(given=TALKS)
 def keeps_its_instructions(forecaster: Graph, talk: Talk) -> None:
-    """In any conversation, the instructions go to the model on every turn, and stay out of `messages`."""
+    """For any number of turns, the instructions go to the model each time, and stay out of `messages`."""
     run = _forecast(forecaster, talk)
+    own = Cause("wrong-cap", "`with_config` gives the graph a limit of its own; leave that to the caller")
+    limit = (forecaster.config or {}).get("recursion_limit")
+    run.expect_that("the graph's own `recursion_limit`", limit, None, own)
     for turn in range(len(agent := run.model("agent"))):
         likely = "put `SystemMessage(instructions)` before the conversation in each call, whatever that holds"
         agent[turn].expect_sent("its instructions", [INSTRUCTIONS], likely)

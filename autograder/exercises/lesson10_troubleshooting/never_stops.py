@@ -130,7 +130,12 @@ def starts_afresh(oracle: Graph, hopeless: Run, sequel: Sequel) -> None:
         "carried-over",
         "the count or the `hits` of the last question are still in the state; each question should start without them",
     )
-    run.expect_searches(CAP, stale).require(
+    skipped = Cause(
+        "carried-over",
+        "an edge or an `if` skips the search when the input has old `hits`; always search first",
+        when=not run.searches,
+    )
+    run.expect_searches(CAP, skipped, stale).require(
         sequel.question in run.searches[0],
         Cause(
             "carried-over", "the old `query` came back in through the parent; keep it private to the subgraph"

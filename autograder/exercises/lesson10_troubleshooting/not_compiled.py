@@ -5,7 +5,7 @@ from typing import Any
 
 from langgraph.graph import StateGraph
 
-from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene, arrows, documents, lists_of
+from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, arrows, documents, lists_of
 from autograder.exercises.lesson10_troubleshooting.repairs import module
 
 Factory = Callable[..., Any]
@@ -33,17 +33,27 @@ def _first(found: list[str]) -> str:
     return found[0] if found else "Nothing found."
 
 
-def _run(factory: Factory, given: dict[str, str], found: list[str]) -> Run:
-    graph = Scene().call(factory).graph()
-    return Scene(search=documents(*found)).run(
-        graph, given, ran=f"what `{getattr(factory, '__name__', 'it')}()` returns, on `{given}`"
+def _run(graph: Graph, name: str, given: dict[str, str], found: list[str]) -> Run:
+    return Scene(search=documents(*found)).run(graph, given, ran=f"what `{name}()` returns, on `{given}`")
+
+
+def _module(factory: Factory) -> Graph:
+    shared = Cause(
+        "raised",
+        "every call adds to the same builder; make a new `StateGraph` inside the function",
+        when=lambda miss: "already" in str(miss.seen),
     )
+    return Scene().call(factory, may_fail=True).finished(shared).graph()
+
+
+@not_compiled.scenario
+def built(build_service: Factory) -> Run:
+    return Scene().call(build_service, may_fail=True)
 
 
 @not_compiled.criterion(gate=True)
-def starts(build_service: Factory, build_writer: Factory) -> None:
+def starts(built: Run, build_writer: Factory) -> None:
     """The service starts, and runs the subgraphs `find` and `write`."""
-    built = Scene().call(build_service, may_fail=True)
     refused = isinstance(built.error, TypeError) and "Expected a Runnable" in str(built.error)
     if refused and isinstance(Scene().call(build_writer, may_fail=True).output, StateGraph):
         raise NotAttempted("`build_service()` still raises `TypeError`")
@@ -54,17 +64,22 @@ def starts(build_service: Factory, build_writer: Factory) -> None:
             when=refused,
         )
     )
-    run = _run(build_service, {"topic": "glaciers"}, FACTS).expect_steps("find", "write")
+    run = _run(built.graph(), "build_service", {"topic": "glaciers"}, FACTS).expect_steps("find", "write")
     module(run, ("find",), "build_finder()", "look_up", "keep_first")
     module(run, ("write",), "build_writer()", "word_note")
 
 
 @not_compiled.criterion(given=FINDS)
-def signs(build_service: Factory, found: list[str]) -> None:
+def signs(built: Run, found: list[str]) -> None:
     """The note is written and signed inside `write`."""
-    run = _run(build_service, {"topic": "Sea ice"}, found)
+    run = _run(built.graph(), "build_service", {"topic": "Sea ice"}, found)
     run.require(
         "sign_note" in (steps := [step.name for step in run.child("write").steps]),
+        Cause(
+            "wrong-route",
+            "`sign_note` is in the graph, but no plain edge leads to it from `word_note`; every note is signed",
+            when="sign_note" in run.child("write").graph.nodes,
+        ),
         Cause(
             "compiled-too-early",
             "a graph has only the nodes and edges that its builder had when `compile()` was called",
@@ -78,9 +93,9 @@ def signs(build_service: Factory, found: list[str]) -> None:
 def modules_run_alone(build_finder: Factory, build_writer: Factory, found: list[str]) -> None:
     """The other two functions return modules that run alone."""
     fact = _first(found)
-    _run(build_finder, {"topic": "snow"}, found).expect(
+    _run(_module(build_finder), "build_finder", {"topic": "snow"}, found).expect(
         "fact", fact, "the finder should run `look_up`, then `keep_first`"
     )
-    _run(build_writer, {"topic": "snow", "fact": fact}, FACTS[2:]).expect(
+    _run(_module(build_writer), "build_writer", {"topic": "snow", "fact": fact}, FACTS[2:]).expect(
         "note", f"On snow: {fact}{SIGNATURE}", WORDING
     )

@@ -45,7 +45,8 @@ def briefed(briefer: Graph, brief: Brief) -> Run:
 @nothing_arrives.criterion(gate=True)
 def sources_arrive(briefer: Graph) -> None:
     """The sources reach `condenser`, in the node `condense`."""
-    run = briefed(briefer, Brief(TITLES, 2))
+    titles = sorted(TITLES)  # the order has a criterion of its own
+    run = briefed(briefer, Brief(titles, 2))
     child = module(run, ("condense",), "condenser", "pick", "make_bullets")
     run.require(
         {"passages", "limit"} <= set(child.interface.inputs),
@@ -60,7 +61,7 @@ def sources_arrive(briefer: Graph) -> None:
         unrepaired(run, f"the library finds documents, and the digest still says `{NOTHING!r}`")
     passages = child.state.get("passages")
     run.require(
-        passages in (TITLES, TITLES[:2]),
+        passages in (titles, titles[:2]),
         Cause(
             "names-differ",
             "keys cross by name, and the titles are not offered under the name that its steps read",
@@ -81,7 +82,11 @@ def as_many_as_asked(briefed: Run, brief: Brief) -> None:
     child = briefed.child("condense")
     lost = Cause(
         "not-passed:limit",
-        "`how_many` does not reach it as it is: see which key `pick` reads for that number",
+        lambda miss: (
+            f"it got {show(child.state['limit'])} as its `limit`; pass `how_many` unchanged, even if it is 0"
+            if "limit" in child.state
+            else "`how_many` does not reach it: see which key `pick` reads for that number"
+        ),
         when=lambda miss: child.state["passages"] == brief.titles,
     )
     likely = "it should get the list in `sources`, whole and in order"

@@ -34,7 +34,7 @@ undead_messages = Exercise(
     "clears the list and writes it again in order. The house rules had stayed only because of the fault, so it keeps "
     "them away from the child.",
 )
-RULES = "Answer in one line."
+RULES, NOTE = "Answer in one line.", "System note: the user is on a phone."
 SUMMARY, REPLY = "They talked about glaciers.", "It absorbs red light."
 LONGEST_KEPT = 6  # as in the lesson's `compactor`
 
@@ -43,6 +43,7 @@ class Chat(NamedTuple):
     length: int  # without the rules
     rules: bool = False
     repeats: bool = False  # the same question and answer, again and again
+    note: int = 0  # the number of a later message that is a `SystemMessage` too
 
     @property
     def turns(self) -> list[BaseMessage]:
@@ -50,21 +51,19 @@ class Chat(NamedTuple):
         turns: list[BaseMessage] = []
         for n in range(1, self.length + 1):
             kind, word = (AIMessage, "Answer") if (self.length - n) % 2 else (HumanMessage, "Question")
-            turns.append(kind(f"{word}." if self.repeats else f"{word} {n}.", id=f"turn-{n}"))
+            text, id = f"{word}." if self.repeats else f"{word} {n}.", f"turn-{n}"
+            turns.append(SystemMessage(NOTE, id=id) if n == self.note else kind(text, id=id))
         return turns
 
-    @property
-    def compacted(self) -> list[str]:
+    def compacted(self, rules_count: bool) -> list[str]:
+        """The task leaves open whether the rules count towards the length."""
         texts = [str(turn.text) for turn in self.turns]
-        return [RULES] * self.rules + (
-            texts if self.length <= LONGEST_KEPT else [f"Earlier: {SUMMARY}", *texts[-3:]]
-        )
+        is_long = self.length + (self.rules and rules_count) > LONGEST_KEPT
+        return [RULES] * self.rules + ([f"Earlier: {SUMMARY}", *texts[-3:]] if is_long else texts)
 
 
-# Six messages after the rules are left out: the task does not say whether the rules make that chat a long one.
-# Nor does it say what becomes of a system message that is not the first.
 LONG = [Chat(7), Chat(8), Chat(9, repeats=True), Chat(21)]
-RULED = [Chat(7, rules=True), Chat(10, rules=True)]
+RULED = [*(Chat(n, rules=True) for n in (6, 7, 10)), Chat(11, note=3), Chat(11, rules=True, note=10)]
 SHORT = [
     Chat(1),
     Chat(1, rules=True),
@@ -80,6 +79,7 @@ def _talk(chatbot: Graph, chat: Chat) -> Run:
         f"your graph on a chat of {counted(chat.length, 'message')}" + ", after the house rules" * chat.rules
     )
     ran += " that repeat each other" * chat.repeats
+    ran += f", of which number {chat.note} is a `SystemMessage`" * bool(chat.note)
     return Scene(lambda request: REPLY, replies={"compact": lambda request: SUMMARY}).run(
         chatbot, {"messages": messages}, ran=ran
     )
@@ -98,15 +98,22 @@ def _expect_summarised(run: Run, chat: Chat) -> None:
 
 def _expect_chat(chatbot: Graph, chat: Chat) -> None:
     """The model is sent the compacted chat, and the result is that and its reply."""
-    run, wanted = _talk(chatbot, chat), chat.compacted
+    run = _talk(chatbot, chat)
+    wanted = chat.compacted(rules_count=SUMMARY in str(_texts(run)))
     run.expect_that(
         "the result's messages",
         _texts(run),
         [*wanted, REPLY],
         Cause(
             "rules-lost",
-            "`compactor` removes the house rules like any old message, and now its removals count",
+            "`compactor` removes the house rules like any old message; keep them whenever it compacts, "
+            "with no test of the length of your own",
             when=lambda miss: RULES in miss.lacking,
+        ),
+        Cause(
+            "still-there",
+            "only the first message can be the house rules; a later `SystemMessage` is like any other message",
+            when=lambda miss: NOTE in miss.extra or (chat.note and miss.reordered and miss.seen[1] == NOTE),
         ),
         REORDERED.because("`add_messages` puts a new id at the end; clear the list, then write it in order"),
         MERGED.because("messages with the same text are still different messages"),
@@ -166,7 +173,7 @@ def summary_comes_first(chatbot: Graph, chat: Chat) -> None:
 
 @undead_messages.criterion(given=RULED)
 def rules_stay(chatbot: Graph, chat: Chat) -> None:
-    """House rules stay in first place."""
+    """House rules stay in first place, and no later message is taken for them."""
     _expect_chat(chatbot, chat)
 
 

@@ -46,11 +46,11 @@ class Session(NamedTuple):
         return "" if self.silent else f"Scripted objection {number}."
 
 
-CONTENT = Session(["ab"], 1)
-REJECTED = [Session(["ba", "dcba"], 2), Session(["dcba", "", "a"], 3), Session(["ba"], 0)]
-NEVER = [Session(["ba"], 0), Session(["a", "cba", "b"], 3), Session(["a"], 0, silent=True)]
-SIZES = [  # none has a repeat, which the task lets a planner keep or drop
-    *(Session([letters], 1) for letters in ("", "a", "cab", "fedcba")),
+CONTENT, SILENT = Session(["ab"], 1), Session(["ab", "a"], 0, silent=True)
+REJECTED = [Session(["ba", "dcba"], 2), Session(["dcba", "", "a"], 3), Session(["ba"], 0), SILENT]
+NEVER = [Session(["ba"], 0), Session(["a", "cba", "b"], 3), SILENT]
+SIZES = [
+    *(Session([letters], 1) for letters in ("", "a", "aa", "cab", "abac", "fedcba")),
     Session(["a", ""], 2),
     Session(["a", "dcba"], 2),
     Session(["dcba"], 0),
@@ -131,6 +131,11 @@ def plans_again(planned: Run, session: Session) -> None:
         plans[n].expect_sent(
             "the question, the last plan and its feedback",
             [QUESTION, *session.plan(n), session.feedback(n)],
+            Cause(
+                "not-sent",
+                "feedback can be empty; use the count of plans to tell whether there is a rejected plan",
+                when=session.silent,
+            ),
             likely,
         )
         if n < len(reviews):

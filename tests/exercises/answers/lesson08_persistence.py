@@ -136,16 +136,6 @@ ANSWERS = {
                     return StateGraph(Sale).add_node("sale", child).add_edge(START, "sale").compile(saver)
             """,
             "yes with spaces": edit('!= "yes"', '.strip() != "yes"'),
-            "the thread's first seat": edit(
-                "    seat: str",
-                "    seat: str\n    seats: Annotated[list, operator.add]",
-                '{"seat": airline.hold(state["code"])}',
-                '{"seat": (seat := airline.hold(state["code"])), "seats": [seat]}',
-                'pay(state["seat"])',
-                'pay(state["seats"][0])',
-                '"hold").compile()',
-                '"hold").compile(checkpointer=True)',
-            ),
         },
         wrong={
             "still catches all": ("pause-swallowed", edit("except ConnectionError", "except Exception")),
@@ -169,6 +159,19 @@ ANSWERS = {
             "catches nothing": ("raised", edit("except ConnectionError", "except KeyError")),
             "any answer": ("refusal-ignored", edit('!= "yes"', '== "no"')),
             "never pays": ("wrong-payment", edit('airline.pay(state["seat"])', "pass")),
+            "an earlier checkout's seat": (
+                "carried-over",
+                edit(
+                    "    seat: str",
+                    "    seat: str\n    seats: Annotated[list, operator.add]",
+                    '{"seat": airline.hold(state["code"])}',
+                    '{"seat": (seat := airline.hold(state["code"])), "seats": [seat]}',
+                    'pay(state["seat"])',
+                    'pay(state["seats"][0])',
+                    '"hold").compile()',
+                    '"hold").compile(checkpointer=True)',
+                ),
+            ),
             "the seat in a global": (
                 "outside-saver",
                 edit(
@@ -247,6 +250,13 @@ ANSWERS = {
                 "edit-lost",
                 edit("paused.config, changes", "paused.config, {k: v for k, v in changes.items() if v}"),
             ),
+            "None is no change": (
+                "edit-lost",
+                edit(
+                    "paused.config, changes",
+                    "paused.config, {k: v for k, v in changes.items() if v is not None}",
+                ),
+            ),
             "only keys that are set": (
                 "edit-lost",
                 edit(
@@ -311,6 +321,15 @@ ANSWERS = {
                 "repeats",
                 edit("document.title not in", "document.id not in", "[document.title]", "[document.id]"),
             ),
+            "a memory for each topic": (
+                "repeats",
+                edit(
+                    "document.title not in",
+                    'state["topic"] + document.title not in',
+                    "[document.title]",
+                    '[state["topic"] + document.title]',
+                ),
+            ),
             "the last five": ("repeats", edit('state["seen"]', 'state["seen"][-5:]')),
             "part of a title": ("wrong-value:suggestion", edit('state["seen"]', '" ".join(state["seen"])')),
             "the topic tidied": ("wrong-searches", edit('state["topic"]', 'state["topic"].lower()')),
@@ -337,9 +356,6 @@ ANSWERS = {
                     finally:
                         connection.close()
             """,
-            "an empty state is new": edit(
-                "graph.get_state(config).created_at is None", "not graph.get_state(config).values"
-            ),
         },
         wrong={
             "always the input": ("job-restarted", edit(INPUT, "input")),
@@ -360,6 +376,10 @@ ANSWERS = {
             "crash hidden": (
                 "error-swallowed",
                 edit(" as saver:", ' as saver, __import__("contextlib").suppress(Exception):'),
+            ),
+            "an empty state is new": (
+                "job-restarted",
+                edit("graph.get_state(config).created_at is None", "not graph.get_state(config).values"),
             ),
             "ids in one case": ("threads-mixed", edit('"thread_id": job_id', '"thread_id": job_id.lower()')),
             "one kind of crash hidden": (

@@ -59,6 +59,10 @@ ANSWERS = {
                 "wrong-route",
                 edit("tools_condition)", 'lambda s: END if s["messages"][-1].text else "tools")'),
             ),
+            "a recursion limit of its own": (
+                "wrong-cap",
+                edit("builder.compile()", "builder.compile().with_config(recursion_limit=25)"),
+            ),
             "a cap of its own": (
                 "wrong-route",
                 edit("tools_condition)", 'lambda s: END if len(s["messages"]) > 18 else tools_condition(s))'),
@@ -272,6 +276,10 @@ ANSWERS = {
             "one tool": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:1])")),
             "no parent": ("no-parent", edit(f"make_help_desk({AGENT})", AGENT)),
             "the message": ("not-the-result", edit("[-1].text", "[-1]")),
+            "only tools with arguments": (
+                "wrong-tools",
+                edit(AGENT, "create_agent(model, [t for t in tools if t.args])"),
+            ),
             "five tools": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:5])")),
             "the first line": ("not-the-result", edit("[-1].text", "[-1].text.splitlines()[0]")),
         },

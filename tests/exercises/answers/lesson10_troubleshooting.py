@@ -83,6 +83,7 @@ ANSWERS = {
                 "repeats-dropped",
                 edit('state["sources"], "limit"', 'list(dict.fromkeys(state["sources"])), "limit"'),
             ),
+            "sorted": ("wrong-order", edit('state["sources"], "limit"', 'sorted(state["sources"]), "limit"')),
             "three at most": ("not-passed:limit", edit('state["how_many"]', 'min(3, state["how_many"])')),
             "one at least": ("not-passed:limit", edit('state["how_many"]', 'state["how_many"] or 1')),
         },
@@ -170,6 +171,13 @@ ANSWERS = {
                     "return builder",
                     "build_writer())",
                     "build_writer().compile())",
+                ),
+            ),
+            "signed only with a fact": (
+                "wrong-route",
+                edit(
+                    '.add_edge("word_note", "sign_note")',
+                    '.add_conditional_edges("word_note", lambda s: END if "Nothing" in s["fact"] else "sign_note")',
                 ),
             ),
             "signature dropped": ("compiled-too-early", edit(SIGN, "")),
@@ -283,6 +291,13 @@ ANSWERS = {
                 "carried-over",
                 edit("    answer: str", "    answer: str\n    query: str"),
             ),
+            "old hits end the hunt": (
+                "carried-over",
+                edit(
+                    '.add_edge(START, "try_search")',
+                    '.add_conditional_edges(START, lambda s: END if s.get("hits") else "try_search")',
+                ),
+            ),
             "rewording unused": (
                 "wrong-searches",
                 edit('state.get("query", state["question"])', 'state["question"]'),
@@ -384,12 +399,6 @@ ANSWERS = {
             "rules put back afterwards": edit(
                 "messages[len(rules) :]", "messages", "*kept", "*(m for m in kept if m not in rules)"
             ),
-            "every system message is a rule": edit(
-                RULES,
-                '[m for m in messages if m.type == "system"]',
-                "messages[len(rules) :]",
-                "[m for m in messages if m not in rules]",
-            ),
         },
         wrong={
             "only wrapped": ("still-there", edit(CLEAR, "*kept")),
@@ -407,6 +416,19 @@ ANSWERS = {
                 edit(CLEAR, "*[RemoveMessage(id=m.id) for m in messages if m not in rules + kept], *kept"),
             ),
             "rules twice": ("still-there", edit("messages[len(rules) :]", "messages")),
+            "every system message is a rule": (
+                "still-there",
+                edit(
+                    RULES,
+                    '[m for m in messages if m.type == "system"]',
+                    "messages[len(rules) :]",
+                    "[m for m in messages if m not in rules]",
+                ),
+            ),
+            "rules lost at the threshold": (
+                "rules-lost",
+                edit("messages[len(rules) :]", "messages", "*rules,", "*rules * (len(messages) > 7),"),
+            ),
             "rules forgotten": ("rules-lost", edit(RULES, "[]")),
             "first message always kept": ("still-there", edit(RULES, "messages[:1]")),
             "no compactor": (

@@ -31,7 +31,6 @@ ANSWERS = {
                 "planner_builder.add_node(plan).add_node(evaluate)\n"
                 'planner_builder.add_conditional_edges("plan", lambda s: END if s["plans"] == 3 else "evaluate")',
             ),
-            "repeats dropped": edit("proposed[:3]", "list(dict.fromkeys(proposed))[:3]"),
         },
         wrong={
             "no cap": ("runaway", edit(STOP, 'state["approved"]')),
@@ -42,6 +41,11 @@ ANSWERS = {
             "the first feedback every time": (
                 "not-sent",
                 edit('"feedback": review.feedback', '"feedback": state.get("feedback") or review.feedback'),
+            ),
+            "repeats dropped": ("repeats-dropped", edit("proposed[:3]", "list(dict.fromkeys(proposed))[:3]")),
+            "no feedback, no rejected plan": (
+                "not-sent",
+                edit('if state.get("plans"):', 'if state.get("feedback"):'),
             ),
             "uncut": ("wrong-plan", edit("[:3]", "")),
             "no fallback": ("wrong-plan", edit(' or [state["question"]]', "")),
