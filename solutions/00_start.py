@@ -180,8 +180,8 @@ reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 # - `tally` writes `total`, the number of titles, and adds `"tally"` to `log`.
 # - `log` keeps all its entries. For the input above, it ends as `["asked", "fetch", "tally"]`.
 #
-# Replace each `...` with your code. Run the answer cell, then the check below it. After each change, run both
-# again.
+# Replace each `...` with your code, which may take several lines. Run the answer cell, then the check below it.
+# After each change, run both again.
 
 
 # %% answer="two-steps"
@@ -256,7 +256,7 @@ hint("two-steps")
 #
 # This graph removes words from the end of a title until the title has at most 24 characters. Its router is
 # `after_drop`. `Literal[...]` is a Python type that lists the allowed values. As the router's return type, it
-# tells LangGraph which arrows to draw. The graph also runs without it.
+# tells LangGraph where the edge can lead, so that a picture can show it. The graph also runs without it.
 
 
 # %%
@@ -325,7 +325,9 @@ trace(titler, {})
 
 # %% [markdown]
 # To read a key that may be missing, use the dict method `get`. `state.get("visits", 0)` returns the value of
-# `visits` if there is one, and the **default** `0` if there is none. So this node can count from the start:
+# `visits` if there is one, and the **default** `0` if there is none. So this node can count from the start.
+#
+# A list with the reducer `operator.add` needs no default, because it starts as `[]`. The last line shows this.
 
 
 # %% tags=["display-only"]
@@ -345,6 +347,7 @@ visitor = visit_builder.compile()
 
 print("with no value:", visitor.invoke({}))
 print("with a value: ", visitor.invoke({"visits": 4}))
+print("[] + two writes:", reader.invoke({})["reduced"])
 
 # %% [markdown] task="loop-until"
 # ### Exercise: loop-until
@@ -354,8 +357,8 @@ print("with a value: ", visitor.invoke({"visits": 4}))
 # that tries again. Its input looks like `{"query": "unicorns", "max_tries": 3}`, where `max_tries` is 1 or
 # more. The input has no `tries`.
 #
-# - The node `attempt` calls `search_library` **once**, with the state's `query`. It writes the returned list to
-#   `hits`, and the number of searches made so far to `tries`.
+# - Each time the node `attempt` runs, it calls `search_library` **once**, with the state's `query`. It writes the
+#   returned list to `hits`, and the number of searches made so far to `tries`.
 # - If `hits` is empty and it has made fewer than `max_tries` searches, the graph goes back to `attempt`.
 # - Otherwise it ends with the node `report`, which is written for you.
 #
@@ -431,7 +434,8 @@ model.invoke("How do honeybees communicate?").text
 # A message's `.type` says which it is: `"human"`, `"ai"` or `"system"`.
 #
 # LangGraph has a schema for conversations, `MessagesState`. It has one key, `messages`, with a reducer that
-# adds new messages to the end. In the next graph, one node adds a document to the conversation. The other sends
+# adds new messages to the end. It also turns a plain string into a `HumanMessage`, so a node always finds messages
+# there. In the next graph, one node adds a document to the conversation. The other sends
 # the model an instruction, followed by the whole conversation.
 #
 # The cell also shows a shorter way to build a graph:
@@ -484,7 +488,7 @@ for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]
 # ## A real model (optional)
 #
 # The whole course works with the fake model. To use a real one, you need an **API key**, which is a password
-# from the model's provider. In a text editor, save these two lines as a file named `.env`, in the folder that
+# from the model's **provider**, the company that runs it. In a text editor, save these two lines as a file named `.env`, in the folder that
 # has `start.py`. Then run the set-up cell again.
 #
 # ```
@@ -497,7 +501,8 @@ for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]
 # run the cells again. Never put a key in a notebook, because you may share the notebook later.
 #
 # Your own projects will not have `chat_model()`. Two calls do the same job. `load_dotenv` copies the lines of
-# `.env` into environment variables. `init_chat_model` builds a model from its name, and reads the key from those
+# `.env` into **environment variables**, which are named settings of a running program.
+# `init_chat_model` builds a model from its name, and reads the key from those
 # variables. When you have a `.env`, you can try them: change `False` to `True` in this cell.
 
 # %% tags=["display-only"]

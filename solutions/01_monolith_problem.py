@@ -28,8 +28,8 @@ model = chat_model()
 # 1. **Research** plans three searches, runs them in a loop, and takes one claim from each source. The
 #    `hits` are the documents found, the `sources` are those without repeats, and a claim is a source's first
 #    sentence.
-# 2. **Analysis** chooses the `findings`: the claims with the most `terms`, or long words of the question. It adds
-#    a warning, the `caveat`, if they are weak. Then it asks the model for a first text, the `draft`.
+# 2. **Analysis** chooses the `findings`: the claims with the most `terms`. A term is a long word of the
+#    question. This phase adds a warning, the `caveat`, if the findings are weak. Then it asks the model for a first text, the `draft`.
 # 3. **Writing** shortens the draft in a loop, and adds references.
 #
 # You do not need to understand every line. Read it quickly, and notice which keys the nodes use. Each
@@ -217,7 +217,8 @@ for step in run.steps:
 # a bug: the review counts problems even when the research is good. To see this, run the answer cell. Then run
 # `trace(fact_sheet, {"topic": "honeybees"})` in a new cell.
 #
-# Find the leak and repair it, so that both phases work:
+# The research phase is `fetch`, `quote_first` and `list_others`. The review phase is the two `review_` nodes and
+# `count_problems`. Then `lay_out` writes the sheet. Find the leak and repair it, so that both phases work:
 #
 # - `problem_count` is the number of complaints from the review. There is one complaint if there are fewer than
 #   two documents, and one if any document has more than 40 words. So the count is 0, 1 or 2.
@@ -322,6 +323,8 @@ check("find-the-leak", fact_sheet, points=3)
 #
 # A test of the writing loop should need only a draft and a limit. You can call the function `shorten` alone. But
 # the loop is made of edges, and the edges belong to the monolith. So we try to test it through the monolith.
+#
+# A trace's `visits("measure")` lists each run of that node. A visit's `input` is the state that the node received.
 
 # %% [markdown] predict="test-draft"
 # We put a test draft in the input. Which draft does `measure` receive?
@@ -423,7 +426,7 @@ count_routes(monolith.get_graph().edges, [START])
 # ## Where to split
 #
 # All four problems have the same solution as a function that is too long. Split the graph into **modules**:
-# parts that each do one job. A module shares a few keys with the others. Its other keys are **private**, which
+# parts that each do one job. (Here the word does not mean a Python file.) A module shares a few keys with the others. Its other keys are **private**, which
 # means that nothing outside the module uses them.
 #
 # To find the modules, look at which nodes use the same keys. The dict `USES` lists what each node reads and
@@ -470,7 +473,8 @@ PHASES = {  # the same as the comments in the monolith's code
 #
 # Write the function `private_keys(uses, phases)`. It must work for any two dicts with the same form as `USES`
 # and `PHASES`. It returns a dict that maps the name of every phase to the set of its private keys. A set may be
-# empty. A phase may have no nodes. Each node has a row in `uses`, and is in at most one phase.
+# empty. A phase may have no nodes. Each node has a row in `uses`, and is in at most one phase. `uses` may also
+# have rows that are in no phase, with any names.
 #
 # A key is private to a phase if both of these are true:
 #
@@ -518,10 +522,12 @@ check("key-owners", private_keys, points=4)
 #
 # - There are three modules, each with at least four nodes.
 # - Each of the fourteen nodes is in exactly one module. `caller` is not a node, so ignore it here.
-# - At most **five** keys cross, according to `USES`. Only the names count, so `attempts` can be one of them.
+# - At most **five** keys cross, according to `USES`. A key such as `attempts` crosses if two modules use it,
+#   even if it means something different in each.
 #
 # A module's nodes do not have to follow each other in the graph. There is more than one right answer.
-# If too many keys cross in yours, the check lists them.
+# You need no program for this: start from `PHASES`, and move one node at a time to the nodes that use its keys.
+# If too many keys cross, the check lists them.
 
 # %% answer="cut-modules"
 ### BEGIN SOLUTION
@@ -633,7 +639,7 @@ check("graph-or-function", choices, points=3)
 # - In one large graph every key is global, so one phase can affect another without any error.
 # - You cannot test or reuse one part of it, and it has too many routes to test.
 # - Split it where few keys cross. The keys that only one module uses become its private state.
-# - A subgraph is useful when a part has its own loop or branches, has scratch keys, and needs few keys in and
+# - A subgraph is useful when a part has its own loop, branches or scratch keys, and also needs few keys in and
 #   out. Otherwise, write a function.
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in

@@ -103,9 +103,8 @@ model.invoke(example).text
 # node `process`.
 #
 # - `search` is written for you. It uses the last message as the query, and adds the sources to `messages`.
-# - `process` sends the model the **whole** conversation so far, including the sources, as a list of messages or
-#   as one string. It adds the model's reply, the message itself, to `messages`. You may also send instructions
-#   of your own.
+# - `process` sends the model the **whole** conversation so far, including the sources. You may also send
+#   instructions of your own. It adds the model's reply to `messages`: the message itself, not its `.text`.
 #
 # Then try it alone: `researcher.invoke({"messages": ["How do honeybees communicate?"]})`.
 
@@ -200,7 +199,8 @@ desk_run.play()
 
 # %% [markdown]
 # The place where values pass between parent and child is the **boundary**. A key **crosses** when its value
-# passes this place, and keys cross **by name**. `topic` goes in because both schemas list it, and `fact` comes out for the same reason. A key that the other side does
+# passes this place. As in lesson 01, these are the keys that both sides use, because keys cross **by name**.
+# `topic` goes in because both schemas list it, and `fact` comes out for the same reason. A key that the other side does
 # not list is **dropped**: the other side ignores it, with no error.
 #
 # ## Two views of one graph
@@ -271,7 +271,7 @@ def synthesize(state):  # combines everything into one answer
 # order: `plan`, `research` and `synthesize`.
 #
 # - The nodes `plan` and `synthesize` are the functions above.
-# - The node `research` is the whole subgraph `note_taker`. Its notes, which are the message that `take_notes`
+# - Mount the subgraph `note_taker` as the node `research`. Its notes, which are the message that `take_notes`
 #   adds, must reach `synthesize`.
 #
 # Then look at your graph with `xray(assistant)`.
@@ -310,18 +310,19 @@ xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
 # Users write to the assistant in many languages. Build `translator`, a compiled graph whose input looks like
 # `{"raw": "  Bonjour le monde  "}`. It runs three nodes: `read_input`, `to_english` and `format_output`.
 #
-# The node `to_english` is a subgraph with two nodes, `detect` and then `translate`. It must also run alone, with
-# only `text` as its input. Its variable can have any name.
+# The node `to_english` is a subgraph with two nodes, `detect` and then `translate`. This subgraph must also run
+# alone, with only `text` as its input. You can keep it in a variable with any name.
 #
 # | Node | Where | What it does |
 # |---|---|---|
 # | `read_input` | parent | Writes `text`, which is `raw` without the white space at its start and end. |
-# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. You may tidy it into one word. |
+# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. |
 # | `translate` | child | Sends the model both `text` and `language`, even if the text is English. Writes the reply's `.text` to `english`. |
 # | `format_output` | parent | Writes `result` from `language` and `english`, as in `"[French] Hello world"`. |
 #
-# You design the two schemas and the **prompts**, which are the texts that you send to the model. A prompt can be
-# one string: `model.invoke("...")`. The check accepts any wording. When you try your graph yourself, the fake
+# You design the two schemas. Each needs every key that its own nodes read or write. You also write the
+# **prompts**, which are the texts that you send to the model. A prompt can be one string: `model.invoke("...")`.
+# Ask for only the language's name in `detect`. The check accepts any wording. When you try your graph yourself, the fake
 # model's translation begins with `(fake model)`.
 
 
@@ -454,7 +455,8 @@ audit(news, {"topic": "urban heat"})
 #   fact, in order. If there are no facts, the report is only the topic. The check ignores white space at the
 #   start and end of the report.
 #
-# Both subgraphs always run. The result must have the key `report`, and may have others. You choose the nodes
+# Both subgraphs always run. The result must have the key `report`. Other keys, such as `facts`, are optional
+# there. You choose the nodes
 # inside each subgraph, and their names. One node is enough.
 
 

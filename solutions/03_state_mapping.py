@@ -78,8 +78,9 @@ trace(mismatched, {"article": ARTICLE})
 #
 # ## What crosses the boundary
 #
-# A key that both schemas list is **shared**. A key that only the child lists is **private**, because nothing
-# outside the child can use it. The next parent uses the child's names, so it shares `passage` and `gist`.
+# A child's key is **shared** if it crosses the boundary, and **private** if it does not. So far, a key is shared
+# when both schemas list it, and private when only the child lists it.
+# The next parent uses the child's names, so it shares `passage` and `gist`.
 
 # %% [markdown] predict="returned-keys"
 # The nodes of `skimmer` write `sentences` and `gist`. Which keys does `skimmer` return, before the parent drops
@@ -230,7 +231,8 @@ trace(reader, {"article": ARTICLE})
 # With a wrapper, no key crosses automatically. Your code must pass the values in, and also bring the results
 # back.
 #
-# The child is still a subgraph, and `xray` still opens it. A wrapped child has a dashed box. The box lists all
+# The child is still a subgraph, and `xray` still opens it. It finds the child because the function uses the
+# name `skimmer`. A dashed box means a wrapped child (a dashed *arrow* is still a router's choice). The box lists all
 # the keys that the child *could* take and return, and the wrapper chooses among them.
 
 # %% tags=["display-only"]
@@ -374,16 +376,16 @@ lazy_desk.invoke({"questions": ["What is sourdough?"], "status": "open"})
 # ### Exercise: both-ways
 # *Medium · 4 points*
 #
-# Write the two functions that the wrapper `ask_finder` calls. Each returns a new dict with **exactly** the two
-# keys in this table, and does not change its argument. The desk's state always has `hurried`, and at least one
+# Write the two functions that the wrapper `ask_finder` calls. Each returns a new dict with **exactly** its own two
+# keys from this table, and does not change its argument. The desk's state always has `hurried`, and at least one
 # question.
 #
 # | Function | Key | Value |
 # |---|---|---|
 # | `to_finder(state)` | `query` | The newest of the desk's `questions`, which is the last one. |
-# | | `limit` | 1 if `hurried` is true (the user has little time), and 3 if it is false. |
+# | `to_finder(state)` | `limit` | 1 if `hurried` is true (the user has little time), and 3 if it is false. |
 # | `from_finder(result)` | `answer` | The texts in `found`, in order, joined by a space. `"Nothing found."` if there are none. |
-# | | `citations` | A list of the ids in `found`, in order. |
+# | `from_finder(result)` | `citations` | A list of the ids in `found`, in order. |
 
 
 # %% answer="both-ways"
@@ -546,8 +548,8 @@ trace(newsroom_with(wide_checker), STORY)
 # The answer cell builds `fact_checker`, a copy of `wide_checker`. Repair it so that the newsroom can mount it
 # safely. Do not change its two nodes. Give it the narrowest interface that works:
 #
-# - It takes only the keys that its nodes need from the parent. It does not need a key that it writes itself
-#   before it reads it.
+# - It takes only the keys that its nodes need from the parent. A key that the first node writes for the second
+#   does not have to go in. (Remember that a list with `operator.add` starts as `[]`.)
 # - It returns only the `verdict`.
 #
 # The editor's `notes` must not count as sources, and the newsroom's `notes` and `status` must stay unchanged.
@@ -715,13 +717,14 @@ echo_builder.add_edge(START, "open_log").compile().invoke({"topic": "sourdough"}
 #
 # The answer cell builds the same graph, and names it `logbook`. Repair it. The parent must still run only the
 # nodes `open_log`, `survey` and `close_log`, and a subgraph must do the work in `survey`. You may change the
-# schemas, wrap any of the three nodes, and build the child again.
+# schemas, give any of the three nodes a function of your own, and build the child again.
 #
-# - The final `log` starts with the log from the input, if there is one. Then it has one entry for each time
-#   that a node wrote one, in order.
+# - The final `log` starts with the log from the input, if there is one. Then it has the entries that
+#   `open_log`, `log_search` and `close_log` return in this run, in order, and no echo.
 # - So an entry that was really written twice is there twice. For example, a user may pass in the log of an earlier run
 #   on the same topic. Then `"start"` and the same search appear a second time.
-# - The result has `times_searched`. It also counts the searches for this topic in the log from the input.
+# - The result has `times_searched`. It counts this run's search, plus each search for exactly this topic in the
+#   log from the input.
 #
 # Try it with `trace(logbook, {"topic": "sourdough"})`.
 

@@ -203,11 +203,12 @@ class Run(Record):
         if ran == list(wanted) and not together:
             return self
         if missing := [name for name in wanted if name not in ran]:
+            graph = f"the subgraph that you gave the node `{inside[-1]}`" if inside else "this graph"
             otherwise = Cause(
                 "missing-step",
                 f"the graph has `{missing[0]}`, but no edge leads to it, or a router skips it on this input"
                 if missing[0] in getattr(level.graph, "nodes", ())
-                else f"this graph has no node named `{missing[0]}`",
+                else f"{graph} has no node named `{missing[0]}`",
             )
         elif together:
             likely = f"two edges leave the same place, so `{together[0].name}` shares a step"

@@ -46,7 +46,7 @@ class Service(NamedTuple):
 
 
 FLAKY = every_mix_of(Service, max_tries=[7], works_on=[2, 3, 6])
-HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4, 12], works_on=[NEVER])
+HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4, 26], works_on=[NEVER])
 JUST_IN_TIME = [Service(tries, tries, " Barn OWLS? ") for tries in (1, 3)]
 CRASHES = (
     Cause(
@@ -67,7 +67,8 @@ CRASHES = (
 @loop_until.scenario
 def retried(retrier: Graph, service: Service) -> Run:
     """A run with one search for the query on each visit to `attempt`, and `report` once, after them all."""
-    works = f"first works on try {service.works_on}" if service.works_on < NEVER else "never works"
+    finds = f"first finds {counted(len(service.hits), 'document')} on try {service.works_on}"
+    works = finds if service.works_on < NEVER else "never works"
     search = InTurn(*[[]] * (service.works_on - 1), service.hits)
     scene = Scene(search=search, about=f"a search that {works}", limit=max(30, 4 * service.max_tries))
     run = scene.run(retrier, {"query": service.query, "max_tries": service.max_tries}, may_fail=True)
@@ -101,7 +102,8 @@ def _expect_stop_at_hit(run: Run, service: Service) -> None:
         service.works_on,
         Cause(
             "does-not-stop",
-            "the router should go to `report` as soon as `hits` is not empty, and `attempt` must write `hits`",
+            "the router should go to `report` as soon as `hits` has one document or more, and `attempt` must "
+            "write `hits`",
             when=len(run.searches) > service.works_on,
         ),
         Cause(
@@ -138,7 +140,7 @@ def gives_up(retried: Run, service: Service) -> None:
         "should already count that search: check its first value, and whether you need `>` or `>=`",
         when=lambda miss: abs(miss.seen - miss.wanted) == 1,
     )
-    likely = "the router should go back to `attempt` while `tries` is below the state's `max_tries`"
+    likely = "the router should compare `tries` with the state's `max_tries`, and with no other limit"
     retried.expect_searches(service.max_tries, off_by_one, Cause("wrong-cap", likely))
 
 

@@ -2,7 +2,18 @@
 
 from typing import NamedTuple
 
-from autograder.checks import DOUBLED, LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, mixes_of
+from autograder.checks import (
+    DOUBLED,
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Graph,
+    Run,
+    Scene,
+    lists_of,
+    mixes_of,
+)
 from autograder.model import Document
 
 two_steps = Exercise(
@@ -28,7 +39,7 @@ class Case(NamedTuple):
 ORDINARY = Case(["Owls", "Bats", "Moths", "Foxes", "Voles"], ["received", "queued"])
 CASES = [
     ORDINARY,
-    Case(["Owls", "owls", "Barn owls"] * 4, ["", " Asked", *"abcdefghijklmnopqrst"]),
+    Case(["Owls", "owls", "Barn owls", ""] * 4, ["", " Asked", *"abcdefghijklmnopqrst"]),
     *mixes_of(Case, titles=lists_of(ORDINARY.titles[:3]), log=lists_of(["queued", "tally", "fetch"])),
 ]
 
@@ -81,11 +92,14 @@ def keeps_the_log(counted: Run, case: Case) -> None:
             when=lambda miss: miss.seen in (["tally"], ["fetch", "tally"]) and not miss.merged,
         ),
         DOUBLED.because("a node returns the old entries too, and the reducer appends them again"),
-        *LIST_SLIPS,
+        MERGED.because(
+            "the reducer or a node skips an entry that is already in `log`, but repeats must stay"
+        ),
+        REORDERED.because("the reducer or a node sorts the entries, or puts the new ones first"),
         Cause(
             "items-lost",
             "the reducer or a node cuts, filters or changes the old entries; it should only append",
             when=lambda miss: any(entry not in miss.seen for entry in case.log),
         ),
-        "each node should return its own name, as in `'log': ['tally']`",
+        "every `return` of a node needs its own name, as in `'log': ['tally']`, even if there are no titles",
     )

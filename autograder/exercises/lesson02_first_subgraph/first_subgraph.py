@@ -33,7 +33,7 @@ class Chat(NamedTuple):
         return [*rules, *(message for turn in turns for message in turn), HumanMessage(QUESTION)]
 
 
-CHATS = [Chat([]), Chat([], sources=0), Chat([1, 1], "Be brief."), Chat([*range(12)], sources=12)]
+CHATS = [Chat([]), Chat([], sources=0), Chat([1, 1], "Be brief."), Chat([*range(12)], sources=80)]
 
 
 @first_subgraph.scenario

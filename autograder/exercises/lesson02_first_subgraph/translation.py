@@ -58,7 +58,7 @@ def asks_twice(translated: Run, letter: Letter) -> None:
     """The model gets the text without outer white space, and then the text with its language."""
     nests_the_middle(translated)
     text = letter.raw.strip()
-    likely = "`read_input` should write `text` as `raw.strip()`, and both states should list it"
+    likely = "`read_input` should write `text` as `raw.strip()`, with no other change, and both states should list it"
     translated.expect_passed(("to_english",), "text", text, likely)
     detect, translate = translated.model("to_english", "detect"), translated.model("to_english", "translate")
     said = detect.calls[-1].said  # a structured reply may have other fields beside the language

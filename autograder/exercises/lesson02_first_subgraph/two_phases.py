@@ -15,7 +15,7 @@ two_phases = Exercise(
     "them. `bullets` is needed only while writing, and stays in that child. No step reads a key before an "
     "earlier one has written it, which is why a topic is enough as input.",
 )
-TOPIC = "Blue glaciers"
+TOPIC = "glaciers of Peru"
 FACTS = ["Old ice holds few bubbles.", " dense ice  absorbs RED light", "- 2 C is warm, for ice."]
 SHELVES = lists_of(
     [
@@ -94,6 +94,11 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
             "wrong-format",
             "the first line should be the topic alone, exactly as it was given",
             when=lambda miss: miss.seen[0] != TOPIC,
+        ),
+        Cause(
+            "wrong-format",
+            "something is added after the topic even when there are no facts, such as a first `- `",
+            when=not facts,
         ),
         Cause(
             "wrong-format",

@@ -2,9 +2,22 @@
 
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, every_mix_of, lists_of, names
+from autograder.checks import (
+    LIST_SLIPS,
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Miss,
+    Run,
+    Scene,
+    every_mix_of,
+    lists_of,
+    names,
+)
 
 both_ways = Exercise(
     "both-ways",
@@ -20,6 +33,7 @@ both_ways = Exercise(
 )
 State = dict[str, Any]
 QUESTIONS = ["Why is it blue?", "What is a glacier? ", "does it MOVE"]
+LONG = "Snow falls.\n" * 100
 FOUND = [
     {"id": "ice-7", "text": "Ice flows."},
     {"id": "ice-2", "text": "Firn  is old snow "},
@@ -32,8 +46,10 @@ DESKS.insert(
     -1,
     {"questions": QUESTIONS * 2, "hurried": False, "status": "closed", "answer": "No.", "citations": ["x"]},
 )
+DESKS += every_mix_of(dict, questions=[[*QUESTIONS, ""], [*QUESTIONS, LONG]], hurried=[True], status=["open"])
+MANY = [{"id": f"ice-{n}", "text": text} for n, text in enumerate(["Ice.", "", LONG, "Ice."] * 3)]
 RESULTS: list[State] = every_mix_of(
-    dict, query=["ice"], limit=[6], found=lists_of(FOUND, most=6), status=["finished"]
+    dict, query=["ice"], limit=[12], found=[*lists_of(FOUND, most=6), MANY], status=["finished"]
 )
 
 
@@ -96,7 +112,14 @@ def builds_the_update(outward: Run, result: State) -> None:
     """`from_finder` gives the right `answer` and `citations`, also when nothing was found."""
     texts, ids = ([item[key] for item in result["found"]] for key in ("text", "id"))
     likely = "join each item's `text` with one space, and use `'Nothing found.'` only when `found` is empty"
-    outward.expect("answer", " ".join(texts) if texts else "Nothing found.", likely)
+    slips = (
+        MERGED.because("equal texts are merged, as in a set or a dict, but `answer` needs each of them"),
+        REORDERED.because("the texts are sorted, reversed or put in a set before they are joined"),
+    )
+    seen, wanted = outward.value("answer", str), " ".join(texts) if texts else "Nothing found."
+    words = Miss(outward, seen.split(), wanted.split())
+    causes = [replace(slip, when=slip.fits(words) and words.seen != words.wanted) for slip in slips]
+    outward.expect("answer", wanted, *causes, likely)
     likely = "`citations` is a list with each item's `id`, in the order found, and empty if there are none"
     outward.expect("citations", ids, *LIST_SLIPS, likely)
 

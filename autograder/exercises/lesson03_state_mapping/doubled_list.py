@@ -33,7 +33,8 @@ doubled_list = Exercise(
     "Removing duplicates would look right on a first run, but an echo and a real repeat have the same text. "
     "Only their position is different.",
 )
-SEARCH = "search glaciers"
+TOPIC = "Alpine ice"
+SEARCH = f"search {TOPIC}"
 
 
 class Visit(NamedTuple):
@@ -51,7 +52,7 @@ VISITS = [
         Visit, old_log=lists_of(["start", SEARCH, f"{SEARCH} and fjords"]), found=lists_of(FIRST.found)
     ),
     Visit(FIRST.log, FIRST.found),
-    Visit([SEARCH.title(), "", *FIRST.log * 4, "search fjords"], [f"ice-{n}" for n in range(6)]),
+    Visit([SEARCH.lower(), "", *FIRST.log * 4, "search fjords"], [f"ice-{n}" for n in range(6)]),
 ]
 WRONG_LOG = (
     Cause(
@@ -75,7 +76,7 @@ WRONG_LOG = (
 @doubled_list.scenario
 def logged(logbook: Graph, visit: Visit) -> Run:
     scene = Scene(search=[Document(id, "Glacier ice", f"All of {id}.") for id in visit.found])
-    return scene.run(logbook, {"topic": "glaciers"} | ({"log": visit.old_log} if visit.old_log else {}))
+    return scene.run(logbook, {"topic": TOPIC} | ({"log": visit.old_log} if visit.old_log else {}))
 
 
 @doubled_list.criterion(gate=True)
@@ -102,8 +103,12 @@ def counts_old_searches(logged: Run, visit: Visit) -> None:
         "history-hidden",
         "the old log never enters the child. That stops the echo, but this child has to read it",
         when=lambda miss: (
-            not any(isinstance(v, list) and v for v in miss.run.child("survey").went_in.values())
+            miss.seen == 1
+            and not any(isinstance(v, list) and v for v in miss.run.child("survey").went_in.values())
         ),
     )
-    likely = "the child should get the whole log, and its count should come back unchanged"
+    likely = (
+        f"your count should include every entry that is exactly `{SEARCH!r}`, old or new, and no other. "
+        "`surveyor` counts like this if it gets the whole log, so you can return its count unchanged"
+    )
     logged.expect("times_searched", visit.log.count(SEARCH), hidden, likely)

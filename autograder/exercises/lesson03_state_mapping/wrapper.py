@@ -25,6 +25,7 @@ PAGES = [
     "<>",
     "1 < 2\n3 > 2",
     "Ice &amp; snow",
+    "Névé is old snow. " * 300 + "<P>",
 ]
 
 
@@ -79,5 +80,8 @@ def comes_back(cleaned: Run, page: str) -> None:
 def tells_html(cleaned: Run, page: str) -> None:
     """`was_html` says whether any tag was removed."""
     tags = len(TAG.findall(page))
-    likely = f"the child's `tags_removed` counts {counted(tags, 'tag')}; the parent wants to know if that is above zero"
+    likely = (
+        f"`cleaner` removes {counted(tags, 'tag')} from this text. `was_html` should say only whether its "
+        "`tags_removed` is above zero"
+    )
     cleaned.expect("was_html", tags > 0, likely)

@@ -111,7 +111,7 @@ ANSWERS = {
         },
         wrong={
             "a tidied query": ("wrong-searches", edit('state["query"]', 'state["query"].lower()')),
-            "five at most": ("wrong-cap", edit(LIMIT, 'state["tries"] >= min(5, state["max_tries"])')),
+            "twenty at most": ("wrong-cap", edit(LIMIT, 'state["tries"] >= min(20, state["max_tries"])')),
             "always a second try": ("wrong-cap", edit(LIMIT, 'state["tries"] >= max(2, state["max_tries"])')),
             "one hit is not enough": (
                 "does-not-stop",

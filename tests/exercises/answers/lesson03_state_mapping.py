@@ -105,6 +105,14 @@ ANSWERS = {
                     'list({item["id"]: 1 for item in result["found"]})',
                 ),
             ),
+            "equal texts joined once": (
+                "repeats-dropped",
+                edit(
+                    'item["text"] for item in result["found"]',
+                    '{item["text"]: 1 for item in result["found"]}',
+                ),
+            ),
+            "a long question cut": ("wrong-value:query", edit("[-1]", "[-1][:200]")),
             "the question tidied": ("wrong-value:query", edit("[-1]", "[-1].strip()")),
             "no dict when nothing is found": (
                 "wrong-shape",
@@ -177,6 +185,17 @@ ANSWERS = {
             "longer topics counted": (
                 "wrong-value:times_searched",
                 edit('result["times_searched"]', 'sum(state["topic"] in e for e in result["log"])'),
+            ),
+            "the log kept out, and a miscount in the wrapper": (
+                "wrong-value:times_searched",
+                edit(
+                    *(TAIL, 'result["log"]', ', "log": state["log"]', ""),
+                    *('result["times_searched"]', '1 + sum(state["topic"] in e for e in state["log"])'),
+                ),
+            ),
+            "the topic in small letters": (
+                "wrong-value:log",
+                edit('state["topic"]', 'state["topic"].lower()'),
             ),
             "cut at the first search": (
                 "doubled",
