@@ -1,9 +1,13 @@
 """Keeping hidden tests hidden: points come from the run with them, and every word from a run without."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.marking.marks import Mark, MarkedNotebook
+from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
+from autograder.marking.shown import shown_cells
+from autograder.runner import NO_PIXELS, CellResult
 
 HIDDEN_FAILED = "A hidden test did not pass."
 NOT_REPEATED = "It passed by itself, but not in the run that counts."
@@ -15,6 +19,25 @@ def without_hidden_tests(notebook: Repaired) -> Repaired:
         for cell in notebook.cells
     )
     return replace(notebook, cells=tuple(cells))
+
+
+def drawn_later(notebook: Repaired) -> set[Placed]:
+    """The cells whose figures the scoring run leaves to the other. In a test, a fault in drawing costs points."""
+    cells = shown_cells(notebook)
+    return {c for c in cells if not (c.master and (c.master.role == "test" or c.master.hides_text))}
+
+
+def with_figures(
+    scored: Mapping[Placed, CellResult], shown: Mapping[Placed, CellResult]
+) -> dict[Placed, CellResult]:
+    """For the marker. A cell is taken whole, so that what it printed fits what it drew, and keeps its error."""
+    ran = dict(scored)
+    for cell, result in scored.items():
+        if cell in shown and any(o.get("data", {}).get("image/png") == NO_PIXELS for o in result.outputs):
+            errors = [o for o in result.outputs if o["output_type"] == "error"]
+            drawn = [o for o in shown[cell].outputs if not (errors and o["output_type"] == "error")]
+            ran[cell] = replace(result, outputs=(*drawn, *errors))
+    return ran
 
 
 def has_nothing_to_tell(scored: MarkedNotebook, known: set[object]) -> bool:

@@ -1,10 +1,12 @@
 """Running submissions and marking them. Nothing here reads or writes the class folder's results."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal, NamedTuple
 
 from autograder.exams import read_exam
 from autograder.marking import hidden
@@ -14,21 +16,37 @@ from autograder.marking.exam import asking_for_outcomes, compared
 from autograder.marking.marks import MarkedNotebook, Record
 from autograder.marking.needs import needs_of
 from autograder.marking.notebook_run import NotebookRun
+from autograder.marking.repair.matching import Placed
+from autograder.marking.repair.notebook import Repaired
 from autograder.marking.scoring import not_handed_in
-from autograder.marking.shown import Shown, shown_by
+from autograder.marking.shown import Shown, shown_by, shown_cells
 from autograder.marking.submission import Submission
-from autograder.runner import Job, Runner, fill_folder
+from autograder.runner import CellResult, Job, Runner, fill_folder
 
 BATCH = 16  # submissions for each core whose notebooks take their turns together
+
+
+Purpose = Literal["both", "scoring", "explaining"]
+
+
+class Run(NamedTuple):
+    notebook: Repaired
+    ran: Mapping[Placed, CellResult]
+    marked: MarkedNotebook
 
 
 @dataclass
 class Graded:
     submission: Submission
-    notebooks: dict[str, bytes] = field(default_factory=dict)  # for autograded/, by file name; staff only
+    runs: dict[str, Run] = field(default_factory=dict)  # by notebook; staff only
     marked: dict[str, MarkedNotebook] = field(default_factory=dict)
     written: dict[str, bytes] = field(default_factory=dict)  # the files that its code wrote; staff only
     shown: dict[str, dict[str, Shown]] = field(default_factory=dict)  # for feedback, by notebook and cell
+
+    @cached_property
+    def notebooks(self) -> dict[str, bytes]:
+        """For autograded/, by file name; staff only."""
+        return {run.notebook.master.file_name: autograded_notebook(*run) for run in self.runs.values()}
 
     @property
     def record(self) -> Record:
@@ -61,7 +79,7 @@ def grade_submissions(
     scored: dict[int, Graded] = {}
 
     def to_explain() -> Iterator[Submission]:
-        for graded in run_once(runner, assignment, submissions):
+        for graded in run_once(runner, assignment, submissions, "scoring"):
             is_plain = all(hidden.has_nothing_to_tell(marked, known) for marked in graded.marked.values())
             is_plain &= not any(
                 each.displays or each.left_out for cells in graded.shown.values() for each in cells.values()
@@ -70,13 +88,15 @@ def grade_submissions(
             scored[id(public)] = graded
             yield public
 
-    for shown in run_once(runner, assignment, to_explain(), counts=False):
+    for shown in run_once(runner, assignment, to_explain(), "explaining"):
         graded = scored.pop(id(shown.submission))
         for notebook in graded.submission.notebooks if shown.marked else ():
             name = notebook.master.name
             known.update(mark.verdict for mark in shown.marked[name].marks if not mark.lost_points)
             graded.marked[name] = hidden.combined(notebook, graded.marked[name], shown.marked[name])
             graded.shown[name] = shown.shown[name]
+            run = graded.runs[name]
+            graded.runs[name] = run._replace(ran=hidden.with_figures(run.ran, shown.runs[name].ran))
         yield graded
 
 
@@ -86,15 +106,15 @@ def public_part(submission: Submission) -> Submission:
 
 
 def run_once(
-    runner: Runner, assignment: Assignment, submissions: Iterable[Submission], counts: bool = True
+    runner: Runner, assignment: Assignment, submissions: Iterable[Submission], purpose: Purpose = "both"
 ) -> Iterator[Graded]:
     """Each notebook as it stands: if it holds hidden tests, so may the text of its marks.
 
-    A run that only explains, and never `counts`, is not searched for forgery.
+    A run that only explains is not searched for forgery.
     """
     waiting = map(Graded, submissions)
     if len(assignment.notebooks) == 1:
-        yield from _run(runner, ((graded, 0, None) for graded in waiting), counts)
+        yield from _run(runner, ((graded, 0, None) for graded in waiting), purpose)
         return
     while batch := list(islice(waiting, BATCH * runner.settings.jobs)):
         # A student's notebooks run in turn in one folder, since one may read what another wrote.
@@ -105,14 +125,16 @@ def run_once(
             for folder, each in zip(folders, batch, strict=True):
                 fill_folder(folder, each.submission.folder_to_run_in)
             for turn in range(len(assignment.notebooks)):
-                finished = list(_run(runner, zip(batch, [turn] * len(batch), folders, strict=True), counts))
+                finished = list(_run(runner, zip(batch, [turn] * len(batch), folders, strict=True), purpose))
         yield from finished
 
 
-def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], counts: bool) -> Iterator[Graded]:
+def _run(
+    runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], purpose: Purpose
+) -> Iterator[Graded]:
     """Run the notebook with the given number from each submission that has one."""
     running: dict[str, tuple[Graded, NotebookRun | None]] = {}
-    keys = map(str, count())
+    keys, counts = map(str, count()), purpose != "explaining"
 
     def jobs() -> Iterator[Job]:
         for graded, turn, folder in turns:
@@ -133,7 +155,8 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
                 guarded=counts and not exam,  # outcomes cannot be forged
             )
             running[key := next(keys)] = graded, run
-            yield replace(run.job(key), needs=needs_of(work, notebook.master), keeps_files=counts)
+            needs, unseen = needs_of(work, notebook.master), _unseen(run, purpose)
+            yield replace(run.job(key), needs=needs, keeps_files=counts, unseen=unseen)
 
     for result in runner.run(jobs()):
         graded, run = running.pop(result.key)
@@ -143,7 +166,17 @@ def _run(runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], count
                 marked = compared(marked, run.notebook, ran, read_exam(exam))
             graded.marked[master.name] = marked
             graded.shown[master.name] = shown_by(run.notebook, ran)
-            if counts:
-                graded.written |= result.written
-                graded.notebooks[master.file_name] = autograded_notebook(run.notebook, ran, marked)
+            graded.runs[master.name] = Run(run.notebook, ran, marked)
+            graded.written |= result.written
         yield graded
+
+
+def _unseen(run: NotebookRun, purpose: Purpose) -> list[int]:
+    """Of two runs, only one turns a figure into pixels: the second if the student is to see it."""
+    if purpose == "scoring":
+        later = hidden.drawn_later(run.notebook)
+        return [at for at, step in enumerate(run.steps) if step in later]
+    if purpose == "explaining":
+        shown = shown_cells(run.notebook)
+        return [at for at, step in enumerate(run.steps) if step not in shown]
+    return []

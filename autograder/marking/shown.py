@@ -56,6 +56,11 @@ def shown_by(notebook: Repaired, ran: Mapping[Placed, CellResult]) -> dict[str, 
     return {owner: shown for owner, shown in found.items() if shown != Shown()}
 
 
+def shown_cells(notebook: Repaired) -> set[Placed]:
+    """Those whose plots a student's page holds."""
+    return {cell for _, cell in _owners(notebook)}
+
+
 def _owners(notebook: Repaired) -> Iterator[tuple[str, Placed]]:
     """A cell belongs to the answer or test above it, unless it is the instructor's and uses no answer."""
     owner, answered = "", set[str]()

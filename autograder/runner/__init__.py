@@ -10,6 +10,7 @@ state that the earlier ones built. Calls such as `input()`, `exit()` and `%pip i
 
 from autograder.runner.attempts import fill_folder
 from autograder.runner.data import (
+    NO_PIXELS,
     CannotConfineError,
     Cell,
     CellResult,
@@ -25,6 +26,7 @@ from autograder.runner.data import (
 from autograder.runner.pool import Runner
 
 __all__ = [
+    "NO_PIXELS",
     "CannotConfineError",
     "Cell",
     "CellResult",

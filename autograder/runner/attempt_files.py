@@ -59,6 +59,7 @@ class WorkerInput:
     sources: list[str]  # empty for a cell that brought an earlier attempt down
     optional: list[bool]
     needs: list[int | None]
+    unseen: list[int]
     stops: int  # cells that had to be stopped in earlier attempts
 
 

@@ -94,6 +94,7 @@ def _write_input(attempt: AttemptFiles, job: Job, known: list[CellResult], fatal
         sources=["" if number in left_out else cell.source for number, cell in enumerate(job.cells)],
         optional=[cell.optional and number >= len(known) for number, cell in enumerate(job.cells)],
         needs=[cell.needs for cell in job.cells],
+        unseen=list(job.unseen),
         stops=sum(known[number].ending in STOPS for number in fatal),
     )
     attempt.input.write_text(json.dumps(asdict(given)), encoding="ascii")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -11,6 +11,9 @@ from autograder.errors import CourseError
 
 Output = dict[str, Any]
 """A cell's output, shaped as in nbformat 4. Its content is the student's: never trust it as HTML."""
+
+NO_PIXELS = ""
+"""The PNG of a figure that was laid out and not drawn."""
 
 Ending = Literal["finished", "raised", "timed-out", "crashed", "out-of-memory", "skipped"]
 """Only `finished` means that a cell ran to its end. After any other, its last output is an error."""
@@ -88,6 +91,7 @@ class Job:
     watched: Sequence[str] = ()  # names of files in the folder, to tell whether the notebook changes them
     needs: Needs = field(default_factory=Needs)
     keeps_files: bool = False  # whether the result holds the files that the notebook wrote
+    unseen: Collection[int] = ()  # the cells, by number, whose figures may come back as NO_PIXELS
 
 
 @dataclass(frozen=True)

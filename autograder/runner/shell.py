@@ -24,6 +24,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets import default
 from traitlets.config import Config
 
+from autograder.runner.figures import Formatter
 from autograder.runner.outputs import Recorder
 from autograder.runner.report import error_output
 
@@ -78,6 +79,7 @@ class _Compiler(CachingCompiler):
 
 class Shell(InteractiveShell):
     recorder: Recorder
+    figures: Formatter
     executing = False
     _loop: asyncio.AbstractEventLoop | None = None
 
@@ -88,11 +90,16 @@ class Shell(InteractiveShell):
             config=config, displayhook_class=_Results, display_pub_class=_Displays, compiler_class=_Compiler
         )
         shell.recorder = _Compiler.recorder = recorder
+        shell.figures.publisher = shell.display_pub
         shell.run_line_magic("load_ext", "storemagic")
         shell.keep_profile_in(Path(shell.ipython_dir, "db"))  # loads what that takes, once
         for name in ("clear", "less", "more", "man", "autosave"):  # ipykernel's own, which only show things
             shell.register_magic_function(lambda line: None, magic_name=name)
         return shell
+
+    def init_display_formatter(self) -> None:
+        self.display_formatter = self.figures = Formatter(parent=self)
+        self.configurables.append(self.figures)  # type: ignore[arg-type]
 
     def keep_profile_in(self, folder: Path) -> None:
         """%cd and %store write there, since the profile that all notebooks share is closed to them."""

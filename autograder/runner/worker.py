@@ -79,6 +79,7 @@ class WarmProcess:
                 line = Line(CellResult("skipped"))
             else:
                 interrupter.cell = self.recorder.complaints.cell = number
+                self.shell.figures.pixels = number not in given.unseen
                 line = self._run(source, interrupter)
             if line.cell.ending != "finished" or not source:
                 unfinished.add(number)
