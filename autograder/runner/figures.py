@@ -15,6 +15,7 @@ from autograder.runner.data import NO_PIXELS
 
 PNG = "image/png"
 AS_USUAL = {"fmt": "png", "base64": True, "bbox_inches": "tight"}
+RETINA = {"base64": True, "bbox_inches": "tight"}
 SHOWING = ("IPython.core.display_functions", "IPython.core.displayhook")
 QUICKLY = {"compress_level": 1}
 
@@ -40,8 +41,14 @@ class Formatter(DisplayFormatter):
             return False
         shell: Any = self.parent
         png = self.formatters[PNG]
-        is_usual = getattr(png.type_printers.get(figures.Figure), "keywords", None) == AS_USUAL
+        options = getattr(png.type_printers.get(figures.Figure), "keywords", None)
+        is_usual = options == AS_USUAL or (options == RETINA and not self.pixels)
         return bool(is_usual and png.enabled and obj.axes and shell.display_pub is self.publisher)
+
+
+def redraw_last(after_cell: list[Any]) -> None:
+    """Pyplot draws every open figure after a cell. Once they have been shown and closed, it finds none."""
+    after_cell.sort(key=lambda callback: getattr(callback, "__name__", "") == "_draw_all_if_interactive")
 
 
 def _lay_out(figure: Any) -> str:

@@ -24,7 +24,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets import default
 from traitlets.config import Config
 
-from autograder.runner.figures import Formatter
+from autograder.runner.figures import Formatter, redraw_last
 from autograder.runner.outputs import Recorder
 from autograder.runner.report import error_output
 
@@ -141,6 +141,7 @@ class Shell(InteractiveShell):
         result = await self.run_cell_async(
             source, store_history=True, transformed_cell=python, preprocessing_exc_tuple=mistake
         )
+        redraw_last(self.events.callbacks["post_execute"])
         self.events.trigger("post_execute")
         self.events.trigger("post_run_cell", result)
         return result.error_in_exec if result.error_before_exec is None else result.error_before_exec

@@ -52,6 +52,20 @@ def test_an_unseen_figure_is_left_as_drawing_leaves_it(runner):
     assert value(cells[2]) == value(cells[4]) != value(cells[5])
 
 
+@pytest.mark.parametrize(
+    ("setting", "unseen", "start"),
+    [
+        ("", [], "iVBOR"),
+        ("", [2], NO_PIXELS),
+        ("%config InlineBackend.figure_format = 'retina'", [2], NO_PIXELS),
+    ],
+)
+def test_a_figure_is_gone_through_once(runner, setting, unseen, start):
+    code = AXES.format(None) + "draws = []\nfigure.canvas.mpl_connect('draw_event', draws.append)"
+    *_, drawn, counted = run(runner, START, setting, code, "len(draws)", needs=PLOTS, unseen=unseen)
+    assert ([each[:5] for each in pictures(drawn)], value(counted)) == ([start], "1")
+
+
 def test_code_that_asks_for_pixels_gets_them(runner):
     code = AXES.format(None) + "get_ipython().display_formatter.format(figure)[0]['image/png'][:5]"
     assert value(run(runner, START, code, needs=PLOTS, unseen=[1])[1]) == "'iVBOR'"
