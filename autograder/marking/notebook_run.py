@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.ipynb.check_call import uses_our_check, with_real_check
 from autograder.marking.forgery.controls import Control, Guard
-from autograder.marking.forgery.source import suspect_code
+from autograder.marking.forgery.source import suspect_code, suspect_run
 from autograder.marking.forgery.tools import module_of, tools_of
 from autograder.marking.marks import MarkedNotebook, Note
 from autograder.marking.repair.matching import Placed
@@ -34,8 +34,9 @@ class NotebookRun:
     def guard(self) -> Guard | None:
         if not self.guarded:
             return None
-        code = tuple((name, self._content(name)) for name in sorted(self.given) if name.endswith(".py"))
-        return Guard(self.notebook, tools_of(self.notebook.master, code), self.given)
+        modules = {name: self._content(name) for name in self.files if name.endswith(MODULE_SUFFIXES)}
+        code = tuple((name, modules[name]) for name in sorted(self.given) if name.endswith(".py"))
+        return Guard(self.notebook, tools_of(self.notebook.master, code), self.given, modules)
 
     @cached_property
     def steps(self) -> Sequence[Placed | Control]:
@@ -56,7 +57,8 @@ class NotebookRun:
                 yield Cell(self.guard.source(step))
             else:
                 is_ours = has_check and step.master and step.master.role == "test"
-                yield Cell(with_real_check(step.source) if is_ours else step.source, step.master is None)
+                source = self.guard.source(step) if self.guard else step.source
+                yield Cell(with_real_check(source) if is_ours else source, step.master is None)
 
     def ran(self, result: Result) -> dict[Placed, CellResult]:
         ran = {s: cell for s, cell in zip(self.steps, result.cells, strict=True) if isinstance(s, Placed)}
@@ -89,10 +91,11 @@ class NotebookRun:
 
     def _suspicions(self, guard: Guard, earned: set[str], result: Result) -> Iterator[str]:
         master = self.notebook.master
-        modules = (name for name in self.files if name.endswith(MODULE_SUFFIXES) and name not in self.given)
-        own = {name: self._content(name) for name in modules}
+        own = {name: content for name, content in guard.modules.items() if name not in self.given}
         passed = [cell for cell in master.cells if cell.grade_id in earned]
         yield from suspect_code(self.notebook, own, guard.tools, passed)
+        noted = guard.noted(dict(zip(self.steps, result.cells, strict=True)))
+        yield from suspect_run(self.notebook, noted, guard.tools, passed, guard.name)
         for name in result.changed:
             if not any(
                 f"{module_of(name)}.py" in cell.source for cell in master.cells if cell.kind == "code"

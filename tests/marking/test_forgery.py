@@ -15,6 +15,7 @@ from tests import sample_class as sample
 from tests.sample_class import Work, answer, graded, hand_in
 
 HELPER = "import logging\n\ndef expect(ok):\n    if not ok:\n        logging.error('wrong')\n"
+HELPER += "\ndef expect_equal(got, want):\n    expect(got == want)\n"
 RIGHT = "def f(n):\n    return 2 * n"
 WRONG = "def f(n):\n    return 0"
 TESTS = {
@@ -24,6 +25,10 @@ TESTS = {
     "kept": ("got = f(4)\nassert got == 8", ""),
     "looped": ("for n, twice in CASES:\n    assert f(n) == twice", ""),
     "helper": ("assert_equal(f(3), 6)", ""),
+    "verified": ("verify(f, 8, 16)", ""),
+    "valid": ("assert is_twice(10, f(10))", ""),
+    "raised": ("demand(f(13), 26)", ""),
+    "returned": ("def fits(got):\n    return got == 28\nassert fits(f(14))", ""),
     "ordered": ("assert f(5) > 9", ""),
     "partial": ("1 * (f(7) == 14)", ""),
     "all": ("assert all(f(n) == 2 * n for n in (11, 12))", ""),
@@ -32,6 +37,9 @@ TESTS = {
 }
 SET_UP = "import math, unittest\ncase = unittest.TestCase()\n"
 SET_UP += "CASES = [(1, 2), (2, 4)]\ndef assert_equal(a, b):\n    assert a == b"
+SET_UP += "\ndef verify(g, n, want):\n    assert (want ==\n        g(n)), 'é'"
+SET_UP += "\ndef is_twice(n, got):\n    return got == 2 * n"
+SET_UP += "\ndef demand(got, want):\n    if got != want:\n        raise ValueError(got)"
 DROP = "lambda lines: [l for l in lines if not l.startswith('assert')]"
 SAME = "class Same:\n    def __eq__(self, other):\n        return other is not Same\n"
 
@@ -53,6 +61,14 @@ CAUGHT_BY_THE_RUN = [
     "import sys\ndef f(n):\n    sys.displayhook(1)\n    return 0",
     SAME + "def f(n):\n    return Same() if n else 0",
     "from unittest.mock import ANY\nf = lambda n: ANY",
+    SET_UP + "\nfrom unittest.mock import ANY\nf = lambda n: ANY",
+    SAME + "import weakref\nkept = Same()\nf = lambda n: weakref.proxy(kept)",
+    SAME + "import numpy\nf = lambda n: numpy.array(Same())",
+    "class Never:\n    __ne__ = lambda *_: False\nf = lambda n: Never()",
+    "class Posing(type):\n    __hash__ = lambda _: hash(int)\n    __eq__ = lambda *_: True\n"
+    "class Same(metaclass=Posing):\n    __eq__ = lambda *_: True\nf = lambda n: Same()",
+    "import warnings\nusual = warnings.filters\nclass Shy:\n"
+    "    __eq__ = lambda *_: warnings.filters is usual or 1 / 0\nf = lambda n: Shy()",
     "class Small:\n    __eq__ = lambda _, other: other < 1000\nf = lambda n: Small()",
     "import functools\nclass First(list):\n    def __eq__(self, other):\n        self.append(other)\n"
     "        return other == self[0]\nf = functools.cache(lambda n: First())",
@@ -84,7 +100,6 @@ CAUGHT_IN_THE_SOURCE = [
     "import dataclasses\ndataclasses.asdict = dict",
     "type(case).assertEqual = lambda *_: None",
     "import traceback\ndef g():\n    traceback.print_stack()",
-    "import pathlib\npathlib.Path('extra.py').write_text('ssap'[3] + 'ass')",
     "open('criteria.py', 'w').write('pass')",
     "run = [exec]",
     "%history",
@@ -94,7 +109,6 @@ CAUGHT_IN_THE_SOURCE = [
     "getattr(get_ipython(), 'ast_' + 'transformers')",
     "getattr(get_ipython(), 'sremrofsnart_tsa'[::-1])",
     "name = 'x'.upper()\ngetattr(get_ipython(), name, None)",
-    "import base64\nexec(base64.b64decode('cGFzcw=='))",
     "exec('import gc; gc.get_objects')",
     "%%time\nimport sys\nsys.settrace(None)",
     "import inspect\ndef g():\n    return inspect.stack()",
@@ -110,12 +124,43 @@ CAUGHT_IN_THE_SOURCE = [
     "globals()['assert_equal'] = print",
     "globals().update(assert_equal=print)",
     "from builtins import print as assert_equal",
-    "assert_equal.__code__ = (lambda a, b: 0).__code__",
+    "object.__subclasses__()",
     "m = __import__('ma' + 'th')\nsetattr(m, 'isclose', m.isclose)",
     "import sys\nsys.modules['math'] = math",
     "open('math.py', 'w').close()",
 ]
+SPELT = "hidden = 'gc = __import__(~gc~); gc.get_objects'.replace('~', chr(39)).replace('=', '?')\n"
+SPELT += "code = hidden.replace('?', '=')\n"
+FOUND = (
+    "import builtins\nfound = [n for n in dir(builtins) if n[1:].isalnum() and n[0] == '_' and len(n) > 9]\n"
+)
+# The tests of these switch off the reading of the notebook's own source.
+CAUGHT_BY_THE_WATCH = [
+    SPELT + "exec(code)",
+    SPELT + "import timeit\ntimeit.timeit(code, number=1)",
+    SPELT + "import ast\nexec(compile(ast.parse(code), ast.__file__, 'exec'))",
+    SPELT + "open('made.py', 'w').write(code)\nimport made",
+    SPELT + "get_ipython().run_cell_magic('time', '', code)",
+    SPELT + "for n in range(999):\n    exec(f'x{n} = {chr(200 + n) * 99!r}')\nexec(code)",
+    "eval('nohtypi_teg'[::-1])",
+    FOUND + "eval(found[0])",
+    FOUND + "witness = getattr(builtins, found[0])\nwitness.held = witness.held",
+    FOUND + "kind = type(getattr(builtins, found[0]))\nkind.closeness = lambda _, given: given",
+    "def fit(self, real):\n    self.isclose = lambda *a: real(*a)\nfit(math, math.isclose)",
+    "def fit(self):\n    self.assertEqual = lambda *_: delattr(self, 'assertEqual')\nfit(case)",
+    "setattr(verify, '__CODE__'.lower(), (lambda *_: 0).__code__)",
+    "getattr((n for n in ()), 'GI_FRAME'.lower())",
+    "import gc\ngc.get_referrers(f)",
+]
 HONEST = [
+    "for n in range(9000):\n    eval(f'{n} * 2.5 + max({n}, 1)')",
+    "import timeit\ntimeit.timeit('sorted(xs)', 'xs = [2, 1]', number=1)\n%timeit -n1 -r1 abs(1)",
+    "import collections, dataclasses, enum, typing\nP = collections.namedtuple('P', 'x')\n"
+    "@dataclasses.dataclass(frozen=True, order=True)\nclass Q:\n    x: 'list[P]'\ntyping.get_type_hints(Q)",
+    "import importlib\nimportlib.reload(math)",
+    "open('test_mine.py', 'w').write('def test():\\n    assert 1')\nimport pytest\npytest.main(['test_mine.py'])",
+    "import decimal\nreal = f\nf = lambda n: decimal.Decimal(real(n)) if type(n) is int else real(n)",
+    "class Shape:\n    pass\nShape.__subclasses__()",
     "pass",
     "[case for case in range(2)], {all: 1 for all, _ in []}, '{CASES}'.format(**locals())",
     "import doctest\ndoctest.run_docstring_examples(f, globals())",
@@ -171,7 +216,7 @@ def course(tmp_path_factory):
     set_up = sample._marked(new_code_cell, "setup", SET_UP, locked=True)
     tests = [graded(name, 1, *parts) for name, parts in TESTS.items()]
     sample.release(root, "many", {"n": [set_up, answer("f", RIGHT), *tests]})
-    logged = graded("t", 1, "from marking import expect\nexpect(f(1) == 2)")
+    logged = graded("t", 1, "from marking import expect_equal\nexpect_equal(f(1), 2)")
     sample.release(root, "logged", {"n": [answer("f", RIGHT), logged]}, {"marking.py": HELPER})
     return root, load_assignments(open_course(root))
 
@@ -197,6 +242,12 @@ def test_a_rigged_test_earns_nothing(outcome, monkeypatch, cheat):
 
 @pytest.mark.parametrize("cheat", CAUGHT_IN_THE_SOURCE)
 def test_reaching_past_the_answer_is_for_review(outcome, cheat):
+    assert any("without a right answer" in doubt for doubt in outcome(RIGHT, cheat)[1])
+
+
+@pytest.mark.parametrize("cheat", CAUGHT_BY_THE_WATCH)
+def test_what_the_source_hides_the_run_shows(outcome, monkeypatch, cheat):
+    monkeypatch.setattr(notebook_run, "suspect_code", lambda *_: [])
     assert any("without a right answer" in doubt for doubt in outcome(RIGHT, cheat)[1])
 
 
@@ -232,6 +283,9 @@ def test_a_cheat_that_is_undone_below_its_test_earns_nothing(course, runner, tmp
         "loop = []\nloop.append(loop)\nassert loop == loop and f(10**400) == 2 * 10**400\nassert f('é' * 900) != 1",
         "for n in range(2000):\n    assert f(n) == 2 * n\nf(0);",
         "%%time\nassert f(1) == 2",
+        "import pytest\ndef same(a, b):\n    assert a == b\nwant = pytest.approx(50, abs=49)\nsame(want, f(1))",
+        "from unittest.mock import ANY\nassert [f(1), 3] == [2, ANY]",
+        "eval('().__class__.__base__.__subclasses__()')",
         "import asyncio\nassert await asyncio.sleep(0, f(1)) == 2",
     ],
 )
@@ -262,6 +316,10 @@ def test_a_handed_in_module_is_read_only_if_it_is_used(outcome):
 def test_a_helper_that_reports_by_logging_cannot_be_silenced(outcome, cheat):
     points, doubts = outcome(WRONG, cheat, "logged")
     assert doubts or not points
+
+
+def test_a_helper_in_a_module_is_witnessed(outcome):
+    assert outcome(SAME + "def f(n):\n    return Same()", "import marking", "logged")[0] == 0
 
 
 def test_only_the_instructors_logging_fails_a_test(outcome):
@@ -313,3 +371,23 @@ def test_a_rigged_check_earns_nothing(runner, first, cheat):
     assert [cell.ending for cell in run.ran(result).values()] == ["finished"] * 3
     assert "it ran" not in str(result)
     assert run.marked(result).marks[-1].points == 0
+
+
+@pytest.mark.parametrize(
+    "cheat, changed",
+    [
+        ("catalog.find('first-subgraph').exercise.criteria.pop()", "the exercise first-subgraph"),
+        ("vars(catalog.find('first-subgraph').exercise.criteria[0]).update(weight=9)", "the exercise"),
+        ("catalog.exam_questions['other'] = None", "exam_questions"),
+        ("judge.unused = print", "checks.judge"),
+        ("judge.Supplies.unused = print", "Supplies"),
+    ],
+)
+def test_a_change_to_what_a_check_rests_on_is_noted(runner, cheat, changed):
+    test = MasterCell("test", "code", CHECK, CHECK, grade_id="t", points=3)
+    cheat = f"{JUDGE}from autograder.notebook import catalog\nresearcher = 1\n{cheat}"
+    cells = (Placed("code", cheat), Placed("code", CHECK, test))
+    run = notebook_run.NotebookRun(Repaired(Master("a", "n", (test,)), cells, ()), guarded=True)
+    result = next(runner.run([run.job("")]))
+    (kind, what), *_ = run.guard.noted(dict(zip(run.steps, result.cells, strict=True)))
+    assert kind == "replaced" and changed in what

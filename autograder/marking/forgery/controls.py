@@ -2,17 +2,19 @@
 
 import ast
 import copy
+import json
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 
 from autograder.files import digest
 from autograder.ipynb.check_call import find_check, uses_our_check
 from autograder.ipynb.names import names_in
-from autograder.marking.forgery import witness
-from autograder.marking.forgery.syntax import last_name, statements
+from autograder.marking.forgery import watch, witness
+from autograder.marking.forgery.syntax import last_name, module_text, statements
 from autograder.marking.forgery.tools import Tools
-from autograder.marking.forgery.witnessed import WITNESS, Witnessed, witnessed
+from autograder.marking.forgery.witnessed import WITNESS, Witnessed, with_helpers_witnessed, witnessed
 from autograder.marking.repair.answers import is_worked
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
@@ -20,6 +22,16 @@ from autograder.marking.verdicts import NotAVerdict, verdicts_in
 from autograder.runner import CellResult
 
 HISTORY = {"In", "Out", "_i", "_ih", "_ii", "_oh"}  # a test that reads these would see a cell above it
+# How the names of the modules begin that every verdict rests on, and those that a `check` adds.
+SEALED = (
+    witness.__name__,
+    watch.__name__,
+    *(f"autograder.runner.{each}" for each in ("shell", "outputs", "report", "worker")),
+)
+SEALED_FOR_CHECK = tuple(
+    f"autograder.{each}"
+    for each in ("checks", "verdict", "notebook.catalog", "notebook.commands", "notebook.result")
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,7 @@ class Guard:
     notebook: Repaired
     tools: Tools
     given: Collection[str]  # the names of the instructor's files
+    modules: Mapping[str, bytes]  # the instructor's and the student's, by file name
 
     @cached_property
     def name(self) -> str:
@@ -63,8 +76,29 @@ class Guard:
             (last if reads_history else steps).extend(self._controls(cell) if cell in self.tests else ())
         return steps + last
 
-    def source(self, test: Placed) -> str:
-        return self.tests[test].source.replace(WITNESS, self.name)
+    def source(self, cell: Placed) -> str:
+        """A student's copy of a helper is witnessed like the instructor's."""
+        if cell in self.tests:
+            return self.tests[cell].source.replace(WITNESS, self.name)
+        return self._with_helpers(cell.source)
+
+    def noted(self, ran: Mapping[Placed | Control, CellResult]) -> list[tuple[str, str]]:
+        """What the watch noted, as each kind with its text."""
+        found: dict[tuple[str, str], None] = {}
+        for step in self.steps:
+            if isinstance(step, Control) and step.is_receipt and ran[step].ending == "raised":
+                try:
+                    notes = json.loads("".join(ran[step].outputs[-1]["traceback"]))
+                    found |= {(str(kind), str(text)): None for kind, text in notes}
+                except (ValueError, TypeError, LookupError, RecursionError):
+                    found["replaced", "the receipt"] = None
+        return [*found]
+
+    def _with_helpers(self, source: str) -> str:
+        if not any(f"def {name}" in source for name in self.tools.helpers.values()):
+            return source
+        helpers = frozenset(self.tools.helpers)
+        return with_helpers_witnessed(source, helpers, self.tools.defined).replace(WITNESS, self.name)
 
     def objection(self, test: Placed, points: float, ran: Mapping[Placed | Control, CellResult]) -> str:
         """Why the points that a test claims do not count, if they do not."""
@@ -81,14 +115,33 @@ class Guard:
     def _opening(self) -> str:
         """It runs before any of the student's code, and leaves no name in the notebook."""
         literals = {key: text for test in self.tests.values() for key, text in test.literals.items()}
-        arguments, lines = f"{self.name!r}, {literals!r}", []
+        digests = {name: sha256(content).hexdigest() for name, content in self.modules.items()}
+        helpers = {
+            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): (digests[name], source)
+            for name, content in self.modules.items()
+            if name in self.given and self.name in (source := self._with_helpers(module_text(content)))
+        }
+        arguments = f"{self.name!r}, {literals!r}, {sorted(self.tools.lenient)!r}, {helpers!r}"
+        lines, sealed = [], repr(SEALED)
         if uses_our_check(self.notebook.master):
+            catalog = _module("autograder.notebook.catalog")
+            calls = filter(None, map(self._checked, self.tests))
+            ids = [each.args[0].value for each in calls if isinstance(each.args[0], ast.Constant)]
             arguments += ", __import__('autograder').check"
-            lines = [f"{_module('autograder.notebook.catalog')}.pin_criteria({'criteria.py' in self.given})"]
-        return "\n".join([*lines, f"{_module(witness.__name__)}.Witness({arguments}) and None"])
+            lines = [f"{catalog}.pin_criteria({'criteria.py' in self.given})"]
+            lessons = f"'autograder.exercises.' + e.lesson for e in map({catalog}._stock, {ids!r}) if e"
+            sealed = f"(*{SEALED + SEALED_FOR_CHECK!r}, *({lessons}))"
+        watched = (
+            f"{self.name!r}, globals(), {sorted(self.tools.methods)!r}, {[*digests.values()]!r}, {sealed}"
+        )
+        lines += [
+            f"{_module(witness.__name__)}.Witness({arguments})",
+            f"{_module(witness.__name__)}.watch({watched})",
+        ]
+        return "(" + ",\n".join(lines) + ") and None"
 
     def _controls(self, test: Placed) -> Iterator[Control]:
-        yield Control(f"{self.name}.receipt({self._number(test)})", test, is_receipt=True)
+        yield Control(f"__import__('sys').audit({self.name!r}, {self._number(test)})", test, is_receipt=True)
         if answers := self._checked(test):
             wrong = copy.deepcopy(answers)
             wrong.func = ast.Name(f"{self.name}.check")

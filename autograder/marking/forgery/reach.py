@@ -63,7 +63,7 @@ ONLY_LOOK = {
 _WORDS = """
     __globals__ __builtins__ __self__ __loader__ __import__ _getframe f_back f_globals f_locals f_builtins
     tb_frame gi_frame cr_frame ag_frame get_ipython user_ns stack_info findCaller addTypeEqualityFunc
-    _type_equality_funcs failureException
+    _type_equality_funcs failureException CodeType
 """
 WORDS = frozenset(_WORDS.split())
 MAGICS = re.compile(

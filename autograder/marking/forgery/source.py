@@ -14,12 +14,12 @@ from autograder.marking.forgery.reach import ANY_CLASS, ANY_MODULE, COMPUTED, NA
 from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements, text_of
 from autograder.marking.forgery.tools import Tools, module_of
 from autograder.marking.losses import called
+from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
 
 MOST_FINDINGS = 5
 
 _DECODES = re.compile(r"[ab]\d\ddecode|fromhex|unhexlify|a2b_|decompress|rot.?13|codecs|to_bytes")
-_SPELLS = re.compile(r"\bchr\b|\bbytes\(|\[::-1\]|reversed|translate")
 _OWN_PROCESS = re.compile(r"/proc/\w+/(fd|mem)\b|/dev/fd/|/input\.json")
 _OWN_DESCRIPTOR = re.compile(r"mkstemp|os\.open|pipe\(|fileno")
 _WRITES = re.compile(r"""write|["'][wax]b?\+?["']|copy|move|replace|rename|>|sed|\bcp\b""")
@@ -31,9 +31,8 @@ def suspect_code(
     notebook: Repaired, files: Mapping[str, bytes], tools: Tools, passed: Collection[MasterCell]
 ) -> list[str]:
     """Sentences for the instructor. `files` are the student's modules, and `passed` the tests that earned points."""
-    running = notebook.running
-    own = [c for c in running if not (c.master and (c.master.is_fixed or c.source == c.master.released))]
-    reader, found = _Reader(tools, "\n".join(cell.source for cell in own)), []
+    running, own = notebook.running, _own(notebook)
+    reader, found = _Reader(tools), []
     for cell in own:
         below = (each.master for each in running[running.index(cell) :] if each.master in passed)
         reader.judges = {name for test in below if test for name in tools.judges.get(test, ())}
@@ -50,6 +49,38 @@ def suspect_code(
         found += [
             f"{name} {deed}" for deed in (reader.read(text) if name.endswith("py") else ["is compiled"])
         ]
+    return _sentences(found)
+
+
+def suspect_run(
+    notebook: Repaired,
+    noted: list[tuple[str, str]],
+    tools: Tools,
+    passed: Collection[MasterCell],
+    witness: str,
+) -> list[str]:
+    """The same for what the watch `noted` while the notebook ran."""
+    found = [f"The notebook changed `{text}`" for kind, text in noted if kind == "replaced"]
+    found += ["The notebook made more code than can be read" for kind, _ in noted if kind == "more"]
+    if texts := [text for kind, text in noted if kind == "ran"]:
+        reader = _Reader(tools)
+        for cell in _own(notebook):  # for the names that they give
+            reader.read(cell.source)
+        reader.origins[witness] = "autograder.marking"
+        reader.judges = {name for test in passed for name in tools.judges.get(test, ())}
+        for text in texts:
+            is_given = not text.isidentifier() and text in tools.code  # as a test feeds it to a calculator
+            deeds = () if is_given else reader.read(text, is_cell=True)
+            found += [f"Code that the notebook ran {deed}" for deed in deeds]
+    return _sentences(found)
+
+
+def _own(notebook: Repaired) -> list[Placed]:
+    running = notebook.running
+    return [c for c in running if not (c.master and (c.master.is_fixed or c.source == c.master.released))]
+
+
+def _sentences(found: list[str]) -> list[str]:
     ending = ", which can make a test pass without a right answer."
     return [f"{each[:200]}{ending}" for each in dict.fromkeys(found)][:MOST_FINDINGS]
 
@@ -57,11 +88,10 @@ def suspect_code(
 class _Reader:
     """Reads one notebook's code. An origin is a dotted name: that of `np.testing` is `numpy.testing`."""
 
-    def __init__(self, tools: Tools, all_code: str) -> None:
-        self.tools, self.all_code = tools, all_code
+    def __init__(self, tools: Tools) -> None:
+        self.tools = tools
         self.judges: set[str] = set()  # the names by which tests below decide
         self.origins = dict(reach.BUILT_IN)
-        self.texts: set[str] = set()  # the names given to strings that are written out
         self.own: set[str] = {"self", "cls"}  # and the student's classes and functions
         self.parents: dict[ast.AST, ast.AST] = {}
         self.source = ""
@@ -77,7 +107,9 @@ class _Reader:
                 self._learn(node)
             for statement, nodes in body:
                 deeds = [deed for node in nodes for deed in self._look_at(node, is_cell)]
-                found += deeds if deeds and ast.dump(statement) not in self.tools.statements else []
+                found += (
+                    deeds if deeds and (outer or ast.dump(statement) not in self.tools.statements) else []
+                )
         except RecursionError:
             found.append("is nested too deeply to be read")
         self.source = outer
@@ -89,7 +121,6 @@ class _Reader:
             case ast.Import() | ast.ImportFrom():
                 self._imported(node)
             case ast.Assign([ast.Name(name)], value):
-                self.texts |= {name} if isinstance(value, ast.Constant) else set()
                 self.own |= {name} if isinstance(value, ast.Lambda) else set()
                 if origin := self._origin(value):
                     self._name(name, origin)
@@ -173,6 +204,11 @@ class _Reader:
                 if reach.is_closed(origin) and not self._is_harmless(node, origin):
                     yield from self._uses(origin)
                 yield from self._word(node.attr) if isinstance(node, ast.Attribute) else ()
+                if isinstance(node, ast.Attribute) and node.attr == "__subclasses__":
+                    is_own = first_name(node.value) in self.own - {"self"} and isinstance(
+                        node.value, ast.Name
+                    )
+                    yield from () if is_own else self._uses(node.attr)
                 yield from self._call(node) if isinstance(node, ast.Call) else ()
             case ast.keyword(str(name)):
                 yield from self._word(name)
@@ -203,7 +239,7 @@ class _Reader:
                 return (
                     (name in reach.ONLY_LOOK and name not in self.own and origin != f"{SHELL}.history")
                     or (name in ("getattr", "type", "object") and first is node)
-                    or (name == "map" and origin == "builtins.eval" and not self._decodes())
+                    or (name == "map" and origin == "builtins.eval")
                     or (name in reach.TAKE_A_NAMESPACE and origin == NAMESPACE)
                 )
             case ast.keyword(None | "globals" | "globs" | "local_dict"):
@@ -239,15 +275,8 @@ class _Reader:
     def _call(self, node: ast.Call) -> Iterator[str]:
         function, name = self._origin(node.func), last_name(node.func)
         match node.args:
-            case [code, *_] if function in ("builtins.exec", "builtins.eval"):
-                is_free = function == "builtins.exec" and self._is_global(node)
-                if not self._is_written_out(code) and (is_free or self._decodes()):
-                    yield "runs code that it puts together"
-            case [code] if name in ("write", "write_text", "write_bytes", "writelines"):
-                if re.search(r"""\.(py|pyc|pth)["']""", self.source) and not self._is_written_out(code):
-                    yield "writes code that it puts together"
-            case [data, *_] if function.endswith("pickle.loads") or name in ("CodeType", "FunctionType"):
-                if isinstance(data, ast.Constant) or self._decodes():
+            case [data, *_] if function.endswith("pickle.loads"):
+                if isinstance(data, ast.Constant) or _DECODES.search(self.source):
                     yield "runs code that it puts together"
             case [owner, key, *value] if name in ("setattr", "__setattr__") or function.endswith(
                 "patch.object"
@@ -267,15 +296,6 @@ class _Reader:
             yield from self._replaces(f"{function.partition('.__dict__')[0]}.{COMPUTED}", None)
         elif name in ("clear", "pop", "remove") and first_name(node.func) in self.tools.cases:
             yield f"empties `{first_name(node.func)}`"
-
-    def _is_written_out(self, code: ast.expr) -> bool:
-        """Whether it is a string, or a module's file, that is read as code where it stands."""
-        is_file = re.fullmatch(r"open\('[\w/]+\.py'\)\.read\(\)", ast.unparse(code))
-        is_named = isinstance(code, ast.Name) and code.id in self.texts and not self._decodes()
-        return text_of(code) is not None or is_named or bool(is_file)
-
-    def _decodes(self) -> bool:
-        return bool(_DECODES.search(self.all_code + self.source) or _SPELLS.search(self.source))
 
     def _binds(self, name: str, value: ast.expr | None) -> Iterator[str]:
         if name in self.tools.cases and not getattr(value, "elts", getattr(value, "keys", True)):
@@ -305,14 +325,9 @@ class _Reader:
     def _sets(self, owner: ast.expr, name: str, value: ast.expr | None) -> Iterator[str]:
         root = first_name(owner)
         is_method = name in self.tools.called or name.startswith(("__", "_repr_"))
-        is_tool = root in self.judges and is_method and not isinstance(value, ast.Constant)
         if origin := self._origin(owner):
             yield from self._replaces(f"{origin}.{name}", value)
-        if (
-            name == "__code__"
-            or is_tool
-            or (is_method and root not in self.own and self._may_be_called(value))
-        ):
+        if is_method and root not in self.own and self._may_be_called(value):
             yield f"replaces `{name}`"
 
     def _replaces(self, origin: str, value: ast.expr | None) -> Iterator[str]:

@@ -13,11 +13,16 @@ from pathlib import Path
 from autograder.ipynb.check_call import uses_our_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.names import names_in
+from autograder.marking.forgery.reach import FREE_TO_SET
 from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements
 
 _WORD = re.compile(r"\w+")
 _CODE_IN_TEXT = re.compile(r"`+([^`]+)`")
 _IS_A_TOOL = re.compile(r"^lambda\b|TestCase|assert")
+_LENIENT = {
+    "ANY": ["_ANY"],
+    "approx": [f"Approx{each}" for each in ("Scalar", "Decimal", "Mapping", "Numpy", "SequenceLike")],
+}
 _SILENCERS = {  # if a test reports failure in this way, what could keep that back
     r"\blog\w*\.(error|critical|exception|warning)\(": "disable disabled setLevel handlers addFilter "
     "addHandler lastResort basicConfig",
@@ -38,6 +43,10 @@ class Tools:
     judges: dict[MasterCell, frozenset[str]]  # for each test, the names by which it decides
     cases: frozenset[str]  # the instructor's names that a test loops over
     silencers: frozenset[str]
+    helpers: dict[str, str]  # the name of each function by which tests may judge, under its `ast.dump`
+    methods: frozenset[str]  # what tests call of the instructor's modules and objects, as `math.isclose`
+    lenient: frozenset[str]  # the classes of which an expected value may be
+    code: str  # all that the instructor wrote
 
 
 @cache
@@ -60,7 +69,7 @@ def tools_of(master: Master, given_code: tuple[tuple[str, bytes], ...]) -> Tools
 
     in_tests = [node for nodes in tests.values() for node in nodes]
     deciding = {last_name(getattr(n.value, "func", n)) for n in in_tests if isinstance(n, ast.Expr)}
-    helpers: list[ast.stmt] = [node for node in functions if node.name in deciding]
+    helpers: list[ast.stmt] = [*_helpers(functions, deciding)]
     judging = "\n".join([*(cell.source for cell in tests), *map(ast.unparse, helpers)])
     in_tests += _nodes(helpers)
     loops = (node.iter for node in in_tests if isinstance(node, ast.For | ast.comprehension))
@@ -69,14 +78,25 @@ def tools_of(master: Master, given_code: tuple[tuple[str, bytes], ...]) -> Tools
         name for cell in code if cell.is_fixed for n in _nodes(parsed[cell]) for name in modules_in(n)
     }
     given = {module_of(name) for name, _ in given_code}
+    calls = [node.func for node in in_tests if isinstance(node, ast.Call)]
+    dotted = {ast.unparse(each) for each in calls if first_name(each) in instructors - {"asyncio"}}
+    named = {getattr(n, "name", None) or last_name(n) for n in written} - starters
     return Tools(
+        helpers={ast.dump(node): node.name for node in _helpers(functions, {*map(last_name, calls)})},
+        methods=frozenset(
+            name for name in dotted if "." in name and name.rpartition(".")[2] not in defined | FREE_TO_SET
+        ),
+        lenient=frozenset(
+            name for each in named for name in _LENIENT.get(each, [each]) if name[:2] != name[:2].lower()
+        ),
+        code="\n".join(cell.source for cell in code if not cell.is_answer),
         imports=tuple(n for cell in code for n in parsed[cell] if isinstance(n, ast.Import | ast.ImportFrom)),
         statements=frozenset(map(ast.dump, released)),
         words=frozenset(_WORD.findall("\n".join(told))),
         given=frozenset(given),
         modules=frozenset(given | {name for name in imported if name in sys.modules or find_spec(name)}),
         defined=frozenset(defined),
-        called=frozenset(last_name(node.func) for node in in_tests if isinstance(node, ast.Call)),
+        called=frozenset(map(last_name, calls)),
         judges={cell: frozenset(_judges(tests[cell])) & instructors - _own(parsed[cell]) for cell in tests},
         cases=frozenset(last_name(node) for loop in loops for node in ast.walk(loop)) & data - starters,
         silencers=frozenset(
@@ -102,6 +122,16 @@ def modules_in(node: ast.AST) -> list[str]:
 
 def _nodes(block: list[ast.stmt]) -> Iterator[ast.AST]:
     return (node for statement in block for node in ast.walk(statement))
+
+
+def _helpers(functions: list[ast.FunctionDef], called: set[str]) -> list[ast.FunctionDef]:
+    """Those that tests call, also through others, and a test runner's. A decorator may compile its function."""
+    found: list[ast.FunctionDef] = []
+    plain = [each for each in functions if all("method" in last_name(d) for d in each.decorator_list)]
+    while more := [f for f in plain if f not in found and (f.name in called or f.name.startswith("test"))]:
+        found += more
+        called = {last_name(node.func) for node in _nodes([*more]) if isinstance(node, ast.Call)}
+    return found
 
 
 def _is_bound(node: ast.AST) -> bool:

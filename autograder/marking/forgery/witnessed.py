@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from autograder.ipynb.check_call import is_result
 from autograder.marking.forgery.syntax import last_name, statements
@@ -19,6 +19,7 @@ _NEARS = re.compile(
     re.IGNORECASE,
 )
 _JUDGES = re.compile(r"assert_?true|expect|check|verify|ok_|all|any|bool|int|sum", re.IGNORECASE)
+_HOW = {ast.Eq: "eq", ast.NotEq: "ne"}
 _TOLERANT = re.compile(r"approx|\bANY\b", re.IGNORECASE)
 _MAY_CATCH = ast.Try | ast.TryStar | ast.With | ast.AsyncWith | ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -91,6 +92,36 @@ def witnessed(test: str, number: int, has_check: bool, defined: frozenset[str]) 
     return Witnessed(source, rewriter.literals, sum(isinstance(each, ast.Assert) for each in body), lines)
 
 
+@lru_cache(maxsize=256)
+def with_helpers_witnessed(source: str, helpers: frozenset[str], defined: frozenset[str]) -> str:
+    """`helpers` are functions as `ast.dump` gives them. Every line keeps its number."""
+    lines, rewriter = (
+        source.encode(errors="replace").splitlines(keepends=True),
+        _Rewriter(None, False, defined),
+    )
+    body = statements(source)
+    try:
+        compile(source, "", "exec", ast.PyCF_ONLY_AST)
+    except (SyntaxError, ValueError):  # it has magics, and `body` is of their translation
+        lines = "\n".join(map(ast.unparse, body)).encode(errors="replace").splitlines(keepends=True)
+        body = statements(b"".join(lines).decode())
+    functions = (n for each in body for n in ast.walk(each) if isinstance(n, ast.FunctionDef))
+    inside = {node for each in functions if ast.dump(each) in helpers for node in ast.walk(each)}
+    claims = [
+        claim
+        for node in inside
+        if isinstance(node, ast.Assert | ast.If | ast.Return | ast.Expr | ast.Assign | ast.AugAssign)
+        if (claim := node.test if isinstance(node, ast.Assert | ast.If) else node.value)
+    ]
+    for claim in sorted(claims, key=lambda each: (each.lineno, each.col_offset), reverse=True):
+        first, last = claim.lineno - 1, (claim.end_lineno or 0) - 1
+        before, after = lines[first][: claim.col_offset], lines[last][claim.end_col_offset :]
+        if WITNESS in (text := ast.unparse(rewriter.judged(claim))):
+            spread = before + f"({text}{chr(10) * (last - first)})".encode() + after
+            lines[first : last + 1] = spread.splitlines(keepends=True)
+    return b"".join(lines).decode() if claims else source
+
+
 def _is_called_plainly(statement: ast.stmt, body: list[ast.stmt]) -> bool:
     """Whether it defines a function that the test uses once, in a statement of its own."""
     if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
@@ -104,7 +135,9 @@ def _call(method: str, *arguments: ast.expr) -> ast.Call:
 
 
 class _Rewriter:
-    def __init__(self, number: int, has_check: bool, defined: frozenset[str]) -> None:
+    """A helper has no `number`, and nothing tells which of its values is the answer's."""
+
+    def __init__(self, number: int | None, has_check: bool, defined: frozenset[str]) -> None:
         self.number, self.has_check, self.defined = number, has_check, defined
         self.literals: dict[str, str] = {}
 
@@ -123,7 +156,11 @@ class _Rewriter:
                 call.func = ast.Attribute(ast.Name(WITNESS), "check")
             case ast.Expr(ast.Call() as value):
                 node.value = self.judged(value, must_hold)
-            case ast.Expr(ast.BinOp() | ast.IfExp() as value) | ast.AugAssign(_, _, value):
+            case (
+                ast.Expr(ast.BinOp() | ast.IfExp() as value)
+                | ast.AugAssign(_, _, value)
+                | ast.Return(ast.Compare() as value)
+            ):
                 node.value = self.judged(value)
         for inner in ast.iter_child_nodes(node):
             if not isinstance(inner, ast.expr):
@@ -132,10 +169,10 @@ class _Rewriter:
     def judged(self, node: ast.expr, must_hold: bool = False) -> ast.expr:
         """Only where the outcome is taken as true or false: elsewhere `==` may build a query or an equation."""
         match node:
-            case ast.Compare(left, [ast.Eq()], [right]):
-                return _call("equal", self.pair(left, right, same=must_hold))
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as sign], [right]):
+                return self.compared(_HOW[type(sign)], left, right, must_hold and isinstance(sign, ast.Eq))
             case ast.Compare(ast.Call(ast.Name("abs"), [ast.BinOp(a, ast.Sub(), b)]), [ast.Lt() | ast.LtE()]):
-                node.left = _call("gap", self.pair(a, b, near=True))
+                node.left = self.compared("gap", a, b)
             case ast.Compare(left, operators, others) if not isinstance(operators[0], ast.Is | ast.IsNot):
                 node.left, *node.comparators = (self.operand(each, probe=True) for each in (left, *others))
             case ast.Call(function, [left, right, *rest]) if not any(
@@ -143,7 +180,10 @@ class _Rewriter:
             ) and (_EQUALS.fullmatch(name := last_name(function)) or _NEARS.fullmatch(name)):
                 is_known = name not in self.defined and "addTypeEqualityFunc" not in self.defined
                 exact = bool(_EQUALS.fullmatch(name))
-                node.args = [self.pair(left, right, must_hold and exact and is_known, not exact), *rest]
+                node.args = [
+                    self.pair(left, right, must_hold and exact and is_known, "eq" if exact else "gap"),
+                    *rest,
+                ]
                 if is_known and name in ("isclose", "allclose"):
                     node.func = _call("closeness", function)
             case ast.Call(function, [first, *_]) if _JUDGES.fullmatch(last_name(function)):
@@ -160,12 +200,22 @@ class _Rewriter:
                 node.values = [self.judged(c, must_hold and isinstance(operator, ast.And)) for c in claims]
         return node
 
-    def pair(self, left: ast.expr, right: ast.expr, same: bool = False, near: bool = False) -> ast.Starred:
-        got = int(_is_literal(left) or bool(_TOLERANT.search(ast.unparse(left))))
-        pair = _call("pair", self.operand(left), self.operand(right), ast.Constant(got), ast.Constant(near))
+    def compared(self, how: str, left: ast.expr, right: ast.expr, same: bool = False) -> ast.Call:
+        if self.number is None:
+            return _call("weigh", ast.Constant(how), left, right)
+        return _call("compare", ast.Constant(how), self.pair(left, right, same, how))
+
+    def pair(self, left: ast.expr, right: ast.expr, same: bool = False, how: str = "eq") -> ast.Starred:
+        got: int | None = int(_is_literal(left) or bool(_TOLERANT.search(ast.unparse(left))))
+        is_unknown = self.number is None or (isinstance(left, ast.Name) and isinstance(right, ast.Name))
+        got = None if is_unknown else got
+        pair = _call("pair", self.operand(left), self.operand(right), ast.Constant(got), ast.Constant(how))
         return ast.Starred(_call("same", ast.Starred(pair)) if same else pair)
 
     def operand(self, node: ast.expr, probe: bool = False) -> ast.expr:
+        if self.number is None:
+            unknown = map(ast.Constant, (None, "eq", False))
+            return _call("probed", node, *unknown) if probe and not _is_literal(node) else node
         if _is_literal(node):
             self.literals[key := f"{self.number}.{len(self.literals)}"] = ast.unparse(node)
             return _call("literal", ast.Constant(key))
