@@ -3,7 +3,9 @@
 Each command imports what it needs when it runs, so that `course --help` is quick.
 """
 
+import atexit
 import errno
+import gc
 import io
 import sys
 
@@ -42,6 +44,8 @@ app.command()(author.build)
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # most of what a command allocates is libraries, which stay
+    atexit.register(gc.freeze)  # nor need they be searched for garbage at the end
     # jsonschema would spend a second on this optional grammar, for a format that no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
