@@ -7,6 +7,7 @@ from IPython.display import display
 from autograder import mode
 from autograder.model import forbid_real_models
 from autograder.notebook import catalog, coming_back, local_drawing
+from autograder.notebook.interrupts import make_interruptible
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -16,6 +17,7 @@ def load_ipython_extension(shell: Any) -> None:
         forbid_real_models()
     else:
         coming_back.load_ipython_extension(shell)
+        make_interruptible(shell)
         shell.events.register("post_run_cell", _explain_builder_mistake)
 
 

@@ -37,7 +37,8 @@ def serving(command, folder, scratch):
     (scratch / "sitecustomize.py").write_text(LOOPBACK_ONLY, encoding="utf-8")
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
     environment = os.environ | {name: str(scratch / name) for name in folders}
-    environment |= {"PYTHONPATH": str(scratch), "COURSE_HOME": str(folder), "COURSE_MODEL": ""}
+    environment |= {"PYTHONPATH": str(scratch), "COURSE_HOME": str(folder)}
+    environment.pop("COURSE_MODEL", None)
     command = [*command, "--no-browser", "--allow-root", "--port=0"]
     with subprocess.Popen(command, env=environment, cwd=folder, stdin=subprocess.DEVNULL) as lab:
         try:
