@@ -80,3 +80,13 @@ def test_an_untrue_prediction_is_caught(tmp_path):
     _, notebook = build([source])
     with pytest.raises(CellExecutionError, match="'predict-sum', 5"):
         outputs(notebook, tmp_path, read_predictions(source))
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_code_fits_the_screen_and_every_prediction_has_choices(name):
+    for folder in ("notebooks", "solutions"):
+        for cell in nbformat.read(bundled(folder) / name, as_version=4).cells:
+            if cell.cell_type == "code":
+                assert max(map(len, cell.source.splitlines())) <= 96, cell.source
+            else:
+                assert "**Predict" not in cell.source or cell.id.startswith("predict-"), cell.source

@@ -42,7 +42,7 @@ def written_in(folder):
     }
 
 
-@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("section", ["checks", *sorted(path.name for path in ROOT.glob("lesson*"))])
 def test_every_code_in_the_source_is_listed(section):
     folder = Path(checks.__file__).parent if section == "checks" else ROOT / section
     assert written_in(folder) - set(LISTED) == set()
