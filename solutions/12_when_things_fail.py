@@ -11,6 +11,7 @@
 # %load_ext autograder
 import asyncio
 import operator
+import time
 from typing import Annotated, TypedDict
 
 from langgraph.cache.memory import InMemoryCache
@@ -211,6 +212,8 @@ for error in [ConnectionError(), TimeoutError(), KeyError(), ValueError(), Quota
 # - Any other error ends the run at once.
 # - A search that has worked is never repeated.
 #
+# A retry policy is the shortest way, but a loop of your own is allowed too.
+#
 # To try it, run `simulate(problems=3)`, then `balanced.invoke({"topic": "tidal power"})`, and look at `calls`.
 
 
@@ -282,8 +285,7 @@ except NodeTimeoutError as error:
 
 # %% [markdown]
 # Python can safely stop a function only where it says `await`. So LangGraph refuses a timeout on an ordinary
-# function. For such a node, give the time limit to the library that makes the request, as in
-# `requests.get(url, timeout=5)`.
+# function:
 
 # %% tags=["display-only"]
 try:
@@ -292,12 +294,36 @@ except ValueError as error:
     print(error)
 
 # %% [markdown]
+# A compiled child accepts a timeout under `ainvoke`, even if its nodes are ordinary functions. But then the
+# parent only stops waiting, and the function still runs to its end. So for an ordinary function, give the time
+# limit to the library that makes the request, as in `requests.get(url, timeout=5)`.
+
+
+# %% tags=["display-only"]
+def block(state):
+    time.sleep(0.3)  # a wait with no await
+    finished.append("block")
+
+
+finished = []
+blocking_child = StateGraph(ResearchState).add_node(block).add_edge(START, "block").compile()
+try:
+    await desk_with(blocking_child, timeout=0.1).ainvoke({"topic": "sourdough"})
+except NodeTimeoutError:
+    print("finished at the timeout:", finished)
+await asyncio.sleep(0.4)
+print("finished a little later:", finished)
+
+# %% [markdown]
 # ## A fallback
 #
 # When a child has failed, a simple reply is often better than an error. A **fallback** is what the graph does
 # instead. Give `add_node` an `error_handler`: a function that runs when the node fails or reaches its timeout,
 # after any retries. It receives the node's input. If it needs to know what failed, add the parameter
-# `error: NodeError`, with exactly this name and this type hint. Then `error.error` is the exception.
+# `error: NodeError`, with exactly this name and this type hint.
+#
+# A `NodeError` is not an exception. It is a record with two fields: `error.node` is the name of the node that
+# failed, and `error.error` is the exception. After a timeout, that exception is the `NodeTimeoutError`.
 
 
 # %%
@@ -351,8 +377,8 @@ trace(fallback_desk, {"topic": "sourdough"}).play()
 # *Medium · 4 points*
 #
 # Write `build_safe_desk(child, seconds)`, which returns a compiled graph on `DeskState`. It runs `child` in
-# the node `research`, and then the node `write` from above. `child` is an async graph that takes `topic` and
-# returns `notes`.
+# the node `research`, and then the node `write` from above. `child` is a compiled graph with `async def`
+# nodes, like `slow_researcher`. It takes `topic` and returns `notes`.
 #
 # - If the child raises a `ConnectionError`, or takes longer than `seconds`, then `notes` is `[]` and `write`
 #   still runs. This is also true if the state already had `notes`.
@@ -449,17 +475,20 @@ sorted(calls)
 # now to three topics later. Then each child needs its own fallback.
 #
 # A handler runs once for each child that fails, and receives that child's input: the dict in the `Send`. When
-# several handlers and edges lead to `report` together, it runs once. Here two of the three children fail:
+# several handlers and edges lead to `report` together, it runs once. The handlers' updates are merged in the
+# order of the `Send`s, like those of the children. Here two of the three children fail. To show its input, this
+# handler adds it to `notes`, so `report` counts it as a source. You will do better in the exercise.
 
 
 # %% tags=["display-only"]
 def skip_topic(state):
-    print("the handler received", state)
-    return Command(goto="report")
+    return Command(update={"notes": [f"skipped {state}"]}, goto="report")
 
 
 simulate(honeybees=1, sleep=1)
-trace(survey_with(researcher, error_handler=skip_topic), THREE_TOPICS)
+skipping = trace(survey_with(researcher, error_handler=skip_topic), THREE_TOPICS)
+print([note for note in skipping.output["notes"] if note.startswith("skipped")])
+skipping
 
 # %% [markdown] task="partial-results"
 # ### Exercise: partial-results
@@ -626,7 +655,8 @@ print("list, one node unused:", stuck.compile().invoke({"topic": "sleep"})["brie
 # `{"topic": "sleep", "thorough": True}`.
 #
 # - `read_books` always runs.
-# - `read_web` and then `verify_web` run only if `thorough` is true, in parallel with `read_books`.
+# - `read_web` and then `verify_web` run only if `thorough` is true. This branch starts together with
+#   `read_books`, and runs in parallel with it.
 # - `combine` runs exactly once, after all the others that run.
 #
 # Try both values of `thorough`. A router may return a list of names, and then all those nodes run.
@@ -717,10 +747,12 @@ for topic in ["SLEEP", "sleep"]:
 #
 # Write `build_cached(cache)`, which returns a compiled graph on `RequestState` that keeps its results in
 # `cache`. Its node `look_up` runs a subgraph with the node `find_titles`, which is written for you. An input
-# is like `{"reader": "Ana", "topic": "Sleep", "limit": 2}`. You may cache either of the two nodes.
+# is like `{"reader": "Ana", "topic": "Sleep", "limit": 2}`. The `cache_policy` may be on the parent's
+# `look_up` or on the child's `find_titles`.
 #
 # - Two requests are the same if they have the same `limit` and the same `topic`. Ignore upper and lower case,
-#   and spaces at the start and end of the topic. The `reader` does not matter.
+#   and spaces at the start and end of the topic. (A topic has no tabs or line breaks.) The `reader` does not
+#   matter.
 # - A request that was made before makes no search, and gets the same `titles`.
 # - `reader` and `topic` in the result are exactly those of this request.
 
@@ -775,7 +807,19 @@ check("cache-the-child", build_cached, points=4)
 #
 # Here, `"sync"` and `"async"` describe only the saving. They are not about `async def`.
 #
-# To see the difference, the last node of this child counts the checkpoints that the saver has at that moment.
+# To see the difference, we use a child with two nodes. First `plan` runs. Then `count_saved` counts the
+# checkpoints that the saver has at that moment.
+
+# %% tags=["display-only"]
+saved_so_far = {}
+
+
+def count_saved(state):
+    saved_so_far[durability] = len(list(counted_saver.list(None)))
+
+
+counting_builder = StateGraph(ResearchState, output_schema=ResearchOutput)
+counting_child = counting_builder.add_sequence([plan, count_saved]).add_edge(START, "plan")
 
 # %% [markdown] predict="exit-durability"
 # We give `durability="exit"` to the parent only. `plan` has finished inside the child. If the process stopped
@@ -792,15 +836,6 @@ check("cache-the-child", build_cached, points=4)
 # value: saved_so_far["exit"] > 0
 
 # %% tags=["display-only"]
-saved_so_far = {}
-
-
-def count_saved(state):
-    saved_so_far[durability] = len(list(counted_saver.list(None)))
-
-
-counting_builder = StateGraph(ResearchState, output_schema=ResearchOutput)
-counting_child = counting_builder.add_sequence([plan, count_saved]).add_edge(START, "plan")
 for durability in ["sync", "exit"]:
     counted_saver = InMemorySaver()
     counting_survey = survey_with(counting_child.compile(), counted_saver)
@@ -821,7 +856,7 @@ for durability in ["sync", "exit"]:
 # | Problem | Use | Remember |
 # |---|---|---|
 # | an error that may go away | `retry_policy` | put it on the smallest node; nested policies multiply |
-# | no answer | `timeout` | it needs async code |
+# | no answer | `timeout` | only async code is really stopped |
 # | a child has failed | `error_handler` | return a `goto`; raise the errors that you do not expect |
 # | one of many children has failed | continue with `None`, or a handler | a checkpointer keeps finished work |
 # | too many requests at once | `max_concurrency` | each graph counts separately |

@@ -201,6 +201,17 @@ print("Ana, no limit given:", len(big_shelf.search(("notes", "ana"))))
 print("Ana, limit=100:     ", len(big_shelf.search(("notes", "ana"), limit=100)))
 print("everybody:          ", len(big_shelf.search(("notes",), limit=100)))
 
+# %% [markdown]
+# A part of a namespace cannot contain a dot, although a key can. So an email address does not work as the id
+# there. Give each user an id of letters and digits.
+
+# %% tags=["display-only"]
+big_shelf.put(("files", "ana"), "notes.txt", {})
+try:
+    big_shelf.put(("files", "ana@example.com"), "notes.txt", {})
+except ValueError as error:
+    print(error)
+
 # %% [markdown] task="own-history"
 # ### Exercise: own-history
 # *Medium · 4 points*
@@ -211,8 +222,10 @@ print("everybody:          ", len(big_shelf.search(("notes",), limit=100)))
 #
 # - `earlier` lists the topics that this user asked about **before** this call, in the order that `sorted`
 #   gives. Each topic is in it once. It includes this call's topic only if the user also asked about it before.
-# - Compare topics and user ids exactly: `"Sleep"` and `"sleep"` are two topics.
-# - A user has at most 20 different topics, but may repeat them often. A repeat adds no item to the store.
+# - Compare topics and user ids exactly: `"Sleep"` and `"sleep"` are two topics. A topic can be any text. An id
+#   has only letters and digits.
+# - A user has at most 20 different topics, but may repeat them often. After a repeat, the store has the same
+#   number of items as before.
 # - No user sees the topics of another user.
 
 
@@ -370,9 +383,10 @@ check("answer-pauses", answer_pauses, points=4)
 # **task**: the checkpointer saves its result. Calling a task returns a **future**, an object that stands for
 # a result that may not be ready yet. Its `.result()` waits for that result.
 #
-# A node may call tasks, and `interrupt`, several times. Saved results and answers are matched by the order of
-# the calls, so keep that order the same in every run. (These tasks are not the `tasks` of a snapshot in lesson
-# 08, which are the nodes that run next.)
+# A node may call tasks several times. When it runs again, its first call gets the first saved result, its second
+# call gets the second, and so on. Two calls with the same argument are still two tasks, each with its
+# own result. Calls of `interrupt` get their answers in the same way. So keep the order of the calls the same in
+# every run.
 #
 # The list `calls` records what runs.
 
@@ -418,8 +432,8 @@ calls
 
 # %% [markdown]
 # Tasks belong to LangGraph's **functional API**, in which you write functions instead of nodes and edges. Its
-# other part is `@entrypoint`, which turns a function into a graph. It needs its parentheses, where options
-# can go. You can mount that graph like any child. It has no schema, so it receives the parent's whole state.
+# other part is `@entrypoint`, which turns a function into a graph. Write it as `@entrypoint()`, with the
+# parentheses. You can mount that graph like any child. It has no schema, so it receives the parent's whole state.
 # Step through the player: `fetch_price` runs before the pause, and not after it.
 
 
@@ -440,7 +454,8 @@ trace(flow_shop, Command(resume=True), thread("flow")).play()
 #
 # `review` goes through the `topics` in order. For each topic it searches, pauses with the first title that it
 # found, and keeps that title if the answer is `True`. It skips a topic that finds nothing. But every resume
-# repeats the earlier searches. A repeated search may also find another title than the reader approved.
+# repeats the earlier searches. A repeated search may also find a different title from the one that the reader
+# approved.
 #
 # Repair it, so that there is exactly one search for each item in `topics`. A topic that is listed twice is two
 # items. Keep the same pauses and the same `kept`. `build_reviewer(saver)` must still return the compiled parent.
@@ -539,15 +554,20 @@ xray(finished_report(thread("report"), child_checkpointer=True))
 # `get_state_history` gives a **snapshot** of each checkpoint, newest first. A snapshot has the state in
 # `values`, the nodes that were about to run in `next`, and its own address in `config`.
 #
-# The parent's history shows the child as one step. To look inside, find the parent's snapshot from just before
-# the child. Its `tasks[0].state` is the config of the child's own history. (Here, `tasks` means the nodes that
-# were about to run. In lesson 08 this `state` was a snapshot, because we passed `subgraphs=True`.)
+# The parent's history shows the child as one step. The child has its own history, and we reach it like this:
+#
+# 1. Find the parent's snapshot from just before the child.
+# 2. Its `tasks` has one entry for each node in `next`, so `tasks[0]` is the child. This is not related to `@task`.
+# 3. That entry's `state` is the child's config. Pass it to `get_state_history`.
+#
+# In lesson 08, `state` held a whole snapshot, because we passed `subgraphs=True`. Here it holds only the config.
 
 
 # %%
 def child_history(graph, config):
-    before = next(past for past in graph.get_state_history(config) if past.next == ("child",))
-    return list(graph.get_state_history(before.tasks[0].state))
+    before = [past for past in graph.get_state_history(config) if past.next == ("child",)]
+    child_config = before[0].tasks[0].state
+    return list(graph.get_state_history(child_config))
 
 
 # %% tags=["display-only"]
@@ -627,11 +647,12 @@ print("ran:", calls)
 #: def change_tone(graph, config, keep, tone):
 #:     ...  # choose a snapshot from child_history, fork it, and continue
 def change_tone(graph, config, keep, tone):
-    moment = next(
+    moments = [
         past
         for past in child_history(graph, config)
         if past.next == ("write_section",) and len(past.values["sections"]) == keep
-    )
+    ]
+    moment = moments[0]
     forked = graph.update_state(moment.config, {"tone": tone})
     return graph.invoke(None, forked)["sections"]
 
@@ -745,9 +766,10 @@ moved.compile(checkpointer=old_saver).invoke(Command(resume=True), thread("old")
 #
 # Write `build_version_2(saver)`, which returns the compiled parent with a new child in its node `child`.
 #
-# - In a new thread, the child runs exactly the nodes `draft`, `add_label`, `editor_review` and `publish`.
-#   `editor_review` does what `approve` did.
-# - `outcome` is `"rejected"` if the editor answers `False`. Otherwise it is `"published in "` and the label,
+# - In a new thread, the child runs exactly the nodes `draft`, `add_label`, `editor_review` and `publish`, in
+#   this order. `publish` also runs after a rejection.
+# - `editor_review` does what `approve` did: it pauses with the `text`, and the editor answers `True` or `False`.
+# - `outcome` is `"rejected"` after `False`. After `True` it is `"published in "` and the label,
 #   as in `"published in SLEEP"`.
 # - A thread that is paused in version 1 finishes after one resume, and keeps its `text`. It did not run
 #   `add_label`, so its `outcome` is `"published in GENERAL"` or `"rejected"`.

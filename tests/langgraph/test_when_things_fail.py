@@ -1,6 +1,7 @@
 """What lesson 12 says about LangGraph, tried on the lesson's own graphs."""
 
 import asyncio
+import threading
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -46,6 +47,20 @@ def test_a_timeout_stops_an_async_child_and_is_refused_on_a_function(the):
         asyncio.run(the.desk_with(the.slow_researcher, timeout=0.01).ainvoke(ASKED))
     with pytest.raises(ValueError, match="only supported for async"):
         the.desk_with(the.search, timeout=1)
+
+
+def test_a_childs_ordinary_function_runs_on_after_the_timeout(the):
+    timed_out, finished = threading.Event(), []
+    child = the.StateGraph(the.ResearchState).add_edge(the.START, "block")
+    child.add_node("block", lambda state: finished.append(timed_out.wait(60)))
+
+    async def ask():
+        with pytest.raises(NodeTimeoutError):
+            await the.desk_with(child.compile(), timeout=1).ainvoke(ASKED)
+        timed_out.set()
+
+    asyncio.run(ask())  # it waits for the function's thread
+    assert finished == [True]
 
 
 def test_a_handler_runs_after_the_retries_and_continues_only_with_a_goto(the):

@@ -37,8 +37,11 @@ class Request(NamedTuple):
 FIRST = Request("Ines", "sea ice", 2)
 SAME = [FIRST._replace(reader="Omar"), *(FIRST._replace(topic=each) for each in ("SEA Ice", "  sea ice  "))]
 NEAR = ["seaice", "sea  ice", "ice sea", "sea icebergs", "sea ice?"]
+LONG = "how the ice of the northern seas has changed, from the first maps until "
 DIFFERENT = [
-    *((FIRST, FIRST._replace(limit=limit)) for limit in (1, 3)),
+    # They differ only at the end of a long topic.
+    (Request("Ines", f"{LONG}1990", 1), Request("Ines", f"{LONG}1991", 1)),
+    *((FIRST._replace(limit=a), FIRST._replace(limit=b)) for a, b in [(2, 1), (3, 4), (1, 12)]),
     *((FIRST, FIRST._replace(topic=topic)) for topic in NEAR),
     # The same text, if topic and limit are joined with nothing between them, in either order.
     *((Request("Ines", "ice", 12), Request("Ines", *other)) for other in [("ice1", 2), ("2ice", 1)]),
@@ -46,7 +49,7 @@ DIFFERENT = [
 
 
 def library(query: str) -> list[Document]:
-    return [Document(f"doc-{n}", f"{query}, part {n}", "") for n in (1, 2, 3)]
+    return [Document(f"doc-{n}", f"{query}, part {n}", "") for n in range(1, 5)]
 
 
 def after(build: Callable[..., Any], earlier: list[Request], request: Request) -> Run:
@@ -101,7 +104,7 @@ def tells_requests_apart(build_cached: Callable[..., Any], pair: tuple[Request, 
     """Another topic or another limit gets its own titles."""
     first, request = pair
     if first.topic == request.topic:
-        likely = "the cache key does not include `limit`"
+        likely = "the cache key does not include the exact `limit`"
     elif first.limit == request.limit:
         likely = "the cache key drops more of the topic than its case and the spaces at its start and end"
     else:

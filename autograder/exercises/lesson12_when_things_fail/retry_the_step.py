@@ -23,6 +23,7 @@ retry_the_step = Exercise(
 )
 DOWN, SLOW = "ConnectionError", "TimeoutError"
 RETRIED = [*OUTAGES, SLOW]
+FINAL = [name for name in OTHERS if name not in RETRIED]
 ATTEMPTS = 4
 NO_WAITING = SimpleNamespace(**vars(time) | {"sleep": lambda seconds: None})
 
@@ -120,7 +121,7 @@ def tries_four_times(balanced: Graph, outage: Outage) -> None:
     expect_rule(balanced, outage)
 
 
-@retry_the_step.criterion(given=on_each_side(*([name] for name in OTHERS if name not in RETRIED)))
+@retry_the_step.criterion(given=on_each_side(*([name] for name in FINAL), [DOWN, "KeyError"]))
 def stops_for_others(balanced: Graph, outage: Outage) -> None:
     """Any other error ends the run at once."""
     expect_rule(balanced, outage)

@@ -18,6 +18,19 @@ wait_for_all = Exercise(
     "any set of branches.",
 )
 TOPICS = ["ice", "Coral reefs"]
+NOT_PARALLEL = Cause(
+    "not-parallel", "the router should start at `START`, and return both first nodes in a list"
+)
+TOGETHER = "`read_books` and `read_web` to start together"
+
+
+def steps_between(run: Run, first: str, second: str) -> int | None:
+    """How many steps later the second node starts, if one graph runs both."""
+    for graph in (run.trace.root, *run.trace.boundaries):
+        ticks = {step.name: step.tick for step in reversed(graph.steps)}
+        if first in ticks and second in ticks:
+            return ticks[second] - ticks[first]
+    return None
 
 
 def expect_one_brief(run: Run, topic: str, thorough: bool) -> None:
@@ -55,27 +68,26 @@ def runs_in_parallel(briefer: Graph) -> None:
             for graph in (run.trace.root, *run.trace.boundaries)
             for a, b in pairwise(graph.steps)
         ),
-        Cause("not-parallel", "the router should start at `START`, and return both first nodes in a list"),
-        expected="`read_books` and `read_web` to start together",
+        NOT_PARALLEL,
+        expected=TOGETHER,
         saw=arrows(run.steps),
     )
-    names = [step.name for step in run.trace.steps]
-    if "read_web" in names and "verify_web" in names:
-        web, verify = (
-            next(s for s in run.trace.steps if s.name == name) for name in ("read_web", "verify_web")
-        )
-        run.require(
-            verify.tick > web.tick or verify.path[:-1] != web.path[:-1],
-            Cause("wrong-order", "`verify_web` needs an edge from `read_web`, and no other edge to it"),
-            expected="`verify_web` to run after `read_web`",
-            saw="it ran in the same step" if verify.tick == web.tick else arrows(names),
-        )
 
 
 @wait_for_all.criterion(given=mixes_of(dict, topic=TOPICS, thorough=[True]))
 def waits_for_both(briefer: Graph, request: dict[str, Any]) -> None:
-    """With both branches, `combine` runs once, after the longer one."""
-    expect_one_brief(Scene().run(briefer, request), **request)
+    """With both branches, the nodes run in order, and `combine` runs once, after the longer one."""
+    run = Scene().run(briefer, request)
+    later = steps_between(run, "read_web", "verify_web")
+    run.require(
+        later is None or later > 0,
+        Cause("wrong-order", "`verify_web` needs an edge from `read_web`, and no other edge to it"),
+        expected="`verify_web` to run after `read_web`",
+        saw="it ran earlier" if later else "it ran in the same step",
+    )
+    apart = steps_between(run, "read_books", "read_web")
+    run.require(not apart, NOT_PARALLEL, expected=TOGETHER, saw=arrows(run.steps))
+    expect_one_brief(run, **request)
 
 
 @wait_for_all.criterion(given=mixes_of(dict, topic=TOPICS, thorough=[False]))

@@ -70,7 +70,8 @@ CASES = [
     Case(["ice"], {"ice": False}),
     Case(["ice"], {"Ice": True, "sea ice": True}),
     Case(["ice", "ice"], {"ice": True}),
-    Case(["ice", "coral", "ice"], {}),
+    Case(["ice"], {}),
+    Case(["ice", "Snow", "ice"], {"snow": True}),
     Case(["ice", "coral"], {"coral": False, "ice": True, "snow": True}),
     Case([TWICE, "ice"], {TWICE: True, SECOND: True}),
 ]
@@ -155,7 +156,11 @@ def answers_only_those(answered: Answered, case: Case) -> None:
 @answer_pauses.criterion(given=CASES)
 def lists_the_rest(answered: Answered, case: Case) -> None:
     """It returns the sorted topics of the pauses that still wait."""
-    order = Cause("wrong-order", "the list should be sorted", when=lambda miss: miss.reordered)
+    order = Cause(
+        "wrong-order",
+        "the list should be in the order that plain `sorted` gives",
+        when=lambda miss: miss.reordered,
+    )
     likely = "read the pauses from the thread again after the resume, because a child can pause a second time"
     if SECOND not in answered.waiting:
         likely = "return the topic of each pause that the thread has after the resume"

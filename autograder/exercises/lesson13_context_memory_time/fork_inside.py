@@ -86,7 +86,11 @@ def forked(change_tone: Callable[..., Any], case: Case) -> Forked:
             "the oldest snapshots have no `sections`, and none of them fitted earlier; test `next` first",
             when=lambda miss: isinstance(miss.seen, KeyError) and miss.seen.args == ("sections",),
         ),
-        Cause("wrong-checkpoint", "no snapshot fits what you look for", when=StopIteration),
+        Cause(
+            "wrong-checkpoint",
+            "no snapshot fits what you look for",
+            when=lambda miss: isinstance(miss.seen, StopIteration | IndexError),
+        ),
     )
     return Forked(run, work, graph.get_state(scene.config).values.get("sections"))
 
@@ -96,6 +100,12 @@ def expect_fork(forked: Forked, case: Case) -> None:
         "the work that the child did again",
         forked.work,
         HEADINGS[case.keep : case.sections],
+        Cause(
+            "not-forked",
+            "your function writes the sections itself, so the thread does not get them. Fork a snapshot, and let "
+            "`graph.invoke(None, ...)` write them",
+            when=not forked.work and forked.run.output == case.wanted,
+        ),
         Cause(
             "not-forked",
             f"the child ran no step. {CHOOSE}, even if that is 0, and continue with `graph.invoke(None, ...)`",

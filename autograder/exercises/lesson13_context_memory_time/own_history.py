@@ -23,6 +23,10 @@ own_history = Exercise(
 )
 Call = tuple[str, str]  # a user's id and a topic
 MOST = 20
+HISTORIES = [
+    *lists_of(["ice", "coral, reefs", "Ice"], most=3),
+    ["snow ", "snow", "St. Kilda: birds/fish | maps"],
+]
 
 
 def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
@@ -66,6 +70,11 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
         REORDERED.because("the list should be in the order that plain `sorted` gives"),
         DOUBLED.because("a topic that was asked twice should be listed once; use it as the item's key"),
         Cause(
+            "items-lost",
+            "a topic is changed, cut or split when it is saved or read; keep it exactly as it was given",
+            when=lambda miss: set(miss.extra) - others - {topic},
+        ),
+        Cause(
             "saved-first",
             "this call's topic is saved before the search",
             when=lambda miss: miss.extra == [topic],
@@ -83,7 +92,8 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
         ),
         Cause(
             "search-cut",
-            f"`search` stops at its `limit`, which is 10 by default; a user can have {MOST} topics",
+            f"`search` stops at its `limit`, which is 10 by default; a user can have {MOST} topics, and "
+            "other users' items count too if they share the namespace",
             when=len(own) > 10,
         ),
         Cause(
@@ -93,7 +103,8 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
         ),
         Cause(
             "items-lost",
-            "an earlier topic is left out, or was replaced by a `put` with the same key",
+            "an earlier topic is left out, or was replaced by a `put` with the same key; each exact topic "
+            "needs its own",
             when=lambda miss: miss.lacking,
         ),
     )
@@ -106,7 +117,7 @@ def remembers(build_historian: Callable[..., Any]) -> None:
     expect_earlier(build_historian, [("ines", "ice"), ("ines", "coral")])
 
 
-@own_history.criterion(given=lists_of(["ice", "coral, reefs", "Ice"], most=3))
+@own_history.criterion(given=HISTORIES)
 def lists_each_once(build_historian: Callable[..., Any], topics: list[str]) -> None:
     """`earlier` is sorted, and has each earlier topic once."""
     expect_earlier(build_historian, [("ines", topic) for topic in [*topics, "ice"]])
@@ -121,4 +132,5 @@ def keeps_users_apart(build_historian: Callable[..., Any], other: str) -> None:
 @own_history.criterion(given=[MOST])
 def keeps_many(build_historian: Callable[..., Any], count: int) -> None:
     """A long history is complete."""
-    expect_earlier(build_historian, [("ines", f"t{n % count:02}") for n in range(count + 1)])
+    own = [("ines", f"t{n % count:02}") for n in range(count + 1)]
+    expect_earlier(build_historian, [("omar", "ice"), *own])

@@ -45,6 +45,10 @@ class Case(NamedTuple):
     topic: str
     approved: bool
 
+    @property
+    def text(self) -> str:
+        return f"An article on {self.topic}"
+
     def outcome(self, label: str) -> str:
         return f"published in {label}" if self.approved else "rejected"
 
@@ -55,7 +59,9 @@ CASES = mixes_of(Case, topic=["ice", "Coral reefs"], approved=[False, True])
 def new_thread(build: Callable[..., Any], case: Case) -> tuple[Run, Run]:
     scene = Scene()
     graph = scene.build(build, saver=InMemorySaver())
-    paused = scene.run(graph, {"topic": case.topic}).expect_pause(f"An article on {case.topic}")
+    paused = scene.run(graph, {"topic": case.topic})
+    if not paused.pauses:  # a pause with another question can be resumed, and costs one criterion
+        paused.expect_pause(case.text)
     return paused, scene.resume(graph, case.approved)
 
 
@@ -69,8 +75,10 @@ def has_the_new_steps(build_version_2: Callable[..., Any]) -> None:
 
 @safe_upgrade.criterion(given=CASES)
 def publishes_new_threads(build_version_2: Callable[..., Any], case: Case) -> None:
-    """A new thread is published with its label, or rejected."""
-    _, resumed = new_thread(build_version_2, case)
+    """A new thread shows its text to the editor, and is published with its label, or rejected."""
+    paused, resumed = new_thread(build_version_2, case)
+    other = Cause("wrong-question", "`editor_review` should give `interrupt` the `text`, as `approve` does")
+    paused.expect_pause(case.text, other)
     resumed.expect_steps("editor_review", "publish", inside=("child",))
     resumed.expect(
         "outcome", case.outcome(case.topic.upper()), "`publish` should read `approved` and `label`"

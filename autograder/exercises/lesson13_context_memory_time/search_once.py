@@ -25,6 +25,7 @@ NOTHING = "unicorns"
 class Case(NamedTuple):
     topics: list[str]
     answers: list[bool]  # one for each topic that finds something
+    shared: bool = False  # another thread of this graph is paused, with the same topics
 
     @property
     def titles(self) -> list[str]:
@@ -34,6 +35,7 @@ class Case(NamedTuple):
 CASES = [
     Case([], []),
     *(Case(["ice", "ice"], [first, True]) for first in (True, False)),
+    Case(["snow", "snow"], [True, False], shared=True),
     Case(["ice", NOTHING, "Coral"], [True, True]),
 ]
 SKIP = "a topic that finds nothing should be skipped. Test the task's result: a future is always true"
@@ -47,10 +49,11 @@ def library(query: str) -> list[Document]:
 @search_once.scenario
 def reviewed(build_reviewer: Callable[..., Any], case: Case) -> Run:
     """The last run, with the searches of all the runs."""
-    scene = Scene(
-        search=library, about=f"a library that finds nothing for {show(NOTHING)}" * (NOTHING in case.topics)
-    )
+    about = f"a library that finds nothing for {show(NOTHING)}" * (NOTHING in case.topics)
+    scene = Scene(search=library, about="another thread paused on the same topics" if case.shared else about)
     graph = scene.build(build_reviewer, saver=InMemorySaver())
+    if case.shared:
+        Scene(search=library).run(graph, {"topics": case.topics}, may_fail=True)
     future = "a value cannot be saved. A task returns a future; call `.result()` on it"
     run = scene.run(graph, {"topics": case.topics}, may_fail=True)
     run.finished(Cause("future-not-read", future, when=lambda miss: "serializable" in str(miss.seen)))
@@ -83,7 +86,8 @@ def expect_one_search_each(run: Run, case: Case) -> None:
         ),
         Cause(
             "outside-saver",
-            "results are kept by topic, outside the thread's checkpoints; each item of `topics` needs its own search",
+            "results are kept outside the thread's checkpoints, or by topic; each item of `topics` needs its own "
+            "search, in each thread",
             when=lambda miss: miss.lacking and not miss.extra,
         ),
         any_order=True,

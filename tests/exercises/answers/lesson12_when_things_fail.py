@@ -142,6 +142,24 @@ ANSWERS = {
                     'brief_builder.add_edge(["read_books", "verify_web"], "combine")',
                 ),
             ),
+            "verified too early": (
+                "wrong-order",
+                edit(
+                    ROUTE,
+                    f'["verify_web"] * state["thorough"] + ({ROUTE})',
+                    '["read_books", "read_web"])',
+                    '["read_books", "read_web", "verify_web"])',
+                ),
+            ),
+            "the books start late": (
+                "not-parallel",
+                edit(
+                    ROUTE,
+                    '"read_web" if state["thorough"] else "read_books"',
+                    JOIN,
+                    f'{JOIN}.add_edge("read_web", "read_books")',
+                ),
+            ),
             "always thorough": ("wrong-route", edit(ROUTE, '["read_books", "read_web"]')),
             "one or the other": (
                 "not-parallel",
@@ -168,6 +186,8 @@ ANSWERS = {
             "the parent's cache": ("not-cached", edit(*POLICY_INSIDE)),
             "the default key": ("wrong-cache-key", edit("key_func=request_key", "")),
             "no limit": ("wrong-cache-key", edit("{state['limit']}:", "")),
+            "a short key": ("wrong-cache-key", edit(KEY, f"{KEY}[:40]")),
+            "a capped limit": ("wrong-cache-key", edit("{state['limit']}:", "{min(state['limit'], 3)}:")),
             "no separator": ("wrong-cache-key", edit("{state['limit']}:", "{state['limit']}")),
             "spaces count": ("wrong-cache-key", edit("'].strip().lower()", "'].lower()")),
             "all spaces removed": ("wrong-cache-key", edit("'].strip()", "'].replace(' ', '')")),

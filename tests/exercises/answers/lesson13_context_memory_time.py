@@ -35,6 +35,10 @@ ANSWERS = {
             "one namespace": ("users-mixed", edit(NAMESPACE, '("topics",)')),
             "searches above the user": ("users-mixed", edit("search(namespace", "search(namespace[:1]")),
             "no limit": ("search-cut", edit(", limit=100", "")),
+            "trimmed topics": (
+                "items-lost",
+                edit('namespace, state["topic"]', 'namespace, state["topic"].strip()'),
+            ),
             "a small limit": ("search-cut", edit("limit=100", "limit=19")),
             "an item for each call": (
                 "doubled",
@@ -106,6 +110,7 @@ ANSWERS = {
                 "wrong-value",
                 edit(WAITING, f"[t for t in {WAITING} if t not in decisions]"),
             ),
+            "sorted without case": ("wrong-order", edit(WAITING, f"sorted({WAITING}, key=str.lower)")),
             "a set": ("repeats-dropped", edit(WAITING, f"sorted(set({WAITING}))")),
         },
         canned=edit(WAITING, '["honeybees", "sourdough"]'),
@@ -140,6 +145,21 @@ ANSWERS = {
             "a cache": (
                 "outside-saver",
                 edit("@task", "import functools\n@functools.cache", ".result()", ""),
+            ),
+            "saved by place, for all threads": (
+                "outside-saver",
+                edit(
+                    "@task",
+                    "import functools\n@functools.cache",
+                    "def first_title(topic)",
+                    "def first_title(place, topic)",
+                    'for topic in state["topics"]',
+                    'for place, topic in enumerate(state["topics"])',
+                    "first_title(topic).result()",
+                    "first_title(place, topic)",
+                    "def build_reviewer(saver):",
+                    "def build_reviewer(saver):\n    first_title.cache_clear()",
+                ),
             ),
             "the pause inside the task": (
                 "repeated-on-resume",
@@ -178,6 +198,13 @@ ANSWERS = {
         wrong={
             "a replay": ("not-forked", edit("None, forked", "None, moment.config")),
             "the newest snapshot": ("not-forked", edit(MOMENT, "True")),
+            "written by hand": (
+                "not-forked",
+                edit(
+                    'graph.invoke(None, forked)["sections"]',
+                    'moment.values["sections"] + [f"{h} ({tone})" for h in moment.values["headings"][keep:]]',
+                ),
+            ),
             "one too late": ("wrong-checkpoint", edit("== keep", "== keep + 1")),
             "from the end": (
                 "wrong-checkpoint",
@@ -203,6 +230,13 @@ ANSWERS = {
         },
         wrong={
             "renamed": ("old-node-gone", edit(OLD_NODE, "pass")),
+            "shows the topic": (
+                "wrong-question",
+                edit(
+                    '("editor_review", approve)',
+                    '("editor_review", lambda state: {"approved": interrupt(state["topic"])})',
+                ),
+            ),
             "no edge": ("missing-step", edit('.add_edge("approve", "publish")', "")),
             "no default": ("no-default", edit('state.get("label", "GENERAL")', 'state["label"]')),
             "reviewed again": ("asked-again", edit('"approve", "publish"', '"approve", "editor_review"')),
