@@ -193,6 +193,19 @@ def test_an_essay_written_below_its_cell_is_not_taken_for_no_answer(released, as
     assert [note.kind for note in notebook.notes] == ["doubt"]
 
 
+def test_text_that_was_reworded_since_is_not_taken_for_an_essay(released, assignments):
+    text = "## What comes next\n\nThe next sheet is about {}, and builds on this one."
+    master = assignments["hw1"].notebooks[0]
+    today = MasterCell("plain", "markdown", text.format("solids"), text.format("solids"), id="new")
+    master = replace(master, cells=(*master.cells, today))
+    work = Work(released).add(text.format("cubes"), after="why", kind="markdown")
+    work.cell("test_area")["metadata"]["nbgrader"]["checksum"] = "of the older test"
+    assert [note.kind for note in repair(master, read_cells(bytes(work))).notes] == ["remark"]
+    assert (
+        essay(repair(master, read_cells(bytes(work.add("Mine.", after="why", kind="markdown"))))) == "Mine."
+    )
+
+
 def test_a_test_that_is_put_back_leaves_the_essay_below_it(released, assignments):
     work = Work.solved(released, why="Mine.").delete("test_total").forget("metadata", "id")
     assert essay(repaired(assignments, work)) == "Mine."

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from textwrap import dedent
 
 from autograder.ipynb.master import MasterCell
@@ -138,7 +139,16 @@ def _candidates(
     if starter is None:
         yield from ((cell, len(in_place) == 1) for cell in reversed(in_place))
     elif master.role == "manual":
-        yield from ((cell, False) for cell in draft.own_cells_after(starter) if cell in own)
+        below = (cell for cell in draft.own_cells_after(starter) if cell in own)
+        yield from ((cell, False) for cell in below if not _was_handed_out(draft, cell))
+
+
+def _was_handed_out(draft: Draft, cell: Placed) -> bool:
+    """Whether it is another version's wording of a cell that the notebook lacks."""
+    lacking = (each for each in draft.master.cells if each.role == "plain" and not draft.claiming(each))
+    return draft.other_version and any(
+        SequenceMatcher(None, cell.source.split(), each.released.split()).ratio() > 1 / 3 for each in lacking
+    )
 
 
 def _names_wanted(draft: Draft, master: MasterCell) -> frozenset[str]:
