@@ -174,7 +174,7 @@ reader.invoke({"plain": ["sleep"], "reduced": ["sleep"]})
 # *Easy · 3 points*
 #
 # Build `counter`, a compiled graph that runs the node `fetch` and then the node `tally` ("to tally" means "to
-# count"). Its input looks like `{"question": "Why do bees dance?", "log": ["asked"]}`.
+# count"). Its input looks like `{"question": "Why do bees dance?", "log": ["asked"]}`. The `log` may be empty.
 #
 # - `fetch` is written for you. It writes `titles`, and adds `"fetch"` to `log`.
 # - `tally` writes `total`, the number of titles, and adds `"tally"` to `log`.
@@ -252,7 +252,8 @@ hint("two-steps")
 #
 # Sometimes the next step depends on the state. A **conditional edge** chooses the next node while the graph
 # runs. You give it a **router**: a function that reads the state and returns the name of a node. If that node
-# has already run, the graph has a **loop**.
+# has already run, the graph has a **loop**. `add_conditional_edges` takes the node that the edge starts from,
+# and then the router.
 #
 # This graph removes words from the end of a title until the title has at most 24 characters. Its router is
 # `after_drop`. `Literal[...]` is a Python type that lists the allowed values. As the router's return type, it
@@ -325,9 +326,11 @@ trace(titler, {})
 
 # %% [markdown]
 # To read a key that may be missing, use the dict method `get`. `state.get("visits", 0)` returns the value of
-# `visits` if there is one, and the **default** `0` if there is none. So this node can count from the start.
+# `visits` if there is one, and the **default** `0` if there is none. So the node in the next cell can count
+# from its first visit.
 #
-# A list with the reducer `operator.add` needs no default, because it starts as `[]`. The last line shows this.
+# A list with the reducer `operator.add` needs no default, because it starts as `[]`. The next cell's last line
+# shows this.
 
 
 # %% tags=["display-only"]
@@ -359,7 +362,7 @@ print("[] + two writes:", reader.invoke({})["reduced"])
 #
 # - Each time the node `attempt` runs, it calls `search_library` **once**, with the state's `query`. It writes the
 #   returned list to `hits`, and the number of searches made so far to `tries`.
-# - If `hits` is empty and it has made fewer than `max_tries` searches, the graph goes back to `attempt`.
+# - If `hits` is empty and `tries` is less than `max_tries`, the graph goes back to `attempt`.
 # - Otherwise it ends with the node `report`, which is written for you.
 #
 # The library has nothing on unicorns. To see your loop stop at its limit, run
@@ -436,7 +439,8 @@ model.invoke("How do honeybees communicate?").text
 # LangGraph has a schema for conversations, `MessagesState`. It has one key, `messages`, with a reducer that
 # adds new messages to the end. It also turns a plain string into a `HumanMessage`, so a node always finds messages
 # there. In the next graph, one node adds a document to the conversation. The other sends
-# the model an instruction, followed by the whole conversation.
+# the model an instruction, followed by the whole conversation. That node is named `answer`, and its function is
+# `call_model`.
 #
 # The cell also shows a shorter way to build a graph:
 #
@@ -488,8 +492,8 @@ for message in chat.invoke({"messages": ["Why are cities hotter?"]})["messages"]
 # ## A real model (optional)
 #
 # The whole course works with the fake model. To use a real one, you need an **API key**, which is a password
-# from the model's **provider**, the company that runs it. In a text editor, save these two lines as a file named `.env`, in the folder that
-# has `start.py`. Then run the set-up cell again.
+# from the model's **provider**, the company that runs it. In a text editor, save these two lines as a file named `.env`, in the course's
+# main folder, next to the file `start.py` that starts the course. Then run the set-up cell again.
 #
 # ```
 # COURSE_MODEL=openai:gpt-4.1-mini

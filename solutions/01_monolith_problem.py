@@ -160,7 +160,7 @@ monolith = builder.compile()
 # ## Problem 1: every phase shares every key
 #
 # The writing phase should keep the answer short. If the draft has more than `max_words` words, `shorten` removes
-# its last sentence and `measure` counts again. This may happen twice.
+# its last sentence and `measure` counts again. The loop shortens the draft at most twice.
 
 # %% [markdown] predict="word-limit"
 # The fake model's draft has three sentences and 53 words. Its first sentence alone has fewer than 35 words. What
@@ -223,11 +223,11 @@ for step in run.steps:
 # - `problem_count` is the number of complaints from the review. There is one complaint if there are fewer than
 #   two documents, and one if any document has more than 40 words. So the count is 0, 1 or 2.
 # - `sheet` has the topic, the first document's text, and a line `See also: <title>` for each other document.
-#   Each is on its own line. With no documents, it has only the topic. The sheet has no other text, so it never
+#   Each is on its own line, in this order. With no documents, it has only the topic. The sheet has no other text, so it never
 #   shows a complaint. The check ignores empty lines, and spaces around a line.
 #
-# The input is still only a `topic`. You may change the state, and change, add or remove any node. The check
-# has its own documents, and some of them are long.
+# The input is still only a `topic`. You may change the state, and change, add or remove any node. Keep using
+# `search_library`: during the check it returns other documents, and some of them are long.
 
 
 # %% answer="find-the-leak"
@@ -391,8 +391,8 @@ trace(borrowed.compile(), their_input)
 # routes along the monolith's edges, with at most three visits to each node. You do not need to study its code.
 
 # %% [markdown] predict="route-count"
-# `search` runs one, two or three times. `warn` runs or does not run. `measure` should run one, two or three
-# times. How many routes are there?
+# `search` runs one, two or three times. `warn` runs or does not run. Without the `attempts` bug, `measure`
+# runs one, two or three times. How many routes are there?
 #
 # - [ ] 3
 #   if: 3
@@ -473,8 +473,8 @@ PHASES = {  # the same as the comments in the monolith's code
 #
 # Write the function `private_keys(uses, phases)`. It must work for any two dicts with the same form as `USES`
 # and `PHASES`. It returns a dict that maps the name of every phase to the set of its private keys. A set may be
-# empty. A phase may have no nodes. Each node has a row in `uses`, and is in at most one phase. `uses` may also
-# have rows that are in no phase, with any names.
+# empty. A phase may have no nodes. Each node that a phase lists has a row in `uses`, and is in no other phase.
+# `uses` may also have rows that are in no phase, with any names.
 #
 # A key is private to a phase if both of these are true:
 #
@@ -525,8 +525,8 @@ check("key-owners", private_keys, points=4)
 # - At most **five** keys cross, according to `USES`. A key such as `attempts` crosses if two modules use it,
 #   even if it means something different in each.
 #
-# A module's nodes do not have to follow each other in the graph. There is more than one right answer.
-# You need no program for this: start from `PHASES`, and move one node at a time to the nodes that use its keys.
+# In this exercise only the keys count, so ignore the order in which the nodes run. There is more than one right answer.
+# You need no program for this: start from `PHASES`, and move one node at a time into the module that uses most of its keys.
 # If too many keys cross, the check lists them.
 
 # %% answer="cut-modules"
@@ -590,7 +590,7 @@ xray(trimmer, run=trim_run)
 # to look through when you debug. Keep a part as ordinary function nodes in any one of these cases:
 #
 # - It is only **one or two steps** in a straight line. You can already name, test and share a function.
-# - It has **no loop or branch** between nodes, and no scratch keys. (A branch is a choice made by a router.
+# - It has **neither a loop, nor a branch, nor a scratch key**. (A branch is a choice made by a router.
 #   A `for` or an `if` inside one function does not count.) Then it has no edges worth sharing, and nothing to keep private.
 # - It needs **many keys in and many keys out**, such as ten of each. Then it depends too much on the other nodes,
 #   and a subgraph only adds work.
@@ -603,11 +603,11 @@ xray(trimmer, run=trim_run)
 #
 # | Case | The part |
 # |---|---|
-# | `slug` | Turns a title into a file name, in one step. Five different graphs need it. |
+# | `slug` | Turns a title into a short file name (a "slug"), in one step. Five different graphs need it. |
 # | `fact_check` | Searches, judges the evidence, and searches again up to three times. A claim goes in and a decision comes out. It uses four scratch keys. |
 # | `dashboard` | Five steps with one branch. They read eleven of the graph's keys and write ten. Other nodes use all of those keys. |
 # | `pdf_reader` | Three hundred lines of Python with several `for` loops. A file goes in and text comes out. The graph does not need to see anything in between. |
-# | `polish` | Writes, reviews and rewrites a text until the review is good. Only one graph uses it. Another phase also uses the names `rounds` and `feedback` for its keys, which causes bugs. |
+# | `polish` | Writes, reviews and rewrites a text until the review is good. One text goes in and one comes out. Only one graph uses it. Another phase also uses the names `rounds` and `feedback` for its keys, which causes bugs. |
 # | `licences` | Six steps with two branches, maintained and tested by another team. Three assistants give it a list of sources, and get back the sources that they may quote. |
 
 # %% answer="graph-or-function"

@@ -103,8 +103,10 @@ model.invoke(example).text
 # node `process`.
 #
 # - `search` is written for you. It uses the last message as the query, and adds the sources to `messages`.
-# - `process` sends the model the **whole** conversation so far, including the sources. You may also send
-#   instructions of your own. It adds the model's reply to `messages`: the message itself, not its `.text`.
+# - `process` sends the model the **whole** conversation so far, including the sources. Send the list of messages,
+#   or one string that has them all. You may also send instructions of your own.
+# - `process` then adds the model's reply to `messages`, as an AI message. (A plain string, such as the reply's
+#   `.text`, would become a human message.)
 #
 # Then try it alone: `researcher.invoke({"messages": ["How do honeybees communicate?"]})`.
 
@@ -235,7 +237,8 @@ print(desk.get_graph(xray=True).draw_mermaid())
 
 # %% [markdown]
 # Now you mount a child yourself. This cell has the parts: a finished research subgraph, `note_taker`, and two
-# functions for the steps before and after it.
+# functions for the steps before and after it. `gather` searches with the first message, the user's question,
+# because the last message will be the plan.
 
 
 # %%
@@ -271,8 +274,8 @@ def synthesize(state):  # combines everything into one answer
 # order: `plan`, `research` and `synthesize`.
 #
 # - The nodes `plan` and `synthesize` are the functions above.
-# - Mount the subgraph `note_taker` as the node `research`. Its notes, which are the message that `take_notes`
-#   adds, must reach `synthesize`.
+# - Mount the subgraph `note_taker` as the node `research`. Parent and child share `messages`, so
+#   `synthesize` then receives the notes that `take_notes` adds.
 #
 # Then look at your graph with `xray(assistant)`.
 
@@ -311,18 +314,20 @@ xray(desk, run=trace(desk, {"request": "Tell me about honeybees."}))
 # `{"raw": "  Bonjour le monde  "}`. It runs three nodes: `read_input`, `to_english` and `format_output`.
 #
 # The node `to_english` is a subgraph with two nodes, `detect` and then `translate`. This subgraph must also run
-# alone, with only `text` as its input. You can keep it in a variable with any name.
+# alone, with only `text` as its input. The check finds it inside `translator`, so its variable may have any name.
 #
 # | Node | Where | What it does |
 # |---|---|---|
 # | `read_input` | parent | Writes `text`, which is `raw` without the white space at its start and end. |
-# | `detect` | child | Asks the model which language `text` is in. Writes the reply's `.text` to `language`. |
+# | `detect` | child | Asks the model which language `text` is in. Writes the reply's whole `.text` to `language`. |
 # | `translate` | child | Sends the model both `text` and `language`, even if the text is English. Writes the reply's `.text` to `english`. |
 # | `format_output` | parent | Writes `result` from `language` and `english`, as in `"[French] Hello world"`. |
 #
-# You design the two schemas. Each needs every key that its own nodes read or write. You also write the
+# You design the two schemas. The child's needs the keys that `detect` and `translate` use, and the parent's
+# needs the keys that `read_input` and `format_output` use. You also write the
 # **prompts**, which are the texts that you send to the model. A prompt can be one string: `model.invoke("...")`.
-# Ask for only the language's name in `detect`. The check accepts any wording. When you try your graph yourself, the fake
+# The check accepts any wording, but a real model works best if `detect` asks for only the language's name.
+# You may remove white space around a reply. When you try your graph yourself, the fake
 # model's translation begins with `(fake model)`.
 
 
@@ -455,9 +460,8 @@ audit(news, {"topic": "urban heat"})
 #   fact, in order. If there are no facts, the report is only the topic. The check ignores white space at the
 #   start and end of the report.
 #
-# Both subgraphs always run. The result must have the key `report`. Other keys, such as `facts`, are optional
-# there. You choose the nodes
-# inside each subgraph, and their names. One node is enough.
+# Both subgraphs always run. The result must have the key `report`. It may have other keys too.
+# You choose the nodes inside each subgraph, and their names. One node is enough.
 
 
 # %% answer="two-phases"

@@ -78,7 +78,7 @@ trace(mismatched, {"article": ARTICLE})
 #
 # ## What crosses the boundary
 #
-# A child's key is **shared** if it crosses the boundary, and **private** if it does not. So far, a key is shared
+# A child's key is **shared** if it can cross the boundary, and **private** if it cannot. So far, a key is shared
 # when both schemas list it, and private when only the child lists it.
 # The next parent uses the child's names, so it shares `passage` and `gist`.
 
@@ -180,9 +180,9 @@ COMMISSION = {"topic": "urban heat", "audience": "children", "outline": "Start w
 # ### Exercise: who-sees-what
 # *Easy · 4 points*
 #
-# Somebody calls `editor.invoke(COMMISSION)`. The dict `prediction` names four places in that run. For each
-# place, write the set of keys that have a value there, in the form `{"a_key", "another_key"}`. `writer` is the
-# child, which runs in the node `write`.
+# `COMMISSION` is an order for a text. Somebody calls `editor.invoke(COMMISSION)`. The dict `prediction` names four places in that run. For each
+# place, write the set of keys that have a value there, in the form `{"a_key", "another_key"}`. `editor` is the
+# parent graph, and `writer` is the child graph. `make_outline` and `write_draft` are the child's two nodes.
 #
 # After the check, compare your answer with `trace(editor, COMMISSION)`.
 
@@ -231,8 +231,8 @@ trace(reader, {"article": ARTICLE})
 # With a wrapper, no key crosses automatically. Your code must pass the values in, and also bring the results
 # back.
 #
-# The child is still a subgraph, and `xray` still opens it. It finds the child because the function uses the
-# name `skimmer`. A dashed box means a wrapped child (a dashed *arrow* is still a router's choice). The box lists all
+# The child is still a subgraph, and `xray` still opens it. To find the child, `xray` looks at the variables
+# that the function uses, here `skimmer`. A dashed box means a wrapped child (a dashed *arrow* is still a router's choice). The box lists all
 # the keys that the child *could* take and return, and the wrapper chooses among them.
 
 # %% tags=["display-only"]
@@ -378,13 +378,13 @@ lazy_desk.invoke({"questions": ["What is sourdough?"], "status": "open"})
 #
 # Write the two functions that the wrapper `ask_finder` calls. Each returns a new dict with **exactly** its own two
 # keys from this table, and does not change its argument. The desk's state always has `hurried`, and at least one
-# question.
+# question. `found` may be empty. If it has items, at least one of them has some text.
 #
 # | Function | Key | Value |
 # |---|---|---|
 # | `to_finder(state)` | `query` | The newest of the desk's `questions`, which is the last one. |
 # | `to_finder(state)` | `limit` | 1 if `hurried` is true (the user has little time), and 3 if it is false. |
-# | `from_finder(result)` | `answer` | The texts in `found`, in order, joined by a space. `"Nothing found."` if there are none. |
+# | `from_finder(result)` | `answer` | The texts in `found`, in order, joined by a space. `"Nothing found."` if `found` is empty. |
 # | `from_finder(result)` | `citations` | A list of the ids in `found`, in order. |
 
 
@@ -549,7 +549,7 @@ trace(newsroom_with(wide_checker), STORY)
 # safely. Do not change its two nodes. Give it the narrowest interface that works:
 #
 # - It takes only the keys that its nodes need from the parent. A key that the first node writes for the second
-#   does not have to go in. (Remember that a list with `operator.add` starts as `[]`.)
+#   must not go in. (Remember that a list with `operator.add` starts as `[]`.)
 # - It returns only the `verdict`.
 #
 # The editor's `notes` must not count as sources, and the newsroom's `notes` and `status` must stay unchanged.
@@ -638,8 +638,8 @@ trace(office, FORM).play()
 audit(office)
 
 # %% [markdown]
-# In lesson 02, parent and child shared `messages`, which also has a reducer. Why was no message repeated? Each
-# message has an id, and that reducer, `add_messages`, replaces a message that has the same id. So an echoed
+# In lesson 02, parent and child shared `messages`, which also has a reducer. Why was no message repeated? The
+# reducer of `messages` is named `add_messages`. Each message has an id, and this reducer replaces a message that has the same id. So an echoed
 # message only replaces itself:
 
 
@@ -716,8 +716,9 @@ echo_builder.add_edge(START, "open_log").compile().invoke({"topic": "sourdough"}
 # *Hard · 4 points*
 #
 # The answer cell builds the same graph, and names it `logbook`. Repair it. The parent must still run only the
-# nodes `open_log`, `survey` and `close_log`, and a subgraph must do the work in `survey`. You may change the
-# schemas, give any of the three nodes a function of your own, and build the child again.
+# nodes `open_log`, `survey` and `close_log`, and a subgraph must run in `survey`, mounted or wrapped. Any repair
+# that gives the results below is accepted. You may change the schemas, give any of the three nodes a function of
+# your own, and build the child again.
 #
 # - The final `log` starts with the log from the input, if there is one. Then it has the entries that
 #   `open_log`, `log_search` and `close_log` return in this run, in order, and no echo.

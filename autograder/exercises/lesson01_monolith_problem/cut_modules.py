@@ -80,8 +80,11 @@ def is_a_cut(modules: dict[Any, Any]) -> None:
         len(modules) == MODULES and min(map(len, modules.values())) >= SMALLEST,
         Cause(
             "uneven-cut",
-            "the sizes are too different: one large module with very small ones is still a monolith"
-            if len(modules) <= MODULES
+            "a module is missing: split the largest one where few keys cross"
+            if len(modules) < MODULES
+            else f"`{min(modules, key=lambda name: len(modules[name]))}` is too small: move a node to it "
+            "from a larger module that uses the same keys"
+            if len(modules) == MODULES
             else "each extra module is more work to maintain: join two that share keys",
         ),
         expected=f"{MODULES} modules of at least {SMALLEST} nodes",
@@ -116,6 +119,8 @@ def _expect_at_most(limit: int, modules: dict[Any, Collection[str]]) -> None:
         f"nodes with the same keys are in different modules. Look first at `{node}`: which other nodes use "
         f"{names(sorted(TOUCHES[node].intersection(crossing)))}?"
     )
+    if len(crossing) == limit + 1 and "attempts" in crossing:
+        likely += " Remember that `attempts` counts too, although it has two meanings"
     look_at("`modules`").require(
         len(crossing) <= limit,
         Cause("too-many-crossing", likely),

@@ -57,6 +57,8 @@ SAWMILL = Table(
     {"cut": ["saw"], "smooth": ["sand"], "finish": ["paint"]},
 )
 ODD_TABLES = [
+    Table({}, {}),
+    Table({}, {"later": []}),
     Table({"wash": ("soap", "")}, {}),
     Table({"wash": ("soap", "")}, {"sink": ["wash"], "later": []}),
     Table({"wait": ("", ""), "caller": ("bell", "")}, {"idle": ["wait"], "door": ["caller"]}),
@@ -81,6 +83,11 @@ def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
 
 @key_owners.criterion(
     given=every_mix_of(_sharing, inside=TOUCHES[2:], outside=TOUCHES, by=["caller", "till"])
+    # A row in no phase may have a phase's name, and a phase the name that an answer gives to such rows.
+    + [
+        Table(dict.fromkeys(["wash", name], ("sponge", "sponge")), {name: ["wash"]})
+        for name in ("sink", "caller", "outside", "other")
+    ]
 )
 def minds_outsiders(private_keys: Answer, table: Table) -> None:
     """A key that a row in no phase uses is not private."""
@@ -100,7 +107,8 @@ def _expect_private(private_keys: Answer, table: Table, *, every_phase: bool = T
         set(run.output) == set(phases) or (not every_phase and set(run.output) < set(phases)),
         Cause(
             "items-lost",
-            "start from every name in `phases`, so that one with no nodes or no private key still gets its empty set",
+            "start from every name in `phases`, so that each gets a set, even with no nodes, no private key "
+            "or no rows to loop over",
             when=set(run.output) < set(phases),
         ),
         Cause(
@@ -124,7 +132,7 @@ def _call(private_keys: Answer, table: Table) -> Run:
     rows = {node: (reads.split(), writes.split()) for node, (reads, writes) in table.rows.items()}
     uses = {node: {"reads": set(reads), "writes": set(writes)} for node, (reads, writes) in rows.items()}
     told = "; ".join(f"`{node}` reads {names(r)} and writes {names(w)}" for node, (r, w) in rows.items())
-    ran = f"your function on the phases {show(table.phases)}, where {told}"
+    ran = f"your function on the phases {show(table.phases)}, where {told or '`uses` is empty'}"
     phases = {phase: list(nodes) for phase, nodes in table.phases.items()}
     run = Scene().call(private_keys, uses, phases, ran=ran, may_fail=True)
     likely = (
@@ -161,4 +169,5 @@ def _explain(key: str, is_private: bool, phase: str, table: Table) -> Cause:
     does = f"{'reads' if key in table.rows[others[0]][0].split() else 'writes'} `{key}` too"
     if any(others[0] in nodes for nodes in table.phases.values()):
         return Cause("shared-key", f"`{others[0]}`, in another phase, {does}")
-    return Cause("outsider-ignored", f"`{others[0]}` {does}: it is in no phase, but it is a row of `uses`")
+    but = "although a phase has the same name" if others[0] in table.phases else "but it is a row of `uses`"
+    return Cause("outsider-ignored", f"`{others[0]}` {does}: it is in no phase, {but}")

@@ -22,7 +22,7 @@ translation = Exercise(
 
 class Letter(NamedTuple):
     raw: str  # plain ASCII, so it is the same in a prompt that is JSON
-    language: str  # one capitalised word, so an answer may tidy the reply
+    language: str  # capitalised and with nothing around it, so an answer may tidy the reply
     english: str
 
 
@@ -72,11 +72,12 @@ def asks_twice(translated: Run, letter: Letter) -> None:
         calls.expect_sent(f"`{key}`", [value], Cause(f"not-sent:{key}", likely))
 
 
-@translation.criterion(given=LETTERS)
+@translation.criterion(given=[*LETTERS, Letter("Hoi", "Swiss German", '"Hi," I said.')])
 def formats(translated: Run) -> None:
     """`result` is the language in square brackets, then the translation."""
-    said = (translated.model("to_english", node).calls[-1].said for node in ("detect", "translate"))
-    results = [f"[{language}] {english}" for language, english in product(*said)]
+    writes = {"detect": "language", "translate": "english"}
+    said = {node: translated.model("to_english", node).calls[-1].said for node in writes}
+    results = [f"[{language}] {english}" for language, english in product(*said.values())]
     if translated.value("result", str) not in results:
         lost = [key for key in ("language", "english") if key in translated.child("to_english").dropped_out]
         translated.expect(
@@ -90,6 +91,11 @@ def formats(translated: Run) -> None:
                 "wrong-result-type",
                 "a step stores a whole message, where it should store the reply's `.text`",
                 when=lambda miss: "content=" in miss.seen,
+            ),
+            *(
+                Cause("not-the-reply", f"`{node}` should write the reply's whole `.text` to `{key}`")
+                for node, key in writes.items()
+                if translated.visits("to_english", node)[-1].wrote.get(key) not in said[node]
             ),
             Cause(
                 "wrong-format",

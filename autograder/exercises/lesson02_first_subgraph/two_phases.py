@@ -48,7 +48,7 @@ def two_subgraphs(ordinary: Run) -> None:
     ordinary.child("writing")
 
 
-@two_phases.criterion(given=[FACTS[:1], FACTS[1:], FACTS * 4])
+@two_phases.criterion(given=[FACTS[:1], FACTS[1:], FACTS[:1] * 2, FACTS * 4])
 def facts_cross(reported: Run, facts: list[str]) -> None:
     """The facts that `research` finds reach `writing`."""
     two_subgraphs(reported)

@@ -113,6 +113,11 @@ ANSWERS = {
                 "outsider-ignored",
                 edit("set(uses)", "({'caller', *sum(phases.values(), [])} & set(uses))"),
             ),
+            "a row taken for the phase of its name": (
+                "outsider-ignored",
+                edit("set(uses)", "(set(uses) - set(phases) | set(sum(phases.values(), [])))"),
+            ),
+            "no rows, no entries": ("items-lost", edit("in phases.items()", "in phases.items() if uses")),
             "only the next phase counts": (
                 "shared-key",
                 edit(

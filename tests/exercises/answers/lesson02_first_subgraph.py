@@ -16,6 +16,7 @@ ANSWERS = {
                 'from langgraph.types import Command\n    return Command(update={"messages": reply})',
             ),
             "a draft, then a polish": edit(ASK, f'model.invoke("Polish this: " + {ASK}.text)'),
+            "a new AI message": edit("[reply]", '[("ai", reply.text)]'),
             "whole history returned": edit(
                 '{"messages": [reply]}', '{"messages": state["messages"] + [reply]}'
             ),
@@ -115,7 +116,7 @@ ANSWERS = {
                 "{json.dumps(state)}",
             ),
             "a tidied reply": edit(
-                ".text}\n\n\ndef translate", ".text.split()[0].title()}\n\n\ndef translate"
+                ".text}\n\n\ndef translate", ".text.strip(' .').title()}\n\n\ndef translate"
             ),
             "one state": edit("StateGraph(ToEnglishState)", "StateGraph(TranslatorState)"),
             "wrapped": edit(
@@ -130,6 +131,10 @@ ANSWERS = {
                     '{"english": model',
                     '{"english": state["text"] if state["language"] == "English" else model',
                 ),
+            ),
+            "the language's first word": (
+                "not-the-reply",
+                edit(".text}\n\n\ndef translate", ".text.split()[0]}\n\n\ndef translate"),
             ),
             "inner spaces squeezed": (
                 "not-passed:text",
