@@ -17,6 +17,7 @@ from autograder.classroom.gradebook.results import UnknownAssignment
 from autograder.classroom.grading import fingerprints
 from autograder.classroom.grading.kept_files import DataStore, write_files
 from autograder.classroom.grading.publishing import write_results
+from autograder.classroom.grading.reopening import with_reopened
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
 from autograder.classroom.grading.upgrades import keep_earlier_marks
 from autograder.classroom.intake.giving import Giving
@@ -28,7 +29,6 @@ from autograder.classroom.intake.term import Term
 from autograder.classroom.lms.sheets import read_sheet
 from autograder.classroom.records import read_record, write_record, write_shown
 from autograder.marking.assignment import Assignment
-from autograder.marking.marks import Mark, Record
 from autograder.marking.needs import kernel_of
 from autograder.marking.running import Graded, grade_submissions
 from autograder.marking.submission import Submission, load_submission
@@ -207,18 +207,4 @@ def _save(course: Course, graded: Graded, store: DataStore, digest: str, force: 
         for master in submission.assignment.notebooks:
             pages = course.folder("feedback", submission.assignment.name, submission.student)
             (pages / f"{master.name}.html").unlink(missing_ok=True)
-    write_record(folder, _following(earlier, replace(record, fingerprint=f"{version}:{digest}")))
-
-
-def _following(earlier: Record | None, record: Record) -> Record:
-    """A manual mark is reopened only if the answer under it has changed."""
-    if earlier is None:
-        return record
-    before = _answers(earlier)
-    manual = {key: mark for key, mark in _answers(record).items() if mark.role == "manual" and key in before}
-    reopen = [key for key, mark in manual.items() if before[key].digest != mark.digest]
-    return replace(record, reopen=tuple(dict.fromkeys([*earlier.reopen, *reopen])))
-
-
-def _answers(record: Record) -> dict[tuple[str, str], Mark]:
-    return {(notebook.name, mark.cell): mark for notebook in record.notebooks for mark in notebook.marks}
+    write_record(folder, with_reopened(earlier, replace(record, fingerprint=f"{version}:{digest}")))
