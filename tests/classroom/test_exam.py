@@ -171,6 +171,15 @@ def test_without_its_key_an_exam_is_not_graded(course, grades, own_runner):
         aside.rename(key)
 
 
+def test_an_exam_that_was_cut_off_can_be_made_again_but_a_whole_one_cannot(root, exam):
+    add_exam(course := open_course(root), exam, [3, 4])
+    with pytest.raises(CourseError, match="already"):
+        add_exam(course, exam, [3, 4])
+    (notebook := root / "source/midterm/midterm.ipynb").unlink()  # it is written last
+    add_exam(course, exam, [3, 4])
+    assert notebook.is_file()
+
+
 @pytest.mark.parametrize(
     "text", ["graphs", "send:4", "send:2:0", "send:2:five", "send:2:5:predict", "send:2:5:repair:x"]
 )

@@ -32,7 +32,7 @@ from autograder.notebook.exam import begin_exam, show_question"""
 def require_unused(course: Course, name: str) -> None:
     if not re.fullmatch(r"[^\W_][\w-]*", name):
         raise CourseError(f"{name!r} cannot name an assignment: use letters, digits, - and _.")
-    if any(course.folder(step, name).exists() for step in ("source", "release")):
+    if course.folder("release", name).exists() or any(course.folder("source", name).glob("*.ipynb")):
         raise CourseError(f"The class has an assignment {name} already: choose another name.")
     if course.students_in("submitted", name):
         raise CourseError(f"Work was handed in for an earlier {name}: choose another name.")
