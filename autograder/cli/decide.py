@@ -14,7 +14,7 @@ Other = Annotated[
     str, typer.Argument(metavar="OTHER", help="Another id, or an account from `course history`.")
 ]
 Assignment = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="As in source/.")]
-Why = Annotated[str, typer.Option(metavar="TEXT", help="Your reason, which is kept with the decision.")]
+Why = Annotated[str, typer.Option(metavar="TEXT", help="Your reason, which only staff see.")]
 Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="As for `course grade`.")]
 
@@ -90,7 +90,7 @@ def mark(
     assignment: Assignment,
     cell: Annotated[str, typer.Argument(metavar="CELL", help="The id of a test or of a written answer.")],
     points: Annotated[float, typer.Argument(metavar="POINTS")],
-    why: Why,
+    why: Annotated[str, typer.Option(metavar="TEXT", help="Your reason. The student's feedback shows it.")],
     folder: Class = Path(),
 ) -> None:
     """Give one cell other points."""
@@ -99,6 +99,7 @@ def mark(
 
     decisions.mark(open_course(folder), student, assignment, cell, points, why)
     _show(folder, student, assignment)
+    echo_plain(f"Their feedback now gives this reason: {why}")
 
 
 @app.command()
@@ -139,11 +140,14 @@ def _grade(folder: Path, unconfined: bool, assignment: str | None = None, studen
 
 
 def _show(folder: Path, student: str, assignment: str) -> None:
+    """A decision on a team's work changes every member's result."""
     from autograder.classroom.course import open_course
     from autograder.classroom.gradebook.results import load_results
 
-    for result in load_results(open_course(folder), assignment):
-        if student in (result.student_id, result.team):
+    results = load_results(open_course(folder), assignment)
+    owner = next((each.team for each in results if each.student_id == student), "") or student
+    for result in results:
+        if owner in (result.student_id, result.team):
             score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
             for line in (f"{who(result)}, {assignment}: {result.status}{score}", *doubts(result)):
                 echo_plain(line)

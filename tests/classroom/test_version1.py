@@ -73,7 +73,7 @@ def test_its_downloads_can_be_given_again_and_its_students_are_known(root, grade
         "leeana_311_7001_ps1.ipynb": next(root.glob("replaced/311/ps1/*")).read_bytes(),
         "leeana_311_7002_ps1.ipynb": (root / "submitted/311/ps1/ps1.ipynb").read_bytes(),
     }
-    grade(zipped(tmp_path / "1.zip", files))
+    assert "2 files, 1 counted, 1 superseded" in grade(zipped(tmp_path / "1.zip", files)).taken[0]
     assert grades(root) == before
     grade(zipped(tmp_path / "2.zip", {"Bo Marsh_62_assignsubmission_file/ps2.ipynb": Work(root, "ps2/ps2")}))
     assert grades(root) == before | {("6", "ps2"): ("Bo Marsh", "graded", "0", "0")}

@@ -77,6 +77,10 @@ def mark(course: Course, student: str, assignment: str, cell: str, points: float
     """It becomes a manual mark in the gradebook, which no grading changes."""
     with _open(course, assignment) as history:
         key = work_of(term := history.derive(), student, assignment)
+        if key[1] != decisions.student_named(term, student):
+            raise CannotDecide(
+                f"{student}'s {assignment} is a team's work. To mark it for every member, give the id {key[1]}."
+            )
         cells = [each for each in result_of(course, *key).cells if each.max_points]
         found = [each for each in cells if cell in (each.cell, f"{each.notebook}/{each.cell}")]
         if len(found) != 1:

@@ -1,5 +1,6 @@
 """Bringing the gradebook, the feedback and the sheets into line with the history and the records. Nothing runs."""
 
+import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
@@ -100,9 +101,8 @@ def _enter(
         record = read_record(course.folder("autograded", name, student)) if standing.attempts else None
         if record and digest_of(record):
             if doubt := doubt_about_id(record, term.people.known_as[student]):
-                note = Note(
-                    "doubt", f"{doubt} If --roster does not settle it, see `course exam NAME --show ID`."
-                )
+                show = shlex.join(["course", "exam", name, "--show", student])
+                note = Note("doubt", f"{doubt} If --roster does not settle it, see `{show}`.")
                 standing = replace(standing, notes=(*standing.notes, note))
             doubts = open_doubts(record, standing) if record.readable else []
             is_ours = flags.pop(student, None) or (name, student) in lower

@@ -99,7 +99,7 @@ class _Counter:
             reverse=True,
             key=lambda each: (
                 *(each.id in self.chosen, each.answered > 0, each.in_place, self.moments[each.id]),
-                *(each.file.name == each.notebook, each.answered, each.work, each.id),
+                *(each.answered, each.file.name == each.notebook, each.work, each.id),
             ),
         )
 
@@ -118,7 +118,8 @@ class _Counter:
                 continue
             if other in level and (other.answered or not set(other.sources) & set(best.sources)):
                 self.count.ask(
-                    f"Nothing tells whether {_told(best)} or {_told(other)} is the later.", *choose
+                    f"Nothing tells whether {_told(best)}, which counts, or {_told(other)} is the later.",
+                    *choose,
                 )
             elif other.may_have_come_with and not (other in sure and not best.may_have_come_with):
                 if other in sure or not self._is_before(other, best):

@@ -30,7 +30,8 @@ class Term:
         for attempt in map(self.facts.attempts.__getitem__, attempts):
             found = self.counts[self.key_of(attempt)]
             why = found.passed_over.get(attempt.id, "")
-            fates.append((0 if attempt in found.counted else 2 if why else 1, why))
+            counts = any(each == attempt or _stands_for(each, attempt) for each in found.counted)
+            fates.append((0, "") if counts else (2 if why else 1, why))
         rank, why = min(fates)
         return ("counted", "superseded", "passed over")[rank], why
 
@@ -76,6 +77,11 @@ class Term:
             flagged=key[1] in self.facts.flags.get(key[0], {}),
             has_members=has_members,
         )
+
+
+def _stands_for(placed: Attempt, given: Attempt) -> bool:
+    """The very file of a download may have lain in submitted/ already, as in a class of format version 1."""
+    return placed.in_place and not given.in_place and placed.file.digest == given.file.digest != ""
 
 
 def derive(facts: Facts, gradebook: Mapping[str, Student], rules: Rules) -> Term:

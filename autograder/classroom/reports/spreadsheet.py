@@ -26,8 +26,13 @@ def _row(result: Result) -> Sequence[Value]:
     penalty = None if result.score is None else result.late_penalty
     return (
         *(result.student_id, result.name, result.assignment, result.status),
-        *(result.score, result.max_score, penalty, " ".join(remarks(result))),
+        *(result.score, result.max_score, penalty, _in_one_cell(remarks(result))),
     )
+
+
+def _in_one_cell(texts: list[str]) -> str:
+    """A command has no full stop, so a line break parts it from what follows."""
+    return "".join(each + (" " if each.endswith(".") else "\n") for each in texts).rstrip()
 
 
 def totals_csv(totals: Totals) -> bytes:
@@ -44,15 +49,16 @@ def totals_csv(totals: Totals) -> bytes:
 
 
 def remarks(result: Result) -> list[str]:
-    """The notes, and whatever else keeps the score from being final. Doubts come last: they end in a command."""
-    texts = [note.text for note in result.notes if note.kind != "doubt"]
+    """The notes, and whatever else keeps the score from being final. Those with a command come last."""
+    last = [note for note in result.notes if note.kind == "doubt" or result.status == "unreadable"]
+    texts = [note.text for note in result.notes if note not in last]
     if waiting := [cell.cell for cell in result.cells if cell.open]:
         texts.append(f"To mark by hand: {', '.join(waiting)}.")
     if result.excused and result.status != "excused":
         texts.append("It is excused.")
     if result.lms_late:
         texts.append("The LMS marks it late.")
-    return texts + [note.text for note in result.notes if note.kind == "doubt"]
+    return texts + [note.text for note in last]
 
 
 def csv_bytes(table: Iterable[Sequence[Value]]) -> bytes:

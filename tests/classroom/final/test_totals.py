@@ -279,6 +279,6 @@ def test_a_teams_work_counts_for_each_member_and_the_team_has_no_total(root, gra
     grade(zipped(tmp_path / "2.zip", alone), roster=worksheet(61, ""))
     assert totals(root) == {"51": "75", "52": "25"}
     configure(root, "c.FinalGrade.excuse = {'q1': ['52']}")
-    decisions.mark(open_course(root), "51", "q1", "test_q1", 0, "Not their own")
+    decisions.mark(open_course(root), "90", "q1", "test_q1", 0, "Not their own")
     assert totals(root) == {"51": "50", "52": "0"}
     assert [("It is excused." in sheet(root)[each, "q1"]["notes"]) for each in ("51", "52")] == [False, True]

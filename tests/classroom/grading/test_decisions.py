@@ -112,6 +112,57 @@ def test_a_mark_and_a_settled_review_outlive_regrading(root, grade, course):
     assert "mark test_area | 2 to 0.5. Why: Hard-coded" in told and "Why: It is hers" in told
 
 
+def test_a_mark_is_reopened_when_its_answer_changes_and_the_score_does_not(root, grade, course):
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    for cell in ("test_area", "test_total"):
+        course(f"decide mark ana hw1 {cell} 0.5 --why 'Hard-coded'")
+    hand_in(root, "ana", Work.solved(root, area="def area(r):\n    return math.pi * r * r"))
+    assert [cell.cell for cell in grade().results[0].cells if cell.open and cell.by_hand] == ["test_area"]
+
+
+def test_a_student_reads_only_the_last_reason_for_a_mark_and_the_command_says_so(root, grade, course):
+    hand_in(root, "ana", Work.solved(root).move("area", 99))
+    grade()
+    course("decide accept ana hw1 --why 'She was ill'")
+    course("decide mark ana hw1 test_area 1 --why 'A slip of mine'")
+    printed = course("decide mark ana hw1 test_area 1 --why 'Hard-coded'")
+    assert "feedback now gives this reason: Hard-coded" in printed
+    page = (root / "feedback/ana/hw1/shapes.html").read_text(encoding="utf-8")
+    assert [each in page for each in ("Hard-coded", "A slip of mine", "She was ill")] == [True, False, False]
+
+
+def test_a_mark_for_one_member_is_not_given_to_the_whole_team(root, grade, course, tmp_path):
+    (tmp_path / "sheet.csv").write_text(
+        "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 1,Ana Lee,Red,,12\n"
+        "Participant 2,Bo Ek,Red,,12\n",
+        encoding="utf-8",
+    )
+    grade(moodle(tmp_path, Work.solved(root), "Red_31"), roster=tmp_path / "sheet.csv")
+    with pytest.raises(CourseError, match="give the id 31"):
+        course("decide mark 1 hw1 test_area 0 --why 'Absent'")
+    assert standing(root, "2") == ("graded", str(FULL))
+    for line in ("mark 31 hw1 test_area 0 --why 'Copied'", "time 1 hw1 '2030-01-01 10:00'"):
+        assert course(f"decide {line}").count(f"graded, {FULL - 2} of") == 2
+
+
+def test_of_two_attempts_in_no_order_the_fuller_counts_whatever_its_name(root, grade, tmp_path):
+    files = {"shapes.ipynb": Work(root, area=WRONG_AREA), "final.ipynb": Work.solved(root)}
+    grade(zipped(tmp_path / "in.zip", {f"ana/{name}": work for name, work in files.items()}))
+    assert standing(root, "ana") == ("review", str(FULL))
+
+
+def test_no_text_runs_on_after_a_command_in_the_notes(root, grade, tmp_path):
+    configure(root, DEADLINES)
+    files = {"lee_LATE_311_700_shapes.ipynb": Work.solved(root).move("area", 99)}
+    grade(zipped(tmp_path / "c.zip", files | {"ek_312_701_shapes.ipynb": bytes(Work(root))[:40]}))
+    assert [line.partition("with: ")[2] for line in sheet(root)["311", "hw1"]["notes"].splitlines()] == [
+        "course decide time 311 hw1 'YYYY-MM-DD HH:MM'",
+        "course decide accept 311 hw1",
+    ]
+    assert sheet(root)["312", "hw1"]["notes"].endswith(": course grade FILE --student 312")
+
+
 @pytest.mark.parametrize(
     ("line", "complaint"),
     [
