@@ -152,7 +152,7 @@ def _run(
                 given,
                 assignment.ignored_stderr,
                 scratch=folder is not None,
-                guarded=counts and not exam,  # outcomes cannot be forged
+                guarded=counts,
             )
             running[key := next(keys)] = graded, run
             needs, unseen = needs_of(work, notebook.master), _unseen(run, purpose)

@@ -45,8 +45,6 @@ def notebook_folder() -> Path:
 
 def find(id: str) -> Entry:
     """No file beside a notebook can stand in for one of the course's own: a student could hand one in."""
-    if generated := exam_questions.get(id) or _drill(id):
-        return Entry(generated, None)
     path = _notebook_folder / "criteria.py"
     is_there = path.is_file() and _pinned != b""
     if is_there and _pinned and path.read_bytes() != _pinned:
@@ -57,6 +55,8 @@ def find(id: str) -> Entry:
         raise CourseError(f"criteria.py defines {id!r}, an exercise of the course: give it an id of its own.")
     if entry := own or _stock(id):
         return entry
+    if generated := exam_questions.get(id) or _drill(id):
+        return Entry(generated, None)
     if (_notebook_folder / VARIANTS_FILE).exists():
         raise UnknownExercise("Enter your id at the top of the exam, and run the cells from there.")
     raise UnknownExercise(f"There is no exercise {id!r}: its id is in its heading and in its check cell.")

@@ -378,7 +378,6 @@ def test_a_rigged_check_earns_nothing(runner, first, cheat):
     [
         ("catalog.find('first-subgraph').exercise.criteria.pop()", "the exercise first-subgraph"),
         ("vars(catalog.find('first-subgraph').exercise.criteria[0]).update(weight=9)", "the exercise"),
-        ("catalog.exam_questions['other'] = None", "exam_questions"),
         ("judge.unused = print", "checks.judge"),
         ("judge.Supplies.unused = print", "Supplies"),
     ],

@@ -197,8 +197,6 @@ def _seals(module: str) -> Iterator[Callable[[], str]]:
     for name, value in [*inside.items()]:
         if isinstance(value, type) and value.__module__ == module:
             yield _seal(f"{module}.{name}", vars(value).values, _is_code)
-        elif name == "exam_questions":
-            yield _seal(f"{module}.{name}", value.values)
         elif type(value).__name__ == "Exercise":
             yield _seal(f"the exercise {value.id}", _parts_of(value))
 

@@ -135,7 +135,7 @@ def test_without_confinement_the_hidden_tests_stay_closed(home, folder):
 def test_a_doubt_reaches_the_staff_and_hides_no_total(home, folder, capfd):
     submit(home, folder, "import gc\ngc.get_objects\n" + RIGHT)
     results = run(home)
-    assert "Needs a look: Cell double uses `get_objects`" in capfd.readouterr().out
+    assert "Needs a look: Cell double uses `gc.get_objects`" in capfd.readouterr().out
     assert "get_objects" in results.pop("extra_data")["needs_a_look"][0]
     assert "get_objects" not in json.dumps(results) and results["score"] == 6
     assert "hidden" not in [test["visibility"] for test in results["tests"]]
