@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from functools import cache
 
 import nbgrader.api
@@ -11,6 +12,7 @@ from autograder.classroom.grading.pipeline import run_pipeline
 from autograder.classroom.grading.request import Request
 from autograder.classroom.release.new_class import init_class
 from autograder.classroom.release.releasing import release
+from autograder.marking import running
 from autograder.runner import Runner, Settings
 from autograder.workspace.running import learners_runner
 from tests import sample_class as sample
@@ -76,3 +78,17 @@ def folder(tmp_path):
     (folder / "source" / NAME / "criteria.py").write_text(CRITERIA, encoding="utf-8")
     release(open_course(folder), runner=None)
     return folder
+
+
+@pytest.fixture
+def stricter(monkeypatch):
+    """A course whose checks pass nothing."""
+    record = running.Graded.record.fget
+
+    def failing(graded):
+        for name, marked in graded.marked.items():
+            marks = tuple(replace(each, points=0) if each.role == "test" else each for each in marked.marks)
+            graded.marked[name] = replace(marked, marks=marks)
+        return record(graded)
+
+    monkeypatch.setattr(running.Graded, "record", property(failing))

@@ -37,7 +37,9 @@ def grade(
     jobs: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Notebooks at a time; by default one a core.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again too.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Grade unchanged work again too. Marks may fall.")
+    ] = False,
     unconfined: Annotated[
         bool,
         typer.Option("--unconfined", help="Give students' code your own access to files and the network."),

@@ -95,7 +95,8 @@ def _grade(course: Course, converter: Autograde, work: Work) -> Iterator[str]:
     everybody = converter.coursedir.student_id == "*" and not converter.coursedir.student_id_exclude
     for name, students in work.items():
         folders = () if everybody else tuple(course.folder("submitted", name, each) for each in students)
-        summary = grade_class(course, Request(folders, assignment=name, force=converter.force))
+        # Formgrader's button always forces, so that is no wish to lower marks.
+        summary = grade_class(course, Request(folders, name, force=converter.force, keep_marks=True))
         yield from (_outcome(result) for result in summary.results if result.student_id in students)
         yield from summary.remarks
 
@@ -113,4 +114,4 @@ def _write_feedback(course: Course, converter: BaseConverter, work: Work) -> Ite
 def _outcome(result: Result) -> str:
     score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
     doubts = (note.text for note in result.notes if note.kind == "doubt")
-    return " ".join([f"{result.assignment}, {result.student_id}: {result.status}{score}.", *doubts])
+    return "\n".join([f"{result.assignment}, {result.student_id}: {result.status}{score}.", *doubts])

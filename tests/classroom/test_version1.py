@@ -3,7 +3,6 @@
 import json
 import shutil
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,7 +13,6 @@ from autograder.classroom.grading import decisions, fingerprints
 from autograder.classroom.grading.exporting import export_sheet
 from autograder.classroom.grading.publishing import publish
 from autograder.classroom.release.releasing import release
-from autograder.marking import running
 from tests.sample_class import Work, configure, sheet, zipped
 
 
@@ -23,20 +21,6 @@ def root(tmp_path):
     with zipfile.ZipFile(Path(__file__).with_name("version1_class.zip")) as archive:
         archive.extractall(tmp_path / "class")
     return tmp_path / "class"
-
-
-@pytest.fixture
-def stricter(monkeypatch):
-    """A course whose checks pass nothing."""
-    record = running.Graded.record.fget
-
-    def failing(graded):
-        for name, marked in graded.marked.items():
-            marks = tuple(replace(each, points=0) if each.role == "test" else each for each in marked.marks)
-            graded.marked[name] = replace(marked, marks=marks)
-        return record(graded)
-
-    monkeypatch.setattr(running.Graded, "record", property(failing))
 
 
 def grades(root):

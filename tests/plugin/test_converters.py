@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from autograder.classroom.course import CONFIG_FILE, open_course
 from autograder.classroom.gradebook.results import load_results
-from autograder.classroom.grading import start
+from autograder.classroom.grading import fingerprints, start
 from autograder.plugin.config import handover_settings
 from tests.sample_class import FULL, Work, configure, hand_in
 from tests.sample_lesson import editing, snapshot
@@ -76,6 +76,16 @@ def test_an_option_that_cannot_be_honoured_changes_nothing(ours, kind, settings,
     with pytest.raises(NbGraderException, match=complaint):
         convert(kind, ours, settings, force=True)
     assert snapshot(ours) == before
+
+
+def test_the_button_lowers_no_mark_after_an_upgrade(ours, grade, monkeypatch, request):
+    convert(Autograde, ours)
+    request.getfixturevalue("stricter")
+    monkeypatch.setattr(fingerprints, "version", lambda _: "next")
+    convert(Autograde, ours, force=True)
+    assert scores(ours)["ana"] == FULL
+    grade(force=True)
+    assert scores(ours)["ana"] == 0
 
 
 def test_a_busy_class_is_left_alone(ours):

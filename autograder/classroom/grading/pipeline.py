@@ -67,7 +67,8 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     for name, owner in sorted(keys | history.rewritten):
         work.setdefault(name, []).append(owner)
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
-    graded = _grade(course, assignments, term, changed, runner, progress, request.force)
+    may_lower = request.force and not request.keep_marks
+    graded = _grade(course, assignments, term, changed, runner, progress, may_lower)
     progress("Writing the gradebook and feedback", 0, None)
     results, cautions = write_results(history, term)
     remarks = [*(doubts_about(sheet) if sheet else ()), *cautions]
@@ -159,7 +160,7 @@ def _grade(
     changed: Mapping[str, Mapping[str, str]],
     runner: Runner,
     progress: Progress,
-    force: bool,
+    may_lower: bool,
 ) -> int:
     done, total = 0, sum(map(len, changed.values()))
     store = DataStore(course.root)
@@ -169,7 +170,7 @@ def _grade(
         progress("Grading", done, total)
         submissions = (_load(course, assignments, term, name, student) for student in digests)
         for graded in grade_submissions(runner, assignments[name], submissions):
-            _save(course, graded, store, digests[graded.submission.student], force)
+            _save(course, graded, store, digests[graded.submission.student], may_lower)
             done += 1
             progress("Grading", done, total)
     store.drop_unused()
@@ -190,13 +191,13 @@ def _load(
     )
 
 
-def _save(course: Course, graded: Graded, store: DataStore, digest: str, force: bool) -> None:
+def _save(course: Course, graded: Graded, store: DataStore, digest: str, may_lower: bool) -> None:
     submission, version = graded.submission, fingerprints.version(course)
     folder = course.folder("autograded", submission.assignment.name, submission.student)
     earlier, record = read_record(folder), graded.record
     if earlier:
         marked_by = fingerprints.version_of(earlier)
-        if marked_by != version and not force and (kept := keep_earlier_marks(earlier, graded, folder)):
+        if marked_by != version and not may_lower and (kept := keep_earlier_marks(earlier, graded, folder)):
             record, version = kept, marked_by
         write_record(
             folder, replace(earlier, fingerprint=f"{marked_by}:")

@@ -27,6 +27,7 @@ class Request:
     confine: bool = True
     force: bool = False  # grade unchanged work too
     roster: Path | None = None  # an LMS sheet
+    keep_marks: bool = False  # those from before an upgrade, even with `force`
 
 
 @dataclass(frozen=True)
