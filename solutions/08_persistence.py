@@ -32,7 +32,8 @@ model = chat_model()
 # A pause has three parts:
 #
 # 1. A node calls `interrupt(question)`. The run **pauses**: `invoke` returns early, and its result has the
-#    question under the key `"__interrupt__"`. The question can be a string, a dict or other plain data.
+#    key `"__interrupt__"`. That is a list of pauses, and each has its question in `.value`.
+#    The question can be a string, a dict or other plain data.
 # 2. A **checkpointer**, also called a **saver**, keeps the state. It stores a copy, a **checkpoint**, after
 #    every step. The checkpoints of one conversation form a **thread**, which you name in the config.
 # 3. You invoke the graph on the same thread with `Command(resume=answer)`. The run **resumes**, and now
@@ -140,6 +141,7 @@ xray(desk, run=trace(desk, request, thread))
 
 # %% tags=["display-only"]
 approved_run = trace(desk, Command(resume="yes"), thread)
+# `.paths` lists the steps that ran. A step inside a child is written "node/step".
 print("ran in the second call:", approved_run.paths)
 approved_run.play()
 
@@ -189,9 +191,9 @@ class DemoAirline:
 # *Medium · 5 points*
 #
 # Write `make_travel_chat(airline, saver)`. It returns a compiled graph on `messages` that can pause and resume
-# with `saver`. The graph runs one of two nodes:
+# with `saver`. Its state may have other keys too. The graph runs one of two nodes:
 #
-# - `booking`, if the text of the **latest** message contains `flight`, as `flights` does too. You may choose
+# - `booking`, if the text of the **latest** message contains `flight`, even inside a longer word. You may choose
 #   whether `Flight` counts.
 # - `chat` otherwise. It is written for you.
 #
@@ -201,7 +203,7 @@ class DemoAirline:
 # |---|---|
 # | `search` | Calls `airline.search(text)` with the latest message's text, and gets one or more flights. |
 # | `compare` | Picks the flight with the lowest `price`. If several have that price, it picks any of them. |
-# | `reserve` | Pauses, with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book(code)`, which returns a booking reference. |
+# | `reserve` | Pauses, with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book` with that flight's `code`, which returns a booking reference. |
 # | `confirm` | Appends one AI message. After a booking, it contains the reference. After any other answer, it says in your own words that nothing was booked. |
 #
 # You may choose whether `"Yes"` or `"yes "` counts as `"yes"`.
@@ -299,7 +301,8 @@ print("resume")
 trace(loud_desk, Command(resume="yes"), thread).play()
 
 # %% [markdown]
-# A side effect is safe after the `interrupt`, or in an earlier step of its own.
+# A resume does not repeat a side effect that comes after the node's last `interrupt`, or in an earlier step of
+# its own.
 #
 # Wrappers bring a second risk. They often have a `try` block, in case the child fails.
 
@@ -513,11 +516,12 @@ corrected.play()
 # ### Exercise: peek-and-edit
 # *Medium · 4 points*
 #
-# Write two functions for a review screen that must work with any graph. The thread in `config` is paused at one
+# Write two functions for a review screen that serves many different graphs. The thread in `config` is paused at one
 # `interrupt`, in a child **one or more levels down**. Other nodes may have run in parallel with that child, and
-# finished. Some of those may be subgraphs too.
+# finished. Some of those may be subgraphs too. LangGraph can find every child, and the paused child's own nodes
+# run one at a time.
 #
-# - `peek(graph, config)` returns the state values of the child whose node called `interrupt`. It runs nothing.
+# - `peek(graph, config)` returns the state values of the innermost child, whose node called `interrupt`. It runs nothing.
 # - `amend(graph, config, changes)` writes the dict `changes`, and nothing else, to that child's state. Then it
 #   resumes with `"yes"`, and returns the graph's result. No finished step runs again.
 #
@@ -625,7 +629,8 @@ trace(forgetful_desk, Command(resume="yes"), thread).paths
 # ### Exercise: remember
 # *Medium · 4 points*
 #
-# Write `make_librarian(saver)`. It returns a compiled graph whose node `recommend` runs a subgraph.
+# Write `make_librarian(saver)`. It returns a compiled graph whose node `recommend` runs a subgraph, mounted or
+# wrapped.
 #
 # - Each turn takes `{"topic": ...}` and writes `suggestion`.
 # - The suggestion is the `.title` of the first document in `search_library(topic)` whose title has not yet been
@@ -749,7 +754,7 @@ print("None on the finished thread runs", again.paths, "and returns", list(again
 #
 # `builder` is a parent `StateGraph` with subgraphs in it, not yet compiled. `path` is a string that names a SQLite
 # file. The file may not exist yet, and it holds many jobs. `job_id` is a string. No job pauses. Use `SqliteSaver`,
-# and return the graph's result.
+# and return the graph's result. Every call for one job has the same `input`.
 #
 # - A new job starts from `input`. That may be the empty dict `{}`, so a job that has started may still have an
 #   empty state.

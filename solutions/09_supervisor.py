@@ -120,7 +120,8 @@ for message in bench.invoke({"messages": [AIMessage("", tool_calls=calls)]})["me
 # %% [markdown]
 # It runs only the tools that it was given. A call of any other tool gets an error message as its reply.
 #
-# `tools_condition` is a router. It returns `"tools"` if the last message has a tool call, and `END` if not.
+# `tools_condition` is a router. It returns `"tools"` if the last message has a tool call, and `END` if not. So if
+# your node is named `tools`, `add_conditional_edges` needs only the source node and this router.
 
 # %% tags=["display-only"]
 print(tools_condition({"messages": [AIMessage("", tool_calls=calls)]}))
@@ -139,7 +140,7 @@ print(tools_condition({"messages": [AIMessage("It is 5760.")]}))
 # - `tools` is a `ToolNode` that can run those tools and no others.
 #
 # `agent` runs first. The two nodes then alternate, until the model replies without a tool call. Add no limit of
-# your own: the caller sets a `recursion_limit`.
+# your own: the caller sets a `recursion_limit`, the most steps that a run may take, as `LIMIT` does.
 #
 # Use your function to build two specialists: `calculating`, whose only tool is `calculator`, and `counting`, whose
 # only tool is `count_words`.
@@ -199,6 +200,7 @@ xray(mathematician, run=trace(mathematician, {"messages": ["What is 240 * 24?"]}
 
 
 # %%
+# The model is sent the docstring and each `description`, so they are part of the prompt.
 class Decision(BaseModel):
     """Who should work next."""
 
@@ -258,7 +260,7 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 #
 # | Node | What it does |
 # |---|---|
-# | `supervisor` | Runs first. It sends `decider` the whole conversation in one call, and writes the choice to `next`, as a string. |
+# | `supervisor` | Runs first. It sends `decider` the whole conversation in one call, with instructions if you like, and writes the choice to `next`, as a string. |
 # | `research` | The subgraph `librarian`. |
 # | `maths` | The subgraph `mathematician`. |
 #
@@ -268,7 +270,7 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # - A model might never say `"done"`. So the run also ends when the specialists have had **four turns** in total
 #   in this run. Here a turn is one run of a specialist, however many messages it adds. After the fourth,
 #   `supervisor` may run once more, or not.
-# - The result holds `messages` and `next`. It may hold other keys too.
+# - The result holds `messages`, and the last choice as `next`. It may hold other keys too.
 #
 # To watch it work, run `trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT).play()`.
 
@@ -450,7 +452,8 @@ def receptionist(state):
 # - It answers **every** call in the last message's `.tool_calls`. `RECEPTION_TOOLS[call["name"]].invoke(call)`
 #   returns the tool message for one call.
 # - If no call is to `transfer_to_maths`, the child continues with the receptionist's next turn.
-# - If one is, the node hands off to the parent's node `maths`, with `Command.PARENT`.
+# - If one is, the node hands off to the parent's node `maths`, with `Command.PARENT`. The child then ends, and
+#   does not follow its edge from `tools` to `receptionist`.
 #
 # A hand-off must lose nothing. `maths` must be sent the whole conversation, including earlier searches, and the
 # result of `office` must hold the `ticket`. It is safe to send the parent a message that it already has, because
@@ -539,10 +542,12 @@ print("structured_response:", cut_short.get("structured_response"))
 # ### Exercise: prebuilt-agent
 # *Medium · 4 points*
 #
-# In the newsroom, an editor picks the specialist. The input looks like `{"messages": [...], "desk": "maths"}`,
+# In the newsroom, an editor picks the specialist, which is called a **desk**. A **ruling** is the decision on
+# whether a claim is true. The input looks like `{"messages": [...], "desk": "maths"}`,
 # with no other keys. Finish `newsroom` by adding a third desk: `"fact_check"` leads to a node of that name.
 #
-# - That node is a `create_agent`. Its only tool is `search_web`, and its `response_format` is `Ruling`.
+# - That node runs a `create_agent`, mounted or wrapped. Its only
+#   tool is `search_web`, and its `response_format` is `Ruling`.
 # - The agent is stopped if it has no `Ruling` after **three calls of the model**.
 # - After `fact_check`, and after no other desk, a node `stamp` writes `label`. The label is `"true"` or `"false"`,
 #   as the ruling's `supported` says. It is `"unchecked"` if the agent was stopped without a ruling.
@@ -687,7 +692,7 @@ xray(make_help_desk(mathematician))
 # Write `async def ask_help_desk(server, question)`. It does four things:
 #
 # 1. It builds a specialist with **all** the tools of that MCP server, and no others. Use `create_agent` or your
-#    own `make_specialist`, with any instructions.
+#    own `make_specialist`, with any instructions. Under `ainvoke`, plain `def` nodes work beside async tools.
 # 2. It passes the specialist to `make_help_desk`, which you leave unchanged.
 # 3. It runs that parent on the question.
 # 4. It returns the text of the last message.

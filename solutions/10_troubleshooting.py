@@ -202,7 +202,8 @@ condenser = condense_builder.add_edge(START, "pick").compile()
 # - Its callers pass `question` and `how_many`. They read `digest`, and `sources`, which holds all the titles found.
 # - `digest` has one bullet point for each of the first `how_many` sources. It is `"No sources."` if there really
 #   are none. If `how_many` is 0, it has no bullet point, and may be empty or say `"No sources."`.
-# - `condenser` makes the digest, in the node `condense`. Do not change `condenser`.
+# - `condenser` makes the digest, in the node `condense`. Do not change `condenser`. You may add keys to the
+#   parent's state.
 
 
 # %% answer="nothing-arrives"
@@ -274,8 +275,8 @@ claim_checker.invoke({"draft": "Bees dance [bees-1].\nBees can count to a millio
 #
 # Reproduce it with `trace(press, {"draft": DRAFT})`, and repair `press`.
 #
-# - Keep the structure. `press` runs `review` and then `decide`. `review` runs `tidy_draft` and then
-#   `check_claims`, which runs `claim_checker` unchanged.
+# - Keep the structure. `press` has the nodes `review` and `decide`. The subgraph in `review` runs `tidy_draft` and
+#   then `check_claims`, which runs `claim_checker` unchanged. Each subgraph may be mounted or wrapped.
 # - `decide` uses the checker's `doubts`. The result holds `doubts`, the tidied `draft` and the `status`.
 # - Editors correct the `draft` in an earlier result, and pass that whole dict in again. The new result must not
 #   keep the old doubts.
@@ -373,7 +374,7 @@ def sign_note(state):
 # - `build_service()` returns a graph that takes a `topic` and runs the subgraphs `find` and `write`. Inside
 #   `write`, `word_note` writes the `note` and then `sign_note` signs it.
 # - Other services also call `build_finder()` and `build_writer()`. Each must return a graph that runs alone. The
-#   finder takes a `topic`. The writer takes a `topic` and a `fact`.
+#   finder takes a `topic`, and returns a `fact`. The writer takes both, and returns the signed `note`.
 
 
 # %% answer="not-compiled"
@@ -522,7 +523,7 @@ long_layout = letter_module(all_stories, add_heading)
 #
 # - `draw(graph)` returns **LangGraph's own** Mermaid text for any graph, with subgraphs opened at every depth.
 #   `help(newsletter.get_graph)` shows the arguments that you can use.
-# - For `newsletter`, that text shows all six steps. Each step is drawn inside the box of its subgraph. You can
+# - For `newsletter`, that text shows all six steps, two from each module. Each is inside its subgraph's box. You can
 #   follow arrows from the start to every step.
 # - `newsletter` works as before. It runs `gatherer`, then only the module that `layout` asks for, and returns the
 #   `letter`. `layout` is always `"short"` or `"long"`. Do not change the three modules.
@@ -643,7 +644,7 @@ xray(carousel, run=spun)
 #   only if another search will follow.
 # - Finding nothing is a normal end. The subgraph finishes without an error, also when it runs alone on a
 #   `question`. The parent's `answer` is then `"Nothing found."`
-# - Every question gets its own three searches, even if it is passed in with the other keys of an earlier result
+# - Every question starts a new count of searches, even if it is passed in with the other keys of an earlier result
 #   of `oracle`.
 
 
@@ -712,7 +713,7 @@ check("never-stops", oracle, points=4)
 # ## A fault that appears only sometimes
 #
 # A trace shows only the path that its input took, and an audit can miss a fault on another path. So draw a run
-# that works, and look at the dimmed nodes. They did not run, so you know nothing about them yet. Then find an input
+# that works, and look at the nodes that are not green. They did not run, so you know nothing about them yet. Then find an input
 # that reaches them.
 
 # %% [markdown] task="hidden-key"
@@ -729,8 +730,9 @@ check("never-stops", oracle, points=4)
 #   `"Nothing on owls. Ask Imani."`, with the name of the `librarian`.
 # - The subgraph's input schema lists exactly the keys that it needs from a caller.
 # - A caller that forgets one of those keys must find out at once. If the subgraph runs alone without such a key, it
-#   raises an error of any type that names the key, **for every topic**.
-# - Neither graph uses a default, or `None`, when the librarian's name is missing.
+#   raises an error of any type whose text has the subgraph's name for that key, **for every topic**.
+# - Without `librarian`, `front_desk` raises an error too. Neither graph replaces a missing name with a default,
+#   or with `None`.
 
 
 # %% answer="hidden-key"

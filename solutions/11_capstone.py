@@ -148,11 +148,11 @@ class Assessment(BaseModel):
 #
 # Build `planner`, a compiled graph that takes a `question` and returns `sub_questions` and **no other key**.
 #
-# - The node `plan` sends the model the question, and asks for a `Plan`. The plan is the **first three** of its
-#   sub-questions, even if two are equal. If it has none, the plan is a list with only the question.
+# - The node `plan` sends the model the question, and asks for a `Plan`. Keep the **first three** of its
+#   sub-questions, even if two are equal. If it has none, use a list with only the question. That list is the plan.
 # - The node `evaluate` sends the model the question and that plan, and asks for a `Review`.
 # - An approved plan is the result. Otherwise `plan` runs again. This time it also sends the rejected plan and the
-#   review's feedback, which may be empty. It may send earlier ones too.
+#   review's feedback, which may be empty. It may send earlier plans and feedback too.
 # - There are **three plans at most**. The third is the result, even if it is not approved, so you may skip its
 #   review.
 #
@@ -256,11 +256,14 @@ print(sample_reply.replace("[tides-9]", ""))
 # | Planning | 1 | The `planner` that is passed in runs once, on the question. It gives at least one sub-question. |
 # | Parallel research | 2 | The subgraph `research` runs once for each sub-question, all in the same step. Each run passes its sub-question, unchanged, to `search_library`. If a sub-question is listed twice in one round, you may skip the repeat. |
 # | Analysis | 2 | The subgraph `analysis` runs once in each round, even if nothing was found. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice, with the same id, is sent once. |
-# | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, the next round searches for all of them, even one that an earlier round searched for. There are **three rounds at most**, including the first. |
-# | Approval | 2 | When research is over, the agent pauses once with `interrupt`, and shows the latest `summary`, alone or inside a longer text or a dict. Resumed with `True`, it writes the answer and repeats no earlier work. Resumed with `False`, it ends with no answer and no more model calls. |
+# | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, the next round searches for all of them, even one that an earlier round searched for. This also holds if nothing has been found yet. There are **three rounds at most**, including the first. |
+# | Approval | 2 | When research is over, the agent pauses once with `interrupt`, and shows the latest `summary`, alone or inside a longer text or a dict. The reply is `True` or `False`. Resumed with `True`, it writes the answer and repeats no earlier work. Resumed with `False`, it ends with no answer and no more model calls. |
 # | Cited answer | 3 | One model call, without structured output, is sent the question and every document's id and text. From its reply, remove every marker whose id no search returned. The rest is `answer`; you may tidy its spaces. `citations` lists the ids of the remaining markers, once each, in the order in which they first appear. |
 # | Nothing found | 1 | If research is over and no search found anything, the agent ends with no pause and no answer. |
 # | Sound boundaries | 2 | `audit` has no finding on a run of the agent, whichever way that run ends. |
+#
+# To audit the part after the pause, call `audit(agent, Command(resume=True), config)` with the paused thread's config.
+# Only text that the regular expression matches is a marker, so `[tides-1, tides-4]` stays as it is.
 #
 # "No answer" means that `answer` and `citations` are empty or absent. A document has an `.id` and a `.text`, and
 # `str(document)` holds both. The checkpointer has to store the state, so keep only plain data there: strings,
@@ -273,9 +276,9 @@ print(sample_reply.replace("[tides-9]", ""))
 # |---|---|---|---|
 # | 1 | Mount `planner`, and return the compiled graph. | 02 | 1 |
 # | 2 | The subgraph `research`, and one `Send` for each sub-question. | 03, 04 | 3 |
-# | 3 | The subgraph `analysis`, after `research`. From here on, Sound boundaries counts too. | 03, 09 | 7 |
+# | 3 | The subgraph `analysis`, after `research`. From here on, the 2 points for Sound boundaries count too. | 03, 09 | 7 |
 # | 4 | A count of the rounds, and a router that starts the next round or ends. | 04 | 9 |
-# | 5 | The pause, unless nothing was found. Then a node that writes the model's reply to `answer`. | 08 | 13 |
+# | 5 | The pause, unless nothing was found. Then a node that writes the model's reply to `answer`. This earns Approval, Nothing found and 1 point of Cited answer. | 08 | 13 |
 # | 6 | Remove invented markers, and list the `citations`. | above | 15 |
 
 # %% answer="research-agent"

@@ -10,6 +10,10 @@ REFUSALS = ["no", "y", "yes, but later", ""]  # whether "Yes" or "yes " approves
 REFUSAL_IGNORED = Cause(
     "refusal-ignored", "test that the answer equals `'yes'`; every other answer is a refusal"
 )
+OLD_ANSWER = Cause(
+    "carried-over",
+    "an earlier approval or its result is still in the thread's state; write that key on a refusal too",
+)
 
 
 @dataclass

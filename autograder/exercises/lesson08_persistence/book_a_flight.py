@@ -1,13 +1,14 @@
 """A chat that branches into a booking, which waits for approval."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from autograder.checks import Cause, Exercise, Run, Scene, mixes_of, show
-from autograder.exercises.lesson08_persistence.airline import REFUSAL_IGNORED, REFUSALS, Airline
+from autograder.exercises.lesson08_persistence.airline import OLD_ANSWER, REFUSAL_IGNORED, REFUSALS, Airline
 
 book_a_flight = Exercise(
     "book-a-flight",
@@ -156,9 +157,8 @@ def respects_a_refusal(make_travel_chat: Factory, approved: Chat, answers: list[
     """Any other answer books nothing and confirms nothing, also after an earlier booking."""
     chat = Chat(make_travel_chat, *answers[:-1])
     chat.offer(REQUEST, PRICES)
-    run = chat.answer(answers[-1]).expect_that(
-        "the bookings", chat.airline.asked("book"), [], REFUSAL_IGNORED
-    )
+    run, old = chat.answer(answers[-1]), replace(OLD_ANSWER, when=len(answers) > 1)
+    run.expect_that("the bookings", chat.airline.asked("book"), [], old, REFUSAL_IGNORED)
     reply, confirmation = chat.reply(), approved.last.messages[-1].text
     stale = any(reference in reply for reference in chat.airline.issued)
     alike = [confirmation.replace(old, new) for old in approved.airline.issued for new in ("None", "")]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from langgraph.checkpoint.memory import InMemorySaver
 
 from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene
-from autograder.exercises.lesson08_persistence.airline import REFUSAL_IGNORED, REFUSALS, Airline
+from autograder.exercises.lesson08_persistence.airline import OLD_ANSWER, REFUSAL_IGNORED, REFUSALS, Airline
 
 book_once = Exercise(
     "book-once",
@@ -35,6 +35,10 @@ STALE = (
 UNCAUGHT = Cause(
     "raised", "catch the `ConnectionError` from `pay`, and end as `'failed'`", when=ConnectionError
 )
+IN_A_VARIABLE = Cause(
+    "outside-saver",
+    "the seat is in a Python variable, which checkouts share and another server lacks; keep it in the state",
+)
 
 
 class Order(NamedTuple):
@@ -42,6 +46,7 @@ class Order(NamedTuple):
     flight: str = "NX4"
     down: bool = False  # `pay` raises
     overtaken: bool = False  # somebody else begins a checkout while this one waits
+    rebuilt: bool = False  # another build of the graph gets the answer
 
 
 class Checkout(NamedTuple):
@@ -54,19 +59,22 @@ class Checkout(NamedTuple):
 # Each input is the orders of one thread. The last is judged.
 PAID = [
     [Order(flight="gl-9")],
-    [Order()],
+    [Order(rebuilt=True)],
     [Order(overtaken=True)],
     [Order(), Order()],
-    [Order("no"), Order(flight="gl-9")],
+    [Order("no"), Order(flight="gl-9", rebuilt=True)],
     [Order(down=True), Order()],
 ]
-DECLINED = [*([Order(answer)] for answer in REFUSALS), [Order(), Order("no")]]
-FAILED = [[Order(down=True)], [Order(), Order(down=True)]]
+DECLINED = [
+    *([Order(answer)] for answer in REFUSALS),
+    [Order(), Order("no")],
+    [Order(down=True), Order("no")],
+]
+FAILED = [[Order(down=True)], [Order(), Order(down=True)], [Order(down=True, rebuilt=True)]]
 
 
 @book_once.scenario
 def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout:
-    """One build of the graph asks, and another gets the answer."""
     airline, saver, scene = Airline(), InMemorySaver(), Scene()
     first, second = (scene.build(make_checkout, airline, saver=saver) for _ in range(2))
     for order in orders:
@@ -78,9 +86,11 @@ def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout
             other = scene.build(make_checkout, airline, saver=InMemorySaver())
             replace(scene).run(other, {"flight": order.flight}, durability="exit")
             scene.about = "somebody else's checkout begun during the pause"
+        if order.rebuilt:
+            scene.about += " and " * order.down + "the graph built again during the pause"
         airline.calls = []
-        run = scene.resume(second, order.answer, may_fail=True, durability="exit")
-        run.finished(UNCAUGHT)
+        run = scene.resume(second if order.rebuilt else first, order.answer, may_fail=True, durability="exit")
+        run.finished(UNCAUGHT, replace(IN_A_VARIABLE, when=order.rebuilt))
     return Checkout(run, seat, airline, paused)
 
 
@@ -145,10 +155,11 @@ def holds_once(checkout: Checkout) -> None:
 
 
 @book_once.criterion(given=DECLINED)
-def declines(checkout: Checkout) -> None:
+def declines(checkout: Checkout, orders: list[Order]) -> None:
     """Any other answer pays nothing, and ends as `"declined"`."""
-    checkout.run.expect_that("the payments", checkout.airline.asked("pay"), [], REFUSAL_IGNORED)
-    checkout.run.expect("status", "declined", STATUS)
+    old = replace(OLD_ANSWER, when=len(orders) > 1)
+    checkout.run.expect_that("the payments", checkout.airline.asked("pay"), [], old, REFUSAL_IGNORED)
+    checkout.run.expect("status", "declined", old, STATUS)
 
 
 @book_once.criterion(given=FAILED)
@@ -172,11 +183,7 @@ def _expect_payment(checkout: Checkout) -> Run:
             when=lambda miss: airline.down and miss.repeated,
         ),
         Cause("carried-over", STALE, when=lambda miss: miss.seen[0] in airline.issued[:at]),
-        Cause(
-            "outside-saver",
-            "the seat is in a Python variable, which checkouts share; keep it in the state",
-            when=lambda miss: miss.seen[0] in airline.issued[at + 1 :],
-        ),
+        replace(IN_A_VARIABLE, when=lambda miss: miss.seen[0] in [None, *airline.issued[at + 1 :]]),
         Cause(
             "wrong-payment", "keep the seat in the state, and pay for that one after the answer, just once"
         ),

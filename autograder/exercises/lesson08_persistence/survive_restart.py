@@ -41,6 +41,11 @@ CANNOT_RUN = (
         when=sqlite3.ProgrammingError,
     ),
 )
+ANY_JOB = Cause(
+    "threads-mixed",
+    "another job's checkpoints made this one look started; ask only about this job's thread, not the whole file",
+    when=EmptyInputError,
+)
 
 
 class Text(TypedDict):
@@ -98,7 +103,9 @@ def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
     return parent.add_sequence([fetch, ("process", child), store]).add_edge(START, "fetch")
 
 
-def _attempt(run_job: Callable[..., Any], path: Path, job: Job, about: str, crash: str = "") -> Attempt:
+def _attempt(
+    run_job: Callable[..., Any], path: Path, job: Job, about: str, *why: Cause, crash: str = ""
+) -> Attempt:
     steps: list[str] = []
     savers: list[Any] = []
     arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
@@ -108,7 +115,7 @@ def _attempt(run_job: Callable[..., Any], path: Path, job: Job, about: str, cras
     left_open = [saver for saver in savers if _close(getattr(saver, "conn", None))]
     if run.output is None and not run.error and not savers:
         raise NotAttempted("`run_job` does nothing yet")
-    return Attempt(run if crash in steps else run.finished(*CANNOT_RUN), steps, bool(left_open))
+    return Attempt(run if crash in steps else run.finished(*why, *CANNOT_RUN), steps, bool(left_open))
 
 
 def _close(connection: Any) -> bool:
@@ -128,9 +135,9 @@ def history(run_job: Callable[..., Any], job: Job) -> History:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         first, second, third = (Path(folder, name, "jobs.sqlite") for name in "abc")
         first.parent.mkdir()
-        crashed = [_attempt(run_job, first, job, f"where `{at}` raises", at) for at in job.crashes]
+        crashed = [_attempt(run_job, first, job, f"where `{at}` raises", crash=at) for at in job.crashes]
         shutil.copytree(first.parent, second.parent)
-        begun = _attempt(run_job, second, other, f"a new job in a file that holds `{job.id!r}`")
+        begun = _attempt(run_job, second, other, f"a new job in a file that holds `{job.id!r}`", ANY_JOB)
         resumed = _attempt(run_job, second, job, f"after it crashed in {arrows(job.crashes)}")
         shutil.copytree(second.parent, third.parent)
         return History(crashed, begun, resumed, _attempt(run_job, third, other, "which has already finished"))
@@ -157,16 +164,14 @@ MIXED = Cause(
 
 @survive_restart.criterion(gate=True)
 def starts_new_jobs(run_job: Callable[..., Any]) -> None:
-    """A new job runs from its input, whatever else is in the file."""
+    """A new job runs from its input."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path, other = Path(folder, "jobs.sqlite"), Job("lava", {"text": "lava"}, [])
-        _attempt(run_job, path, FIRST, "where `index` raises", "index")
-        _expect(_attempt(run_job, path, other, "a second, new job in the file"), other, STEPS, MIXED)
+        _expect(_attempt(run_job, Path(folder, "jobs.sqlite"), FIRST, "a new job"), FIRST, STEPS)
 
 
 @survive_restart.criterion(points=2, given=JOBS)
 def carries_on(history: History, job: Job) -> None:
-    """A crashed job continues where it stopped, also inside the child."""
+    """A crashed job continues where it stopped, also inside the child, and other jobs are kept apart."""
     _expect(history.other, job, STEPS, MIXED)
     likely = (
         "an input starts a new turn, so invoke with `None` wherever it crashed; and the saver "

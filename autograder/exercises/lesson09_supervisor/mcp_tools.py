@@ -92,7 +92,14 @@ def _ask(ask_help_desk: Callable[..., Any], enquiry: Enquiry) -> Run:
             "the list is filtered or cut; pass on every tool, also one with no argument or description",
             when=lambda miss: miss.seen and not miss.extra,
         ),
-        "tools of an earlier call are kept, or others are added; ask the `server` of this call, each time",
+        Cause(
+            "wrong-tools",
+            lambda miss: (
+                f"{names(miss.extra)} did not come from this server; add nothing to its list of tools"
+            ),
+            when=lambda miss: not miss.lacking and not {*miss.extra} & {*FERRY.tools, *TRAIN.tools},
+        ),
+        "the tools of an earlier call or another server are used; ask the `server` of this call, each time",
     )
     first.expect_sent(
         "the question", [enquiry.question], "`question` is not in the input's `messages` as it was given"

@@ -22,7 +22,7 @@ hidden_key = Exercise(
     "hidden-key",
     takes={"front_desk": Graph},
     hints=[
-        "Draw the run that works. Which step is dimmed, and what kind of question leads there? Audit that one.",
+        "Draw the run that works. Which step did not run, and what kind of question leads there? Audit that one.",
         "`refer` reads a key that no step writes. The wrapper has to pass it, and the input schema has to let it in.",
         "Add `contact` to `EnquiryInput`, and pass the `librarian` as `contact`. A `TypedDict` checks nothing, "
         "so have `consult` raise if `'contact' not in state`.",

@@ -64,7 +64,13 @@ def starts(built: Run, build_writer: Factory) -> None:
             when=refused,
         )
     )
-    run = _run(built.graph(), "build_service", {"topic": "glaciers"}, FACTS).expect_steps("find", "write")
+    run = _run(built.graph(), "build_service", {"topic": "glaciers"}, FACTS)
+    moved = Cause(
+        "flattened",
+        "a module's step was added to the service; it belongs in `build_finder` or `build_writer`",
+        when=bool({"look_up", "keep_first", "word_note", "sign_note"} & set(run.steps)),
+    )
+    run.expect_steps("find", "write", why=[moved])
     module(run, ("find",), "build_finder()", "look_up", "keep_first")
     module(run, ("write",), "build_writer()", "word_note")
 
@@ -80,6 +86,7 @@ def signs(built: Run, found: list[str]) -> None:
             "`sign_note` is in the graph, but no plain edge leads to it from `word_note`; every note is signed",
             when="sign_note" in run.child("write").graph.nodes,
         ),
+        Cause("child-changed", "the signing step has another name; keep `sign_note`", when=len(steps) > 1),
         Cause(
             "compiled-too-early",
             "a graph has only the nodes and edges that its builder had when `compile()` was called",

@@ -29,7 +29,7 @@ def module(run: Run, path: Path, name: str, *steps: str) -> GraphRun:
         set(steps) <= set(child.graph.nodes),
         Cause(
             "child-changed",
-            f"`{name}` has lost steps, or was replaced by another graph; the repair has to keep it whole",
+            f"`{name}` has lost a step, has a renamed step, or was replaced; the repair has to keep it whole",
         ),
         expected=f"`{name}` to run in `{path[-1]}`, with its steps {arrows(steps)}",
         saw=f"the graph there ran {arrows(step.name for step in child.steps)}",

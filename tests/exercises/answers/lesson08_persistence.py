@@ -183,6 +183,26 @@ ANSWERS = {
                     "pay(HELD[-1])",
                 ),
             ),
+            "the seat in the factory": (
+                "outside-saver",
+                edit(
+                    "    def hold(state):",
+                    "    held = {}\n    def hold(state):",
+                    '{"seat": airline.hold(state["code"])}',
+                    'held.update(seat=airline.hold(state["code"]))',
+                    'state["seat"]',
+                    'held["seat"]',
+                ),
+            ),
+            "an earlier yes": (
+                "carried-over",
+                edit(
+                    '!= "yes"',
+                    '!= "yes" and state.get("outcome") != "paid"',
+                    '"hold").compile()',
+                    '"hold").compile(checkpointer=True)',
+                ),
+            ),
             "notifies last": (
                 "wrong-calls",
                 edit(
@@ -380,6 +400,10 @@ ANSWERS = {
             "an empty state is new": (
                 "job-restarted",
                 edit("graph.get_state(config).created_at is None", "not graph.get_state(config).values"),
+            ),
+            "any job in the file": (
+                "threads-mixed",
+                edit("graph.get_state(config).created_at is None", "not list(saver.list(None))"),
             ),
             "ids in one case": ("threads-mixed", edit('"thread_id": job_id', '"thread_id": job_id.lower()')),
             "one kind of crash hidden": (

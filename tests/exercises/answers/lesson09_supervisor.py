@@ -280,6 +280,7 @@ ANSWERS = {
                 "wrong-tools",
                 edit(AGENT, "create_agent(model, [t for t in tools if t.args])"),
             ),
+            "a tool added": ("wrong-tools", edit(AGENT, "create_agent(model, [*tools, calculator])")),
             "five tools": ("wrong-tools", edit(AGENT, "create_agent(model, tools[:5])")),
             "the first line": ("not-the-result", edit("[-1].text", "[-1].text.splitlines()[0]")),
         },

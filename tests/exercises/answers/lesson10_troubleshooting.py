@@ -180,6 +180,14 @@ ANSWERS = {
                     '.add_conditional_edges("word_note", lambda s: END if "Nothing" in s["fact"] else "sign_note")',
                 ),
             ),
+            "a step renamed": (
+                "child-changed",
+                edit("(sign_note)", '("sign", sign_note)', '"sign_note")', '"sign")'),
+            ),
+            "signed by the service": (
+                "flattened",
+                edit(SIGN, "", "build_writer())]", "build_writer()), sign_note]"),
+            ),
             "signature dropped": ("compiled-too-early", edit(SIGN, "")),
             "module bypassed": ("not-a-subgraph", edit('("write", build_writer())', '("write", word_note)')),
             "finder broken": ("not-compiled", edit('"look_up").compile()', '"look_up")')),
