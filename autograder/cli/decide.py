@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.grade import doubts, echo_plain, progress_bar, who
+from autograder.cli.options import Class
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Settle a question, for good.")
 
@@ -15,7 +16,6 @@ Other = Annotated[
 ]
 Assignment = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="As in source/.")]
 Why = Annotated[str, typer.Option(metavar="TEXT", help="Your reason, which only staff see.")]
-Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
 Unconfined = Annotated[bool, typer.Option("--unconfined", help="As for `course grade`.")]
 
 

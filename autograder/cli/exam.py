@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.options import Class
+
 if TYPE_CHECKING:
     from autograder.classroom.course import Course
 
@@ -18,7 +20,7 @@ def exam(
         str, typer.Option(metavar="ID", help="Show this student's variant, with its solution.")
     ] = "",
     variants: Annotated[int, typer.Option(metavar="N", min=1, max=5000, help="Of each question.")] = 300,
-    folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path(),
+    folder: Class = Path(),
 ) -> None:
     """Add an exam with a variant for each student."""
     from autograder.classroom.course import open_course

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.grade import LISTED, echo_plain, who
+from autograder.cli.options import Class
 
 if TYPE_CHECKING:
     from autograder.classroom.lms.export import Export
@@ -17,7 +18,6 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Write grade
 Sheet = Annotated[Path, typer.Argument(metavar="SHEET", help="The CSV file that you downloaded.")]
 Name = Annotated[str, typer.Option(metavar="NAME", help="The assignment, as in source/.")]
 Out = Annotated[Path, typer.Option(metavar="FILE", help="The file to write.", dir_okay=False)]
-Class = Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")]
 Some = Annotated[str | None, typer.Option(metavar="NAME", help="One assignment; by default all graded ones.")]
 Titles = Annotated[
     list[str] | None,

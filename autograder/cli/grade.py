@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.options import Class
+
 if TYPE_CHECKING:
     from autograder.classroom.gradebook.results import Result
     from autograder.classroom.grading.request import Progress, Summary
@@ -23,7 +25,7 @@ def grade(
             metavar="[PATH]...", help="LMS downloads, folders or notebooks; with none, submitted/."
         ),
     ] = None,
-    folder: Annotated[Path, typer.Option("--class", metavar="DIR", help="The class folder.")] = Path(),
+    folder: Class = Path(),
     assignment: Annotated[
         str | None, typer.Option(metavar="NAME", help="Grade only this assignment.")
     ] = None,

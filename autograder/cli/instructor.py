@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from autograder.bundle import bundled
+from autograder.cli.options import Class
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or empty folder.")]) -> None:
@@ -29,7 +30,7 @@ def release(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="Folders in source/; with none, all.")
     ] = None,
-    folder: Annotated[Path, typer.Option("--class", help="The class folder.")] = Path(),
+    folder: Class = Path(),
 ) -> None:
     """Prove a class's edited lessons, then hand them out anew."""
     from autograder.classroom.course import open_course

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.decide import Class
 from autograder.cli.grade import LISTED, echo_plain
+from autograder.cli.options import Class
 
 
 def similar(
