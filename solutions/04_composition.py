@@ -160,7 +160,7 @@ xray(pipeline)
 #
 # Analysis and writing are better with two model calls each. Build two compiled modules, `analyst` and `writer`.
 # Each runs its two steps in order, as nodes with the names below. Each step calls the model and keeps the
-# whole text of the reply. You choose the words of the prompts.
+# whole text of the reply. You choose the words and the layout of the prompts.
 #
 # | Module | Node | Its prompt contains | The reply is |
 # |---|---|---|---|
@@ -175,7 +175,7 @@ xray(pipeline)
 # Then build their parent, `briefing`. It takes `question` and `sources`. It runs `analyst` as the node `analyse`,
 # and then `writer` as the node `write`. Its result contains `report`.
 #
-# In every exercise of this lesson, you may mount a subgraph or call it from a wrapper.
+# In every exercise of this lesson, you may call a subgraph from a wrapper, or mount it if its keys fit.
 
 
 # %% answer="two-modules"
@@ -339,14 +339,14 @@ trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 # ### Exercise: reason-act
 # *Medium · 5 points*
 #
-# **First** build a subgraph that loops between two nodes:
+# **First** build a subgraph, `search_loop`, that loops between two nodes:
 #
 # - `reason` sends the whole conversation to `searching_model`, which has `search_web` bound, and appends the reply.
 # - `act` runs **every** tool call in that reply, and appends a tool message for each.
 #
 # One **round** is a reply with tool calls, together with their results. The loop ends when a reply has no tool
 # call, or when **three rounds** are complete. The input may already hold earlier questions and their
-# searches. Those do not count towards the three rounds.
+# searches. Only the rounds of this run count towards the three.
 # All tool calls and results stay in `messages`, and every call has its answer.
 #
 # **Then** build `investigator`, a compiled graph on `MessagesState` that runs the nodes `plan`, `research` and
@@ -415,7 +415,8 @@ check("reason-act", investigator, points=5)
 # ## Part 3: A loop around a module
 #
 # A parent can also run a child again when the result is not good enough. Here is a child for that. Each time
-# `digger` runs, it adds one new source to those that it was given. It also adds 1 to its private key `visits`.
+# `digger` runs, it adds one new source to those that it was given. It also adds 1 to `visits`, a key that it does
+# not return and that the parent does not have.
 
 
 # %%
@@ -512,8 +513,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
 #
 # | Node | What it does |
 # |---|---|
-# | `research` | is the subgraph `digger`. It adds one source on each run, while the search has any left |
-# | `rate` | asks the model to rate all the `sources` from 0 to 1, and writes `score`: `read_score` of the reply's text |
+# | `research` | runs the subgraph `digger`. It adds one source on each run, while the search has any left |
+# | `rate` | asks the model once for one rating of all the `sources` together, from 0 to 1, and writes `score`: `read_score` of the reply's text |
 # | `respond` | is the function below. It runs once, at the end |
 #
 # One **cycle** is `research` and then `rate`. While the score is **below 0.7**, go back to `research`, but run

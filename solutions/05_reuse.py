@@ -40,8 +40,8 @@ assistants_version(sample), newsletters_version(sample)
 # %% [markdown]
 # The copy never got the fix. So when a second graph needs some code, share it. Share a single step as a plain
 # function, and steps that belong together as a module. A graph that invokes or mounts a module is its
-# **caller**. With two callers, you can see what differs between them, and that becomes the module's
-# input. Here it is the text and the limit.
+# **caller**. Compare two callers: the values that differ between them become the module's
+# input. Here they are the text and the limit.
 #
 # This module is very small, so that you can read all of it. The last section says when a module is too small.
 
@@ -147,8 +147,8 @@ print("to_words was given:", second.visits("shorten", "to_words")[0].input)
 #
 # **First** build one compiled module, `theme_finder`. It runs alone on `texts`, a list of strings. It returns
 # `themes`: the sorted list of the words that occur in **at least two of the texts**. Two equal texts count as two.
-# Only the words that the function `long_words` below returns count. Python's `Counter`, which is imported, can
-# help: `Counter(["a", "b", "a"])["a"]` is 2. The result may have other keys too.
+# The module may return other keys too. Use the function `long_words` below to get the words of a text.
+# Python's `Counter`, which is imported, can help: `Counter(["a", "b", "a"])["a"]` is 2.
 #
 # **Then** build two parents. Each runs its first step, and then a node `analyse`, which mounts or wraps that
 # **same** compiled `theme_finder`. The first node may have any name. Each parent has `themes` in its result.
@@ -317,7 +317,7 @@ check("second-caller", shortener, helpdesk, points=4)
 # ## One parent, several modules
 #
 # So far, several parents used one module. One parent can also work with several modules, if they have the same
-# interface. The two modules below both promise to take a `question` and return `sources`.
+# promised keys. The two modules below both promise to take a `question` and return `sources`.
 #
 # Everything else is a module's **internals**: its nodes, and the keys that it uses only for its own work. These two
 # have no `output_schema`, so their internal keys are returned too.
@@ -564,7 +564,8 @@ trace(nested_cards, card_input)
 # Build `flat_cards`, a compiled graph in which **no subgraph runs**, neither mounted nor wrapped. It takes `title`
 # and `text`. For every input, its result has the same `title`, `text` and `card` as the result of `nested_cards`.
 #
-# You choose the nodes and any other keys. Be careful: `text` does not mean the same thing at every level.
+# You choose the nodes and any other keys, and you may call the plain functions above.
+# Be careful: `text` does not mean the same thing at every level.
 
 
 # %% answer="fold-back"

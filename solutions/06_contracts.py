@@ -119,8 +119,8 @@ audit(tally)
 
 # %% [markdown]
 # An audit with no findings counts as false, like an empty list. So `assert not audit(graph, input)` is a complete
-# test. If you know of a finding and accept it, `.waive(code, path)` removes it from the result. To *waive* means
-# to allow an exception. `code` is the kind of finding, and `path` is the node where it was found:
+# test. If you know of a finding and accept it, `.waive(code, path)` removes it from the result. To *waive* a rule
+# means to choose not to apply it. `code` is the kind of finding, and `path` is the node where it was found:
 
 # %% tags=["display-only"]
 findings = audit(tipster, {"subject": "honeybees"})
@@ -184,10 +184,10 @@ class AnswerState(TypedDict):
 # Then repair the wrapper:
 #
 # - With today's `sourcer`, `answer` is the module's summary and `citations` is its list of ids.
-# - If the search finds nothing, both outputs are empty, and that is not an error. `answer` is then
+# - If the search finds nothing, both of the module's outputs are empty, and that is not an error. `answer` is then
 #   `"Nothing found."` and `citations` is empty.
 # - A later version of the module may rename **either** output. Building or running the graph must then raise an
-#   error, of any type, that names the missing key. This also holds for a run that finds nothing.
+#   error, of any type, that names the missing key by its old name. This also holds for a run that finds nothing.
 
 
 # %% answer="renamed-field"
@@ -440,7 +440,8 @@ print("required, but not passed:", set(takes.__required_keys__) - passed)
 #
 # `inputs` and `outputs` are **key maps**: dicts of the form `{from: to}`. `inputs` maps the parent's keys to the
 # child's, and `outputs` maps the child's keys to the parent's. The wrapper passes exactly the mapped keys in each
-# direction, whatever their values, and runs the child once. You may assume that every schema is a `TypedDict`, and
+# direction, even a value of `None`, `0` or `""`, and runs the child once.
+# You may assume that every schema is a `TypedDict`, and
 # that each mapped key is present when it is read.
 #
 # In these four cases `checked_call` **itself** raises a `ValueError`, without running the child. The message names
@@ -449,7 +450,7 @@ print("required, but not passed:", set(takes.__required_keys__) - passed)
 # 1. Either map has a parent key that is not in `parent_state`.
 # 2. `inputs` maps *to* a key that the child does not take, or `outputs` maps *from* one that it does not return.
 # 3. A required input of the child is not supplied.
-# 4. One map sends two keys to the same key. The message may name any of the three.
+# 4. One map sends two keys to the same key. The message may name either source key, or their target.
 #
 # All other maps are accepted.
 
@@ -582,8 +583,8 @@ print(stub_model.calls[-1].request.text)
 #
 # 1. It searches for `topic`. If that finds anything, it does not search again.
 # 2. If that finds nothing, it searches exactly once more, for the topic's last word, even if that is the whole topic.
-# 3. `citations` lists the ids found, in the order found, without repeats. Of that list it keeps the first three.
-#    It is `[]` if there are none.
+# 3. `citations` lists the ids found, in the order found, each only at its first place. Of that list it keeps
+#    the first three. It is `[]` if there are none.
 # 4. The result has only the key `citations`.
 # 5. A later call on the same thread behaves just as it would on a new thread.
 
@@ -642,7 +643,8 @@ xray(digger, run=trace(digger, {"topic": "urban heat"}))
 # - One is **correct**, but has other nodes and private keys. If any of your tests fails on it, you get no points.
 #   So test only the promises.
 # - Ten are **faulty**. Each breaks one part of one promise, such as "in the order found". You get a tenth of the
-#   points for each one that makes a test fail, with any kind of error. No other fault counts.
+#   points for each one that makes a test fail, with any kind of error.
+#   Your points depend only on these ten. A topic always has at least one word.
 #
 # Try your tests with `for test in digger_tests: test(build_digger)`.
 

@@ -194,7 +194,9 @@ for chunk in chunks:
 #
 # - `path` is a tuple of the names of the nodes that contain that node, from the outside in. It has no ids and no
 #   counters.
-# - A node that runs twice is listed twice. A node that writes nothing also sends a chunk, and is listed too.
+# - A wrapper contains the nodes of the child that it calls.
+# - A node that runs twice is listed twice. A node that writes nothing also sends a chunk, with `None` as its
+#   update, and is listed too.
 # - A node may have any name, even `"2024"`. LangGraph does not allow a colon in a name.
 #
 # For `assistant` the list is:
@@ -266,7 +268,8 @@ for chunk in assistant.stream(question, stream_mode="messages", subgraphs=True, 
 # that contain it, and not the node itself. Here are both, for the first token:
 
 # %% tags=["display-only"]
-chunk, *_ = assistant.stream(question, stream_mode="messages", subgraphs=True, version="v2")
+chunks = assistant.stream(question, stream_mode="messages", subgraphs=True, version="v2")
+chunk, *others = chunks  # the first chunk, and a list of the others
 print("namespace:", *chunk["ns"], sep="\n  ")
 print("node:", chunk["data"][1]["langgraph_node"])
 
@@ -485,14 +488,15 @@ print("both:           ", *talker.stream(question, stream_mode=["custom"], subgr
 #     print(chunk["data"])  # {"done": 1, "total": 2}, then {"done": 2, "total": 2}
 # ```
 #
-# Build `surveyor`, a compiled graph whose node `survey` runs a subgraph. The subgraph may have any name.
+# Build `surveyor`, a compiled graph whose node `survey` calls a subgraph from a wrapper. You choose the
+# names of the subgraph's variable and of its nodes.
 #
 # - The subgraph takes `topics`, and calls `search_library` once for each, in order. After each search it sends an
 #   event like those above. It also does that when you stream it alone.
 # - The page gets every event once, as soon as it is sent. If the third search raises an error, the page has already
 #   received two events. What a caller with `subgraphs=True` gets does not matter.
 # - The result of `surveyor` contains `counts`: a list with the number of documents found for each topic. With no
-#   topics, the list is empty.
+#   topics, the list is empty and no event is sent.
 #
 # Remember that a wrapper is a node of the parent, and that it can call `stream` on a child instead of `invoke`.
 

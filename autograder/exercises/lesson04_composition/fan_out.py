@@ -131,6 +131,7 @@ def combines_once(ordinary: Run, surveyed: Run, asked: list[str]) -> None:
     early = Cause(
         "edge-beside-router",
         "`split` also leads straight to `combine`; take that way only when there is nothing to send",
+        saw="`combine` ran in the same step as the workers, before their findings arrived",
         when=lambda _: ordinary.visits("combine")[0].tick == ordinary.visits("look_into")[0].tick,
     )
     ordinary.expect_once(

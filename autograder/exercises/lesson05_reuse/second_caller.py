@@ -47,6 +47,7 @@ TICKETS = [
         for channel, limit in (("sms", 5), ("email", 12))
         for length in around(limit)[1:]
     ),
+    *(Ticket("Map", [f"Blank{mark} " * 5], "sms") for mark in (".", ",", "?!", "...")),  # cut after a mark
     *(Ticket("Map", [LONG], channel) for channel in ("chat", "sms-log", "")),
     Ticket("Cannot sign in since Monday:", [], "sms", summary=""),
     Ticket("Cannot sign in since Monday, at noon.", [], "sms"),

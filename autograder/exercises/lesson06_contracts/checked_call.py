@@ -31,6 +31,7 @@ class Trip(TypedDict):
     goal: str
     vehicle: str
     mode: str  # the child has this name too, with another meaning
+    legs: NotRequired[str]  # and this one
     itinerary: str
     stages: NotRequired[int]
 
@@ -64,6 +65,9 @@ GOOD = [
     Maps({**INPUTS, "mode": "mode"}, {"route": "mode"}),
     Maps({"stages": "mode", **INPUTS}, OUTPUTS),
     Maps(INPUTS, {}),
+    # One pair's target is another pair's source, in both orders.
+    Maps({"vehicle": "mode", "mode": "depart", "goal": "arrive"}, {"route": "legs", "legs": "stages"}),
+    Maps({"goal": "arrive", "mode": "depart", "vehicle": "mode"}, {"legs": "stages", "route": "legs"}),
     Maps(INPUTS, {"warning": "mode", "route": "origin", "legs": "stages"}),
 ]
 ABOUT = (
@@ -106,6 +110,8 @@ def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
         "on each call, build a new dict with just one entry for each pair of this wrapper's own map, even if "
         "its value is 0, empty or `None`"
     )
+    if any(to != source and to in maps.inputs for source, to in maps.inputs.items()):
+        likely = f"a name can be both a source and a target, so do not rename in place; {likely}"
     for trip in trips:
         run = Scene().call(node, dict(trip), ran=f"{made.ran}, and then its wrapper on {show(trip)}")
         sent = {to: trip[source] for source, to in maps.inputs.items()}

@@ -110,6 +110,10 @@ ANSWERS = {
             ),
             "a copy": ("a-copy", edit("shortener.invoke", "shorten_builder.compile().invoke")),
             "whole result returned": ("ticket-changed:summary", edit('{"preview"', '{**result, "preview"')),
+            "a comma dropped at the cut": (
+                "wrong-value:preview",
+                edit('result["summary"] +', 'result["summary"].rstrip(",") +'),
+            ),
             "first comment": ("not-passed:text", edit("[-1:]", "[:1]")),
             "only email is long": (
                 "not-passed:limit",

@@ -172,6 +172,15 @@ ANSWERS = {
                     "    return call\n\ndef checked_call(*given):\n    return lambda state: eager_call(*given)(state)",
                 ),
             ),
+            "renamed in place": (
+                "not-passed",
+                edit(
+                    "        result = child.invoke({theirs: state[ours]",
+                    "        for ours, theirs in inputs.items():\n"
+                    "            state[theirs] = state[ours]\n"
+                    "        result = child.invoke({theirs: state[theirs]",
+                ),
+            ),
             "whole state": ("map-unchecked:private", edit("builder.output_schema", "builder.state_schema")),
             "optional demanded": (
                 "good-input-refused",
