@@ -160,7 +160,8 @@ xray(pipeline)
 #
 # Analysis and writing are better with two model calls each. Build two compiled modules, `analyst` and `writer`.
 # Each runs its two steps in order, as nodes with the names below. Each step calls the model and keeps the
-# whole text of the reply. You choose the words and the layout of the prompts.
+# whole text of the reply. You choose the words and the layout of the prompts. A list may go into a prompt
+# as Python prints it.
 #
 # | Module | Node | Its prompt contains | The reply is |
 # |---|---|---|---|
@@ -345,12 +346,12 @@ trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 # - `act` runs **every** tool call in that reply, and appends a tool message for each.
 #
 # One **round** is a reply with tool calls, together with their results. The loop ends when a reply has no tool
-# call, or when **three rounds** are complete. The input may already hold earlier questions and their
+# call, or when **three rounds** are complete: `reason` does not run again after the third. The input may already hold earlier questions and their
 # searches. Only the rounds of this run count towards the three.
 # All tool calls and results stay in `messages`, and every call has its answer.
 #
 # **Then** build `investigator`, a compiled graph on `MessagesState` that runs the nodes `plan`, `research` and
-# `summarize`. `research` is your subgraph. The other two are the functions above.
+# `summarize`. `research` runs your subgraph, mounted or from a wrapper. The other two are the functions above.
 #
 # To watch it run, use `trace(investigator, {"messages": ["Do naps help?"]}).play()`.
 
@@ -519,7 +520,8 @@ for rating in ["0.9", "Score: 0.9", "8"]:
 #
 # One **cycle** is `research` and then `rate`. While the score is **below 0.7**, go back to `research`, but run
 # **three cycles at most**. Every cycle asks the model, and only the score and this limit end the loop, even if
-# there are no new sources, or none at all. The result contains `sources`, the last `score` and `answer`.
+# there are no new sources, or none at all. The rating prompt must contain every source; its other words are your
+# choice. The input has only `question`. The result contains `sources`, the last `score` and `answer`.
 
 
 # %% answer="quality-loop"
@@ -604,7 +606,7 @@ def count_hits(state):
 def build_shelf(schema):
     builder = StateGraph(schema)
     for name, step in [("find", first_title), ("count", count_hits)]:
-        child = StateGraph(schema).add_node(step).add_edge(START, step.__name__).compile()
+        child = StateGraph(schema).add_node("work", step).add_edge(START, "work").compile()
         builder.add_node(name, child).add_edge(START, name)
     return builder.compile()
 
@@ -840,7 +842,7 @@ pile.invoke({"topics": []})
 # ```
 #
 # A sub-question gets its dict even if it has no sources, or if it repeats another. The result contains `findings`,
-# `answer` and the original `question`.
+# `answer` and the original `question`. With no sub-questions, `findings` is `[]`.
 
 
 # %% answer="fan-out"

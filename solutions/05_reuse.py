@@ -282,8 +282,9 @@ trace(catalogue, book)
 # change**.
 #
 # - The text to shorten is `"<subject>: <the latest comment>"`, or only the subject if there are no comments.
+#   An empty comment, `""`, is still a comment.
 # - The limit is 5 words if `channel` is `"sms"`, and 12 for any other channel.
-# - `preview` is the shortened text. If words were left out, add `"..."` to it, with no space.
+# - `preview` is the shortened text. If words were left out, add `"..."` to it, with no space, even after a full stop.
 #
 # A ticket always has `subject`, `comments` (which may be `[]`), `channel` and `summary`.
 # The result is the unchanged ticket, with `preview` added and nothing else.
@@ -411,7 +412,8 @@ audit(make_tally(tidy_finder), asked)
 #
 # Write the function `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph
 # that takes `question` and returns `sources`, a list of strings. It promises nothing else. Its nodes and its other
-# keys may have any names, and it may return those other keys, even `question`, with any value.
+# keys may have any names, and it may return those other keys, even `question`, with any value. You may assume that
+# none of its nodes is async.
 #
 # The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`, in that node
 # or in a later one:

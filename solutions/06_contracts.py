@@ -187,7 +187,8 @@ class AnswerState(TypedDict):
 # - If the search finds nothing, both of the module's outputs are empty, and that is not an error. `answer` is then
 #   `"Nothing found."` and `citations` is empty.
 # - A later version of the module may rename **either** output. Building or running the graph must then raise an
-#   error, of any type, that names the missing key by its old name. This also holds for a run that finds nothing.
+#   error, of any type, that names the missing key by its old name. It may name other keys too.
+#   This also holds for a run that finds nothing.
 
 
 # %% answer="renamed-field"
@@ -324,7 +325,7 @@ class PortalState(TypedDict):
 #
 # | `searcher` takes | From | Must be | If left out |
 # |---|---|---|---|
-# | `query` | `question` | text, not `""` | |
+# | `query` | `question` | any text except `""` | |
 # | `limit` | `options` | a whole number from 1 to 5 | 3 |
 # | `titles_only` | `options` | true or false | `False` |
 #
@@ -445,7 +446,7 @@ print("required, but not passed:", set(takes.__required_keys__) - passed)
 # that each mapped key is present when it is read.
 #
 # In these four cases `checked_call` **itself** raises a `ValueError`, without running the child. The message names
-# a key that is at fault.
+# a key that is at fault, and may name others too.
 #
 # 1. Either map has a parent key that is not in `parent_state`.
 # 2. `inputs` maps *to* a key that the child does not take, or `outputs` maps *from* one that it does not return.
@@ -642,9 +643,11 @@ xray(digger, run=trace(digger, {"topic": "urban heat"}))
 #
 # - One is **correct**, but has other nodes and private keys. If any of your tests fails on it, you get no points.
 #   So test only the promises.
-# - Ten are **faulty**. Each breaks one part of one promise, such as "in the order found". You get a tenth of the
-#   points for each one that makes a test fail, with any kind of error.
-#   Your points depend only on these ten. A topic always has at least one word.
+# - Ten are **faulty**. Each breaks one part of one promise, such as "in the order found". Once your tests pass the
+#   correct version, you get a tenth of the points for each faulty one that makes a test fail, with any kind of error.
+#
+# Ten faults cannot cover every way to break a promise, so full points do not prove that your tests are complete.
+# A topic always has at least one word.
 #
 # Try your tests with `for test in digger_tests: test(build_digger)`.
 

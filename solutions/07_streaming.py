@@ -343,13 +343,14 @@ async for node in finished_nodes(served, question):
 # Write the async generator `tokens_from(graph, input, path)`. It runs any graph, also one with async nodes. It
 # yields the text of each token from one chosen node, as soon as that token arrives.
 #
-# `path` chooses the node. It is a tuple of node names from the outside in. Unlike in `who-spoke`, its last name is
-# the node itself. In `assistant`, `("research", "digest", "write")` writes the notes, and `("write",)` writes the answer.
+# `path` chooses the node. It is a tuple of node names from the outside in. **Unlike in `who-spoke`, its last name is
+# the node itself.** In `assistant`, `("research", "digest", "write")` writes the notes, and `("write",)` writes the answer.
 #
 # - Yield nothing from any other node, even one with the same name, or one inside the chosen node.
 # - Yield each text unchanged. You may skip a token whose text is `""`.
 # - If a wrapper calls a child twice, yield the tokens of both calls.
 # - A node may have any name, even `"2024"`.
+# - You may assume that every `"messages"` chunk is a token from a model.
 #
 # To try it:
 #
@@ -498,6 +499,7 @@ print("both:           ", *talker.stream(question, stream_mode=["custom"], subgr
 # - The result of `surveyor` contains `counts`: a list with the number of documents found for each topic. With no
 #   topics, the list is empty and no event is sent.
 #
+# You choose how the events reach the page.
 # Remember that a wrapper is a node of the parent, and that it can call `stream` on a child instead of `invoke`.
 
 

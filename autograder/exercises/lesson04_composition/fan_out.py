@@ -130,7 +130,8 @@ def combines_once(ordinary: Run, surveyed: Run, asked: list[str]) -> None:
     """`combine` runs once, after the workers, and answers the original question."""
     early = Cause(
         "edge-beside-router",
-        "`split` also leads straight to `combine`; take that way only when there is nothing to send",
+        "`split` also leads straight to `combine`; take that way only when there is nothing to send. "
+        "Even with `defer=True`, it does not wait for these `Send`s",
         saw="`combine` ran in the same step as the workers, before their findings arrived",
         when=lambda _: ordinary.visits("combine")[0].tick == ordinary.visits("look_into")[0].tick,
     )

@@ -96,7 +96,7 @@ def _expect_answer(assistant: Graph, kind: str, sources: list[str], question: st
         Cause("uses-internals", "`hits` is one finder's internal key; read only `sources`", when=_read_hits),
         Cause(
             "uses-internals",
-            "the finder's `answer` is an internal key",
+            "the finder's own `answer` reached your result; take only `sources` from what the finder returns",
             when=lambda miss: "first try" in miss.seen,
         ),
         Cause(

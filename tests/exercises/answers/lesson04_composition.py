@@ -348,6 +348,15 @@ ANSWERS = {
                 "edge-beside-router",
                 edit('add_edge("look_into", "combine")', 'add_edge("split", "combine")'),
             ),
+            "a deferred edge past the workers": (
+                "edge-beside-router",
+                edit(
+                    'add_edge("look_into", "combine")',
+                    'add_edge("split", "combine")',
+                    "add_node(combine)",
+                    "add_node(combine, defer=True)",
+                ),
+            ),
             "no Send": ("not-fanned-out", edit(SENDS, '"look_into"')),
             "no join": ("not-joined", edit('survey_builder.add_edge("look_into", "combine")', "")),
             "a repeat dropped": (
