@@ -1,7 +1,18 @@
 """What an exercise's criteria are written with."""
 
 from autograder.checks.calls import Calls
-from autograder.checks.causes import DOUBLED, KEY_DROPPED, LIST_SLIPS, LOST, MERGED, REORDERED, Cause, Miss
+from autograder.checks.causes import (
+    DOUBLED,
+    KEY_DROPPED,
+    LIST_SLIPS,
+    LOST,
+    MERGED,
+    REORDERED,
+    Cause,
+    Miss,
+    error_says,
+    key_error,
+)
 from autograder.checks.exercise import Criterion, Exercise
 from autograder.checks.inputs import (
     Dice,
@@ -13,12 +24,13 @@ from autograder.checks.inputs import (
     spellings,
     texts_of,
 )
+from autograder.checks.kinds import Function
 from autograder.checks.objections import NotAttempted, NotYet
 from autograder.checks.quiz import Question, quiz
 from autograder.checks.record import ModelCall
 from autograder.checks.run import Run, look_at
 from autograder.checks.scene import Scene
-from autograder.checks.stand_ins import InTurn, documents, marked_documents, marked_reply
+from autograder.checks.stand_ins import InTurn, documents, in_a_row, marked_documents, marked_reply
 from autograder.checks.wording import arrows, counted, names, show
 from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
@@ -36,6 +48,7 @@ __all__ = [
     "Criterion",
     "Dice",
     "Exercise",
+    "Function",
     "Graph",
     "InTurn",
     "Miss",
@@ -52,7 +65,10 @@ __all__ = [
     "current_path",
     "documents",
     "drawn",
+    "error_says",
     "every_mix_of",
+    "in_a_row",
+    "key_error",
     "lists_of",
     "look_at",
     "marked_documents",

@@ -42,6 +42,10 @@ class Calls:
                 raise self._objection(Miss(self.run, sent, text), why, otherwise, expected, saw)
         return self
 
+    def expect_conversation(self, texts: Iterable[str], *why: Why) -> "Calls":
+        """These calls were sent the whole conversation, which has these texts."""
+        return self.expect_sent("the whole conversation", texts, *why, "send all of `state['messages']`")
+
     def expect_offered(self, tools: Iterable[str], *why: Why) -> "Calls":
         """Each of these calls offers the model exactly these tools."""
         wanted = sorted(tools)

@@ -52,6 +52,7 @@ def _without(items: Iterable[Any], others: Iterable[Any]) -> list[Any]:
 
 
 Words = str | Callable[[Miss], str]
+Test = Callable[[Miss], object]
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Cause:
     code: str
     likely: Words
     _: KW_ONLY
-    when: bool | type[BaseException] | Callable[[Miss], object] = True
+    when: bool | type[BaseException] | Test = True
     saw: Words = ""
     expected: Words = ""
 
@@ -72,10 +73,24 @@ class Cause:
         """The same diagnosis, in an exercise's own words."""
         return replace(self, likely=likely)
 
+    def only_if(self, when: bool | Test) -> "Cause":
+        """The same diagnosis, with this test in place of its own."""
+        return replace(self, when=when)
+
     def fits(self, miss: Miss) -> bool:
         if isinstance(self.when, type):
             return isinstance(miss.run.error, self.when)
         return bool(self.when(miss) if callable(self.when) else self.when)
+
+
+def key_error(*keys: str) -> Test:
+    """For a `when`: the run raised a `KeyError` for one of these keys."""
+    return lambda miss: isinstance(miss.run.error, KeyError) and miss.run.error.args[0] in keys
+
+
+def error_says(*texts: str) -> Test:
+    """For a `when`: the run raised an error whose message has one of these texts."""
+    return lambda miss: miss.run.error and any(text in str(miss.run.error) for text in texts)
 
 
 REORDERED = Cause(

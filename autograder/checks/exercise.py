@@ -27,7 +27,7 @@ class Exercise:
     """
 
     id: str
-    takes: Mapping[str, Any]  # the arguments of `check`, by name, each with its class: Graph, Callable, dict…
+    takes: Mapping[str, Any]  # the arguments of `check`, by name, each with its class: Graph, Function, dict…
     hints: Sequence[str]
     why: str  # shown under the worked answer
     criteria: list[Criterion] = field(default_factory=list)

@@ -13,6 +13,8 @@ from autograder.checks.record import Record
 from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 
+Function = Callable[..., Any]
+
 
 def answer_of_kind(name: str, answer: Any, kind: Any, cell: str = "") -> Any:
     look = Record(f"a look at `{name}`")
@@ -23,7 +25,8 @@ def answer_of_kind(name: str, answer: Any, kind: Any, cell: str = "") -> Any:
         raise NotAttempted(f"{unset}; it should be what `.compile()` returns" if kind is Graph else unset)
     if kind is Graph:
         return compiled_graph(answer, look, f"`{name}` is")
-    if isinstance(answer, get_origin(kind) or kind):
+    kind = get_origin(kind) or kind
+    if isinstance(answer, kind):
         return answer
     raise _wrong_type(
         answer, look, f"`{name}` is", "a function" if kind is Callable else f"a `{kind.__name__}`"

@@ -100,6 +100,10 @@ class Run(Record):
             return self
         raise self._differs(what, seen, wanted, why, "", step)
 
+    def expect_shape(self, shape: str, holds: object, likely: str) -> Self:
+        """The output has the form that `shape` describes, so that later words can read it."""
+        return self.require(holds, Cause("wrong-shape", likely), expected=shape)
+
     def expect_only(self, keys: Collection[str], *why: Why) -> Self:
         """The result has no other keys than these."""
         if not (extra := [key for key in self.result if key not in keys]):
@@ -160,6 +164,9 @@ class Run(Record):
             saw="it did not",
             likely=likely,
         )
+
+    def expect_model_calls(self, wanted: int, *why: Why) -> Self:
+        return self.expect_that("the number of model calls", len(self.calls), wanted, *why)
 
     def expect_reply(self, key: str, *path: str) -> Self:
         """This key of the result is what the model said last in this node."""
@@ -262,6 +269,18 @@ class Run(Record):
         miss, expected = Miss(self, self.steps), f"`{node}` to run once, after {names(after)}"
         step = visits[0] if visits else None
         raise objection(miss, why, otherwise, expected=expected, saw=arrows(self.steps), step=step)
+
+    def expect_subgraph(self, *nodes: str) -> Self:
+        """A subgraph, mounted or wrapped, ran in each of these nodes of the outermost graph."""
+        for node in nodes:
+            self.child(node)
+        return self
+
+    def expect_written(self, step: Step, key: str, wanted: Any, *why: Why) -> Self:
+        """This visit to a node wrote this value to this key."""
+        dropped = Cause("key-dropped", f"the state has no key `{key}`", when=key in step.ignored)
+        what = f"the `{key}` that `{step.name}` writes"
+        return self.expect_that(what, step.wrote.get(key), wanted, dropped, *why, step=step)
 
     def expect_passed(self, path: Path, key: str, wanted: Any, *why: Why) -> Self:
         """The subgraph in this node took in this value under this key."""

@@ -1,8 +1,12 @@
-"""What a scene's model and library answer."""
+"""What a scene's model and library answer, and the graphs that a check hands to an answer."""
 
 import zlib
+from collections.abc import Mapping
 from typing import Any
 
+from langgraph.graph import START, StateGraph
+
+from autograder.graphs.interface import Graph
 from autograder.model import Document, Reply, Request
 
 
@@ -27,6 +31,12 @@ def _mark(text: str) -> str:
 def documents(*texts: str) -> list[Document]:
     """One for each text, with an id and a title of its own."""
     return [Document(f"doc-{n}", f"Source {n}", text) for n, text in enumerate(texts, 1)]
+
+
+def in_a_row(state: Any, nodes: Mapping[str, Any], checkpointer: Any = None, **schemas: Any) -> Graph:
+    """A compiled graph that runs these nodes one after another. `schemas` are `StateGraph`'s."""
+    builder = StateGraph(state, **schemas).add_sequence(list(nodes.items()))
+    return builder.add_edge(START, next(iter(nodes))).compile(checkpointer=checkpointer)
 
 
 class InTurn:

@@ -8,7 +8,19 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from autograder import chat_model, search_library, search_web
-from autograder.checks import Cause, InTurn, NotAttempted, NotYet, Scene, documents, look_at, show
+from autograder.checks import (
+    Cause,
+    InTurn,
+    NotAttempted,
+    NotYet,
+    Scene,
+    documents,
+    error_says,
+    in_a_row,
+    key_error,
+    look_at,
+    show,
+)
 from tests.checks.graphs import builder_of, idle, line
 
 
@@ -41,6 +53,13 @@ FAULTS = {
         lambda: play(a=lambda state: {"text": AIMessage("Hi")}).expect("text", "Hi"),
     ),
     "a key too many": ("keys-leak", lambda: play(a=ask).expect_only(["text"])),
+    "another form": ("wrong-shape", lambda: look_at("it", 3).expect_shape("a list", False, "no brackets")),
+    "a function for a graph": (
+        "not-a-subgraph",
+        lambda: play(a=line(c=idle), b=idle).expect_subgraph("a", "b"),
+    ),
+    "a call too many": ("wrong-value", lambda: play(a=ask, b=ask).expect_model_calls(1)),
+    "half a conversation": ("not-sent", lambda: play(a=ask).model("a").expect_conversation(["Hello", "you"])),
     "a step too many": ("extra-step", lambda: play(a=idle, b=idle).expect_steps("a")),
     "steps swapped": ("wrong-order", lambda: play(a=idle, b=idle).expect_steps("b", "a")),
     "steps in the parent": ("flattened", lambda: play(a=idle).expect_steps("a", inside=("child",))),
@@ -121,6 +140,28 @@ def test_an_error_has_the_cause_for_its_class():
     why = Cause("empty", "no last item", when=IndexError)
     assert objection(lambda: call(list.pop, []).finished(why)).code == "empty"
     assert objection(lambda: call(int, "x").finished(why)).code == "raised"
+
+
+def test_an_error_has_the_cause_for_its_key_or_its_message():
+    why = (
+        Cause("key", "", when=key_error("a", "b")),
+        Cause("text", "").only_if(error_says("empty", "literal")),
+    )
+    runs = call({}.pop, "b"), call({}.pop, "c"), call(int, "a")
+    assert [objection(lambda run=run: run.finished(*why)).code for run in runs] == ["key", "raised", "text"]
+
+
+def test_a_write_is_told_from_one_that_the_state_drops():
+    run = play(a=lambda state: {"n": 2, "score": 1})
+    [step] = run.visits("a")
+    run.expect_written(step, "n", 2)
+    assert objection(lambda: run.expect_written(step, "n", 3)).code == "wrong-value"
+    assert objection(lambda: run.expect_written(step, "score", 1)).code == "key-dropped"
+
+
+def test_a_stand_in_graph_runs_its_nodes_in_a_row():
+    graph = in_a_row(Counted, {"b": lambda state: {"n": state.n + 1}, "a": lambda state: {"n": state.n * 3}})
+    Scene().run(graph, {"n": 1}).expect_steps("b", "a").expect("n", 6)
 
 
 def test_a_wrong_value_points_at_the_function_that_wrote_it():

@@ -1,13 +1,13 @@
 """Work out which keys are private to a phase."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
-from autograder.checks import Cause, Dice, Exercise, Run, Scene, drawn, every_mix_of, names, show
+from autograder.checks import Cause, Dice, Exercise, Function, Run, Scene, drawn, every_mix_of, names, show
 
 key_owners = Exercise(
     "key-owners",
-    takes={"private_keys": Callable},
+    takes={"private_keys": Function},
     hints=[
         "A read and a write count the same. Start with the set of keys that a list of nodes reads or writes.",
         "For each phase you need two sets: the keys that its nodes use, and the keys that all other rows use.",
@@ -18,7 +18,6 @@ key_owners = Exercise(
     "too. Notice that `attempts` is private to no phase of the monolith: two phases use it, although neither "
     "should share it. A scratch key that is not private is a leak.",
 )
-Answer = Callable[..., Any]
 Row = tuple[str, str]  # a node's reads and its writes, each as words
 
 
@@ -68,7 +67,7 @@ ODD_TABLES = [
 
 
 @key_owners.criterion(gate=True)
-def finds_scratch_keys(private_keys: Answer) -> None:
+def finds_scratch_keys(private_keys: Function) -> None:
     """Keys that stay inside a phase are private, and a key that is passed on is not."""
     _expect_private(private_keys, KITCHEN)
 
@@ -76,7 +75,7 @@ def finds_scratch_keys(private_keys: Answer) -> None:
 @key_owners.criterion(
     given=every_mix_of(_sharing, inside=TOUCHES, outside=[("towel", ""), *TOUCHES], by=["dry"])
 )
-def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
+def counts_reads_and_writes(private_keys: Function, table: Table) -> None:
     """A read and a write count the same, inside the phase and outside it."""
     _expect_private(private_keys, table, every_phase=False)
 
@@ -89,18 +88,18 @@ def counts_reads_and_writes(private_keys: Answer, table: Table) -> None:
         for name in ("sink", "caller", "outside", "other")
     ]
 )
-def minds_outsiders(private_keys: Answer, table: Table) -> None:
+def minds_outsiders(private_keys: Function, table: Table) -> None:
     """A key that a row in no phase uses is not private."""
     _expect_private(private_keys, table, every_phase=False)
 
 
 @key_owners.criterion(given=[SAWMILL, *ODD_TABLES, *drawn(_workshop, [1, 3, 4, 5, 6, 8])])
-def lists_every_phase(private_keys: Answer, table: Table) -> None:
+def lists_every_phase(private_keys: Function, table: Table) -> None:
     """Every phase is listed, even one that has no private key."""
     _expect_private(private_keys, table)
 
 
-def _expect_private(private_keys: Answer, table: Table, *, every_phase: bool = True) -> None:
+def _expect_private(private_keys: Function, table: Table, *, every_phase: bool = True) -> None:
     run = _call(private_keys, table)
     phases = list(table.phases)
     run.require(
@@ -128,7 +127,7 @@ def _expect_private(private_keys: Answer, table: Table, *, every_phase: bool = T
         run.expect_that(f"the keys of `{phase}`", given, private, *why)
 
 
-def _call(private_keys: Answer, table: Table) -> Run:
+def _call(private_keys: Function, table: Table) -> Run:
     rows = {node: (reads.split(), writes.split()) for node, (reads, writes) in table.rows.items()}
     uses = {node: {"reads": set(reads), "writes": set(writes)} for node, (reads, writes) in rows.items()}
     told = "; ".join(f"`{node}` reads {names(r)} and writes {names(w)}" for node, (r, w) in rows.items())
@@ -142,12 +141,10 @@ def _call(private_keys: Answer, table: Table) -> Run:
     run.finished(Cause("argument-ignored", likely, when=KeyError))
     if table is KITCHEN:
         run.attempted("private_keys")
-    return run.require(
+    return run.expect_shape(
+        "a dict from each phase's name to a set of keys",
         isinstance(run.output, Mapping) and all(map(_is_key_set, run.output.values())),
-        Cause(
-            "wrong-shape", "return one entry for each phase, as in `{'research': {'queries', 'hits'}, ...}`"
-        ),
-        expected="a dict from each phase's name to a set of keys",
+        "return one entry for each phase, as in `{'research': {'queries', 'hits'}, ...}`",
     )
 
 

@@ -44,8 +44,7 @@ def ordinary(report_writer: Graph) -> Run:
 @two_phases.criterion(gate=True)
 def two_subgraphs(ordinary: Run) -> None:
     """Given only a topic, it runs the subgraphs `research` and `writing`."""
-    ordinary.expect_steps("research", "writing").child("research")
-    ordinary.child("writing")
+    ordinary.expect_steps("research", "writing").expect_subgraph("research", "writing")
 
 
 @two_phases.criterion(given=[FACTS[:1], FACTS[1:], FACTS[:1] * 2, FACTS * 4])

@@ -1,8 +1,6 @@
 """Two plain functions that translate between unrelated states."""
 
-from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import replace
 from typing import Any
 
 from autograder.checks import (
@@ -11,6 +9,7 @@ from autograder.checks import (
     REORDERED,
     Cause,
     Exercise,
+    Function,
     Miss,
     Run,
     Scene,
@@ -21,7 +20,7 @@ from autograder.checks import (
 
 both_ways = Exercise(
     "both-ways",
-    takes={"to_finder": Callable, "from_finder": Callable},
+    takes={"to_finder": Function, "from_finder": Function},
     hints=[
         "Neither function runs a graph. Each takes a dict and returns a new one, written out key by key.",
         "`result['found']` looks like `[{'id': 'bees-1', 'text': '...'}]`, and may be empty.",
@@ -53,19 +52,16 @@ RESULTS: list[State] = every_mix_of(
 )
 
 
-def _translated(function: Callable[..., Any], state: State, ordinary: State, *keys: str) -> Run:
+def _translated(function: Function, state: State, ordinary: State, *keys: str) -> Run:
     run = Scene().call(function, deepcopy(state))
     edited = "`pop` or an assignment edits a state that others still use; read it and build a new dict"
     run.expect_that("the argument afterwards", run.arguments[0], state, Cause("argument-changed", edited))
     if run.output is None:
         Scene().call(function, deepcopy(ordinary)).attempted(getattr(function, "__name__", "your function"))
-    return run.require(
+    return run.expect_shape(
+        f"a dict with {names(keys)}",
         run.result,
-        Cause(
-            "wrong-shape",
-            "a graph's input and a node's update are both dicts, and the function must return one in every case",
-        ),
-        expected=f"a dict with {names(keys)}",
+        "a graph's input and a node's update are both dicts, and the function must return one in every case",
     )
 
 
@@ -81,12 +77,12 @@ def _leak(harm: str) -> tuple[Cause, str]:
 
 
 @both_ways.scenario
-def inward(to_finder: Callable[..., Any], desk: State) -> Run:
+def inward(to_finder: Function, desk: State) -> Run:
     return _translated(to_finder, desk, DESKS[-1], "query", "limit")
 
 
 @both_ways.scenario
-def outward(from_finder: Callable[..., Any], result: State) -> Run:
+def outward(from_finder: Function, result: State) -> Run:
     return _translated(from_finder, result, RESULTS[-1], "answer", "citations")
 
 
@@ -118,7 +114,7 @@ def builds_the_update(outward: Run, result: State) -> None:
     )
     seen, wanted = outward.value("answer", str), " ".join(texts) if texts else "Nothing found."
     words = Miss(outward, seen.split(), wanted.split())
-    causes = [replace(slip, when=slip.fits(words) and words.seen != words.wanted) for slip in slips]
+    causes = [slip.only_if(slip.fits(words) and words.seen != words.wanted) for slip in slips]
     outward.expect("answer", wanted, *causes, likely)
     likely = "`citations` is a list with each item's `id`, in the order found, and empty if there are none"
     outward.expect("citations", ids, *LIST_SLIPS, likely)

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple, TypedDict
 
-from langgraph.graph import START, StateGraph
-
 from autograder.checks import (
     Cause,
     Exercise,
@@ -13,6 +11,7 @@ from autograder.checks import (
     Scene,
     around,
     documents,
+    in_a_row,
     look_at,
     names,
 )
@@ -55,9 +54,7 @@ EVIDENCE = [Evidence(0, 0), Evidence(0, 1), Evidence(6, 6), *(Evidence(2, needed
 
 @narrow_interface.scenario
 def mounted(fact_checker: Graph, evidence: Evidence) -> Run:
-    newsroom = (
-        StateGraph(Newsroom).add_node("fact_check", fact_checker).add_edge(START, "fact_check").compile()
-    )
+    newsroom = in_a_row(Newsroom, {"fact_check": fact_checker})
     story = {"claim": "Glaciers move", "needed": evidence.needed, "notes": NOTES, "status": STATUS}
     scene = Scene(search=documents(*["They do."] * evidence.found))
     return scene.run(newsroom, story, ran=f"your graph, mounted in a newsroom with `{story}`")

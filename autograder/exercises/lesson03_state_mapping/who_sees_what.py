@@ -79,11 +79,8 @@ who_sees_what.criteria += map(_predicts, PRESENT)
 def _keys(look: Run) -> set[str]:
     if (given := look.output) is ... or given is None:
         raise NotAttempted
-    look.require(
-        isinstance(given, Collection),
-        Cause("wrong-shape", "write the names as a set of strings, as in `{'tone', 'draft'}`"),
-        expected="a set of key names",
-    )
+    likely = "write the names as a set of strings, as in `{'tone', 'draft'}`"
+    look.expect_shape("a set of key names", isinstance(given, Collection), likely)
     return {
         str(key).strip().lower() for key in (re.findall(r"\w+", given) if isinstance(given, str) else given)
     }

@@ -1,16 +1,15 @@
 """Cache a child under the right key, and keep one reader's request out of another's result."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from langgraph.cache.memory import InMemoryCache
 
-from autograder.checks import Cause, Exercise, Run, Scene, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, error_says, show
 from autograder.model import Document
 
 cache_the_child = Exercise(
     "cache-the-child",
-    takes={"build_cached": Callable},
+    takes={"build_cached": Function},
     hints=[
         "Put the `cache_policy` on the parent's node `look_up`, and give `cache` to the parent's `compile`.",
         "Write a `key_func` that makes one string from `limit` and the cleaned `topic`. Put a separator between "
@@ -52,7 +51,7 @@ def library(query: str) -> list[Document]:
     return [Document(f"doc-{n}", f"{query}, part {n}", "") for n in range(1, 5)]
 
 
-def after(build: Callable[..., Any], earlier: list[Request], request: Request) -> Run:
+def after(build: Function, earlier: list[Request], request: Request) -> Run:
     """An equal request goes to a newly built graph, so only the cache can remember."""
     cache: InMemoryCache[Any] = InMemoryCache()
     for at, each in enumerate([*earlier, request]):
@@ -64,11 +63,7 @@ def after(build: Callable[..., Any], earlier: list[Request], request: Request) -
             graph, each._asdict(), ran=f"your graph on {show(each._asdict())}{before}", may_fail=True
         )
         run.finished(
-            Cause(
-                "wrong-cache-key",
-                "`key_func` must return a string",
-                when=lambda miss: isinstance(miss.seen, TypeError) and "bytes-like" in str(miss.seen),
-            )
+            Cause("wrong-cache-key", "`key_func` must return a string", when=error_says("bytes-like"))
         )
     return run
 
@@ -78,7 +73,7 @@ def expect_titles(run: Run, request: Request, *why: Cause) -> None:
 
 
 @cache_the_child.criterion(gate=True)
-def caches(build_cached: Callable[..., Any]) -> None:
+def caches(build_cached: Function) -> None:
     """The subgraph in `look_up` finds the titles, and an equal request makes no search."""
     first = after(build_cached, [], FIRST).expect_steps("find_titles", inside=("look_up",))
     expect_titles(first, FIRST)
@@ -87,7 +82,7 @@ def caches(build_cached: Callable[..., Any]) -> None:
 
 
 @cache_the_child.scenario
-def second(build_cached: Callable[..., Any], request: Request) -> Run:
+def second(build_cached: Function, request: Request) -> Run:
     return after(build_cached, [FIRST], request)
 
 
@@ -100,7 +95,7 @@ def shares_results(second: Run, request: Request) -> None:
 
 
 @cache_the_child.criterion(given=DIFFERENT)
-def tells_requests_apart(build_cached: Callable[..., Any], pair: tuple[Request, Request]) -> None:
+def tells_requests_apart(build_cached: Function, pair: tuple[Request, Request]) -> None:
     """Another topic or another limit gets its own titles."""
     first, request = pair
     if first.topic == request.topic:

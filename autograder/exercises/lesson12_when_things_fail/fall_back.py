@@ -1,13 +1,11 @@
 """Continue without a child that is unreachable or slow, and hide no other error."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Any, TypedDict
 
 from langgraph.errors import NodeTimeoutError
-from langgraph.graph import START, StateGraph
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, lists_of, show
+from autograder.checks import Cause, Exercise, Function, Graph, Run, Scene, in_a_row, lists_of, show
 from autograder.exercises.lesson12_when_things_fail.errors import (
     ERRORS,
     NO_GOTO,
@@ -19,7 +17,7 @@ from autograder.exercises.lesson12_when_things_fail.errors import (
 
 fall_back = Exercise(
     "fall-back",
-    takes={"build_safe_desk": Callable},
+    takes={"build_safe_desk": Function},
     hints=[
         "The node `research` needs two options: one for the time limit, and one for what happens after an error.",
         "A timeout reaches the handler as a `NodeTimeoutError`, which is not Python's `TimeoutError`.",
@@ -52,11 +50,11 @@ def child_that(notes: list[str], error: Exception | None, waits: int) -> Graph:
             raise error
         return {"notes": [f"{note} {state['topic']}" for note in notes]}
 
-    return StateGraph(Research, output_schema=Notes).add_node(search).add_edge(START, "search").compile()
+    return in_a_row(Research, {"search": search}, output_schema=Notes)
 
 
 def play(
-    build: Callable[..., Any],
+    build: Function,
     about: str,
     notes: list[str],
     *,
@@ -76,14 +74,14 @@ def expect_fallback(run: Run) -> None:
 
 
 @fall_back.criterion(gate=True)
-def uses_the_child(build_safe_desk: Callable[..., Any]) -> None:
+def uses_the_child(build_safe_desk: Function) -> None:
     """The child runs in `research`, and then `write` runs."""
     run = play(build_safe_desk, "works", ["Ice in"]).finished()
     run.expect_steps("research", "write").expect_passed(("research",), "topic", "glaciers")
 
 
 @fall_back.criterion(given=lists_of(["Ice in", "Age of"], most=2))
-def survives_an_outage(build_safe_desk: Callable[..., Any], notes: list[str]) -> None:
+def survives_an_outage(build_safe_desk: Function, notes: list[str]) -> None:
     """The child's notes are used, and after a `ConnectionError` there are none."""
     found = [f"{note} glaciers" for note in notes]
     run = play(build_safe_desk, f"finds {show(found)}", notes, waits=len(notes)).finished()
@@ -94,7 +92,7 @@ def survives_an_outage(build_safe_desk: Callable[..., Any], notes: list[str]) ->
 
 
 @fall_back.criterion()
-def stops_waiting(build_safe_desk: Callable[..., Any]) -> None:
+def stops_waiting(build_safe_desk: Function) -> None:
     """A child that takes longer than `seconds` is stopped, and `write` still runs."""
     run = play(build_safe_desk, "needs more than 0.1 seconds", ["Late news of"], waits=60, seconds=0.005)
     unhandled = (
@@ -115,6 +113,6 @@ def stops_waiting(build_safe_desk: Callable[..., Any]) -> None:
 
 
 @fall_back.criterion(given=OTHERS)
-def shows_bugs(build_safe_desk: Callable[..., Any], name: str) -> None:
+def shows_bugs(build_safe_desk: Function, name: str) -> None:
     """Any other error ends the run."""
     expect_raised(play(build_safe_desk, f"raises `{name}` at once", [], error=ERRORS[name]("a bug")), name)

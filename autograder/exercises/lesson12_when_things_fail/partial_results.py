@@ -1,6 +1,6 @@
 """Keep the results of parallel children when some of them fail."""
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, lists_of, show
+from autograder.checks import LIST_SLIPS, Cause, Exercise, Graph, Run, Scene, key_error, lists_of, show
 from autograder.exercises.lesson12_when_things_fail.errors import (
     ERRORS,
     NO_GOTO,
@@ -54,7 +54,7 @@ def survives_one_failure(tolerant_survey: Graph) -> None:
         Cause(
             "missing-key",
             "the handler receives the dict in the `Send`, which has only `topic`",
-            when=lambda miss: isinstance(miss.seen, KeyError) and miss.seen.args[0] in ("topics", "failed"),
+            when=key_error("topics", "failed"),
         ),
     )
     callers = [step for step in run.trace.root.steps if step.children]

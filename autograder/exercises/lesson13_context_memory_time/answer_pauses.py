@@ -1,17 +1,28 @@
 """Answer some of several pauses by their ids."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import Send, interrupt
 
-from autograder.checks import LIST_SLIPS, Cause, Exercise, Run, Scene, show
+from autograder.checks import (
+    LIST_SLIPS,
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Function,
+    Run,
+    Scene,
+    error_says,
+    key_error,
+    show,
+)
 
 answer_pauses = Exercise(
     "answer-pauses",
-    takes={"answer_pauses": Callable},
+    takes={"answer_pauses": Function},
     hints=[
         "`graph.get_state(config).interrupts` has the waiting pauses. Each has an `id` and a `value`.",
         "Loop over the pauses, not over the decisions. Test with `in`, because `False` is a decision too.",
@@ -78,7 +89,7 @@ CASES = [
 
 
 @answer_pauses.scenario
-def answered(answer_pauses: Callable[..., Any], case: Case) -> Answered:
+def answered(answer_pauses: Function, case: Case) -> Answered:
     decided: list[list[Any]] = []
     scene, graph = Scene(), basket(decided)
     graph.invoke({"topics": case.topics}, scene.config)
@@ -90,14 +101,12 @@ def answered(answer_pauses: Callable[..., Any], case: Case) -> Answered:
         Cause(
             "not-by-id",
             "with several pauses, `resume` must be a dict whose keys are the pauses' ids",
-            when=lambda miss: "multiple pending interrupts" in str(miss.seen),
+            when=error_says("multiple pending interrupts"),
         ),
         Cause(
             "missing-key",
             lambda miss: f"{show(miss.seen.args[0])} has a pause but no decision, or a decision but no pause",
-            when=lambda miss: (
-                isinstance(miss.seen, KeyError) and miss.seen.args[0] in {*case.topics, *case.decisions}
-            ),
+            when=key_error(*case.topics, *case.decisions),
         ),
     )
     waiting = sorted(pause.value["topic"] for pause in graph.get_state(scene.config).interrupts)
@@ -124,11 +133,7 @@ def expect_decisions(answered: Answered, case: Case) -> None:
             "a pause gets an answer although its exact topic is not in `decisions`; leave its id out of the dict",
             when=lambda miss: any(topic not in case.decisions for topic, _ in miss.seen),
         ),
-        Cause(
-            "repeats-dropped",
-            "two pauses with one topic have two ids, and each needs its answer",
-            when=lambda m: m.merged,
-        ),
+        MERGED.because("two pauses with one topic have two ids, and each needs its answer"),
         Cause(
             "false-skipped",
             "`False` is a decision too; test whether the topic is `in` the dict",
@@ -139,7 +144,7 @@ def expect_decisions(answered: Answered, case: Case) -> None:
 
 
 @answer_pauses.criterion(gate=True)
-def resumes_by_id(answer_pauses: Callable[..., Any]) -> None:
+def resumes_by_id(answer_pauses: Function) -> None:
     """Two pauses are both answered."""
     case = Case(["ice", "coral"], {"coral": True, "ice": True})
     result = answered(answer_pauses, case)
@@ -156,11 +161,7 @@ def answers_only_those(answered: Answered, case: Case) -> None:
 @answer_pauses.criterion(given=CASES)
 def lists_the_rest(answered: Answered, case: Case) -> None:
     """It returns the sorted topics of the pauses that still wait."""
-    order = Cause(
-        "wrong-order",
-        "the list should be in the order that plain `sorted` gives",
-        when=lambda miss: miss.reordered,
-    )
+    order = REORDERED.because("the list should be in the order that plain `sorted` gives")
     likely = "read the pauses from the thread again after the resume, because a child can pause a second time"
     if SECOND not in answered.waiting:
         likely = "return the topic of each pause that the thread has after the resume"

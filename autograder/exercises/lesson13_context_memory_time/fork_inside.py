@@ -1,16 +1,15 @@
 """Fork a finished thread at a checkpoint inside its child."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
 
-from autograder.checks import Cause, Exercise, Run, Scene, counted, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, counted, in_a_row, key_error, show
 
 fork_inside = Exercise(
     "fork-inside",
-    takes={"change_tone": Callable},
+    takes={"change_tone": Function},
     hints=[
         "Look at the printed history. Which snapshot has `keep` sections and is about to write another?",
         "Test `past.next == ('write_section',)` first, because the oldest snapshots have no `sections`.",
@@ -53,7 +52,7 @@ CASES = [Case(1, 0, "warm"), Case(2, 1, "dry"), Case(4, 3, "Very short"), Case(l
 
 
 @fork_inside.scenario
-def forked(change_tone: Callable[..., Any], case: Case) -> Forked:
+def forked(change_tone: Function, case: Case) -> Forked:
     work: list[str] = []
 
     def outline(state: Report) -> dict[str, Any]:
@@ -70,10 +69,8 @@ def forked(change_tone: Callable[..., Any], case: Case) -> Forked:
     child = StateGraph(Report).add_node(outline).add_node(write_section)
     child.add_edge(START, "outline").add_edge("outline", "write_section")
     child.add_conditional_edges("write_section", after_section, ["write_section", END])
-    parent = StateGraph(Report).add_node("child", child.compile(checkpointer=True)).add_edge(START, "child")
-    graph, scene = parent.compile(checkpointer=InMemorySaver()), Scene()
-    request: Any = {"topic": "glaciers", "tone": "dry"}
-    graph.invoke(request, scene.config)
+    graph, scene = in_a_row(Report, {"child": child.compile(checkpointer=True)}, InMemorySaver()), Scene()
+    graph.invoke({"topic": "glaciers", "tone": "dry"}, scene.config)
     work.clear()
     ran = (
         f"`change_tone` with `keep={case.keep}` and the tone {show(case.tone)}, on a report of "
@@ -84,7 +81,7 @@ def forked(change_tone: Callable[..., Any], case: Case) -> Forked:
         Cause(
             "wrong-checkpoint",
             "the oldest snapshots have no `sections`, and none of them fitted earlier; test `next` first",
-            when=lambda miss: isinstance(miss.seen, KeyError) and miss.seen.args == ("sections",),
+            when=key_error("sections"),
         ),
         Cause(
             "wrong-checkpoint",
@@ -134,7 +131,7 @@ def expect_fork(forked: Forked, case: Case) -> None:
 
 
 @fork_inside.criterion(gate=True)
-def forks(change_tone: Callable[..., Any]) -> None:
+def forks(change_tone: Function) -> None:
     """With one section kept of three, the child writes the other two in the new tone."""
     result = forked(change_tone, case := Case(3, 1, "warm"))
     result.run.attempted("change_tone")

@@ -1,15 +1,12 @@
 """Keep each user's topics in a store, across threads and apart from other users'."""
 
-from collections.abc import Callable
-from typing import Any
-
 from langgraph.store.memory import InMemoryStore
 
-from autograder.checks import DOUBLED, REORDERED, Cause, Exercise, Run, Scene, lists_of, show
+from autograder.checks import DOUBLED, REORDERED, Cause, Exercise, Function, Run, Scene, lists_of, show
 
 own_history = Exercise(
     "own-history",
-    takes={"build_historian": Callable},
+    takes={"build_historian": Function},
     hints=[
         "The parent needs `context_schema=Reader` and `compile(store=store)`. The child then finds both in "
         "`runtime`.",
@@ -29,7 +26,7 @@ HISTORIES = [
 ]
 
 
-def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
+def last_of(build: Function, calls: list[Call]) -> Run:
     """Every call has its own thread. The last goes to a newly built graph, so only the store can remember."""
     store = InMemoryStore()
     for at, (user, topic) in enumerate(calls):
@@ -60,7 +57,7 @@ def last_of(build: Callable[..., Any], calls: list[Call]) -> Run:
     return run
 
 
-def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
+def expect_earlier(build: Function, calls: list[Call]) -> None:
     *before, (user, topic) = calls
     own = sorted({asked for who, asked in before if who == user})
     others = {asked for who, asked in before if who != user}
@@ -111,26 +108,26 @@ def expect_earlier(build: Callable[..., Any], calls: list[Call]) -> None:
 
 
 @own_history.criterion(gate=True)
-def remembers(build_historian: Callable[..., Any]) -> None:
+def remembers(build_historian: Function) -> None:
     """The subgraph in `child` remembers a topic from another thread."""
-    last_of(build_historian, [("ines", "ice")]).child("child")
+    last_of(build_historian, [("ines", "ice")]).expect_subgraph("child")
     expect_earlier(build_historian, [("ines", "ice"), ("ines", "coral")])
 
 
 @own_history.criterion(given=HISTORIES)
-def lists_each_once(build_historian: Callable[..., Any], topics: list[str]) -> None:
+def lists_each_once(build_historian: Function, topics: list[str]) -> None:
     """`earlier` is sorted, and has each earlier topic once."""
     expect_earlier(build_historian, [("ines", topic) for topic in [*topics, "ice"]])
 
 
 @own_history.criterion(given=["omar", "Ana", "anabel"])
-def keeps_users_apart(build_historian: Callable[..., Any], other: str) -> None:
+def keeps_users_apart(build_historian: Function, other: str) -> None:
     """No user sees another user's topics."""
     expect_earlier(build_historian, [("ana", "ice"), (other, "ice"), (other, "coral"), ("ana", "snow")])
 
 
 @own_history.criterion(given=[MOST])
-def keeps_many(build_historian: Callable[..., Any], count: int) -> None:
+def keeps_many(build_historian: Function, count: int) -> None:
     """A long history is complete."""
     own = [("ines", f"t{n % count:02}") for n in range(count + 1)]
     expect_earlier(build_historian, [("omar", "ice"), *own])

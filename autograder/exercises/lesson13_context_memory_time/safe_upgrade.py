@@ -1,17 +1,15 @@
 """Release a new version of a child without losing the threads that are paused in the old one."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
 from langgraph.types import Command, interrupt
 
-from autograder.checks import Cause, Exercise, Run, Scene, mixes_of, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, in_a_row, key_error, mixes_of, show
 
 safe_upgrade = Exercise(
     "safe-upgrade",
-    takes={"build_version_2": Callable},
+    takes={"build_version_2": Function},
     hints=[
         "An old checkpoint says that `approve` runs next. A node does not need an edge that leads to it.",
         "Build the four nodes in a row, and add `approve` as a fifth, with an edge to `publish`.",
@@ -37,8 +35,7 @@ def approve(state: Article) -> Article:
     return {"approved": interrupt(state["text"])}
 
 
-OLD_CHILD = StateGraph(Article).add_sequence([draft, approve]).add_edge(START, "draft").compile()
-VERSION_1 = StateGraph(Article).add_node("child", OLD_CHILD).add_edge(START, "child")  # as far as its pause
+OLD_CHILD = in_a_row(Article, {"draft": draft, "approve": approve})  # version 1, as far as its pause
 
 
 class Case(NamedTuple):
@@ -56,7 +53,7 @@ class Case(NamedTuple):
 CASES = mixes_of(Case, topic=["ice", "Coral reefs"], approved=[False, True])
 
 
-def new_thread(build: Callable[..., Any], case: Case) -> tuple[Run, Run]:
+def new_thread(build: Function, case: Case) -> tuple[Run, Run]:
     scene = Scene()
     graph = scene.build(build, saver=InMemorySaver())
     paused = scene.run(graph, {"topic": case.topic})
@@ -66,7 +63,7 @@ def new_thread(build: Callable[..., Any], case: Case) -> tuple[Run, Run]:
 
 
 @safe_upgrade.criterion(gate=True)
-def has_the_new_steps(build_version_2: Callable[..., Any]) -> None:
+def has_the_new_steps(build_version_2: Function) -> None:
     """A new thread runs `draft`, `add_label`, `editor_review` and `publish`."""
     paused, resumed = new_thread(build_version_2, Case("fjords", True))
     paused.expect_steps("draft", "add_label", "editor_review", inside=("child",))
@@ -74,7 +71,7 @@ def has_the_new_steps(build_version_2: Callable[..., Any]) -> None:
 
 
 @safe_upgrade.criterion(given=CASES)
-def publishes_new_threads(build_version_2: Callable[..., Any], case: Case) -> None:
+def publishes_new_threads(build_version_2: Function, case: Case) -> None:
     """A new thread shows its text to the editor, and is published with its label, or rejected."""
     paused, resumed = new_thread(build_version_2, case)
     other = Cause("wrong-question", "`editor_review` should give `interrupt` the `text`, as `approve` does")
@@ -86,16 +83,16 @@ def publishes_new_threads(build_version_2: Callable[..., Any], case: Case) -> No
 
 
 @safe_upgrade.criterion(points=2, given=CASES)
-def finishes_old_threads(build_version_2: Callable[..., Any], case: Case) -> None:
+def finishes_old_threads(build_version_2: Function, case: Case) -> None:
     """A thread that is paused in version 1 finishes with one answer."""
     scene, saver = Scene(), InMemorySaver()
-    VERSION_1.compile(checkpointer=saver).invoke({"topic": case.topic}, scene.config)
+    in_a_row(Article, {"child": OLD_CHILD}, saver).invoke({"topic": case.topic}, scene.config)
     ran = f"your graph, resumed with `{case.approved}` on a thread about {show(case.topic)} that version 1 paused"
     run = scene.run(
         scene.build(build_version_2, saver=saver), Command(resume=case.approved), ran=ran, may_fail=True
     )
     no_label = "an old thread is past `add_label`, so it has no `label`; read it with a default"
-    run.finished(Cause("no-default", no_label, when=lambda miss: miss.seen.args == ("label",)))
+    run.finished(Cause("no-default", no_label, when=key_error("label")))
     run.require(
         not run.pauses,
         Cause("asked-again", "`approve` has the editor's answer already; its edge should lead to `publish`"),

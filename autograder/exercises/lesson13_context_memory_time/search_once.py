@@ -1,16 +1,26 @@
 """Keep the searches before a pause from running again, with a task."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import MERGED, REORDERED, Cause, Exercise, NotAttempted, Run, Scene, show
+from autograder.checks import (
+    MERGED,
+    REORDERED,
+    Cause,
+    Exercise,
+    Function,
+    NotAttempted,
+    Run,
+    Scene,
+    error_says,
+    show,
+)
 from autograder.model import Document
 
 search_once = Exercise(
     "search-once",
-    takes={"build_reviewer": Callable},
+    takes={"build_reviewer": Function},
     hints=[
         "`review` runs again from its first line after every pause. Which call should give a saved result?",
         "Put `@task` above `first_title`. A call then returns a future, and `.result()` gives its value.",
@@ -47,7 +57,7 @@ def library(query: str) -> list[Document]:
 
 
 @search_once.scenario
-def reviewed(build_reviewer: Callable[..., Any], case: Case) -> Run:
+def reviewed(build_reviewer: Function, case: Case) -> Run:
     """The last run, with the searches of all the runs."""
     about = f"a library that finds nothing for {show(NOTHING)}" * (NOTHING in case.topics)
     scene = Scene(search=library, about="another thread paused on the same topics" if case.shared else about)
@@ -56,7 +66,7 @@ def reviewed(build_reviewer: Callable[..., Any], case: Case) -> Run:
         Scene(search=library).run(graph, {"topics": case.topics}, may_fail=True)
     future = "a value cannot be saved. A task returns a future; call `.result()` on it"
     run = scene.run(graph, {"topics": case.topics}, may_fail=True)
-    run.finished(Cause("future-not-read", future, when=lambda miss: "serializable" in str(miss.seen)))
+    run.finished(Cause("future-not-read", future, when=error_says("serializable")))
     for title, answer in zip(case.titles, case.answers, strict=True):
         inside = (
             "`interrupt` is inside the task, and a task that pauses runs again; keep only the search there"
@@ -95,7 +105,7 @@ def expect_one_search_each(run: Run, case: Case) -> None:
 
 
 @search_once.criterion(gate=True)
-def searches_once(build_reviewer: Callable[..., Any]) -> None:
+def searches_once(build_reviewer: Function) -> None:
     """A resume does not repeat the search."""
     case = Case(["fjords"], [True])
     run = reviewed(build_reviewer, case)
