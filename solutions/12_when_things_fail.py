@@ -634,7 +634,7 @@ trace(uneven.compile(), {"topic": "sleep"})
 #
 # - An edge from a **list** of nodes waits until every node in the list has run. If one of them never runs, the
 #   run ends without the join, and with no error.
-# - A node with `defer=True` is delayed until no other node is ready to run.
+# - A node with `defer=True` is delayed until no edge leads to another node that still has to run.
 
 # %% tags=["display-only"]
 listed = two_branches().add_edge(["read_books", "verify_web"], "combine")
