@@ -190,8 +190,8 @@ class DemoAirline:
 # ### Exercise: book-a-flight
 # *Medium · 5 points*
 #
-# Write `make_travel_chat(airline, saver)`. It returns a compiled graph on `messages` that can pause and resume
-# with `saver`. Its state may have other keys too. The graph runs one of two nodes:
+# Write `make_travel_chat(airline, saver)`. It returns a compiled graph that can pause and resume with `saver`.
+# Its state has the key `messages`, and may have others. Each call runs one of two nodes, and no third:
 #
 # - `booking`, if the text of the **latest** message contains `flight`, even inside a longer word. You may choose
 #   whether `Flight` counts.
@@ -204,7 +204,7 @@ class DemoAirline:
 # | `search` | Calls `airline.search(text)` with the latest message's text, and gets one or more flights. |
 # | `compare` | Picks the flight with the lowest `price`. If several have that price, it picks any of them. |
 # | `reserve` | Pauses, with that flight's dict as the question. Only if the answer is `"yes"`, it calls `airline.book` with that flight's `code`, which returns a booking reference. |
-# | `confirm` | Appends one AI message. After a booking, it contains the reference. After any other answer, it says in your own words that nothing was booked. |
+# | `confirm` | Appends one AI message. After a booking, it contains the reference. After any other answer, it says that nothing was booked, in any words that you like. |
 #
 # You may choose whether `"Yes"` or `"yes "` counts as `"yes"`.
 #
@@ -352,7 +352,7 @@ audit(desk_with(call_carefully, InMemorySaver()), request, thread)
 #
 # One thread may have several checkouts, one after another. Each holds a new seat, and pays only for that seat.
 # The answer may arrive at another server, which builds the graph again with the same saver. Add or move nodes and
-# keys as you need.
+# keys as you need, anywhere in the cell. Only the pause has to be in the subgraph.
 
 
 # %% answer="book-once"
@@ -518,8 +518,8 @@ corrected.play()
 #
 # Write two functions for a review screen that serves many different graphs. The thread in `config` is paused at one
 # `interrupt`, in a child **one or more levels down**. Other nodes may have run in parallel with that child, and
-# finished. Some of those may be subgraphs too. LangGraph can find every child, and the paused child's own nodes
-# run one at a time.
+# finished. Some of those may be subgraphs too. Every child shows in `get_state(config, subgraphs=True)`. Inside
+# the paused child, no node runs in parallel with another, so you need no code for that case.
 #
 # - `peek(graph, config)` returns the state values of the innermost child, whose node called `interrupt`. It runs nothing.
 # - `amend(graph, config, changes)` writes the dict `changes`, and nothing else, to that child's state. Then it
@@ -760,8 +760,8 @@ print("None on the finished thread runs", again.paths, "and returns", list(again
 #   empty state.
 # - A job that crashed continues where it stopped, even inside a child.
 # - A job that has finished runs no step, and returns the same result again. That must also hold if `builder` has
-#   an `output_schema`.
-# - An exception from the graph reaches the caller. The file is closed in every case.
+#   an `output_schema`. If the state is still empty at the end, return `None` or `{}`.
+# - An exception from the graph reaches the caller. Your function must close the file in every case.
 #
 # If you try your function, keep its file in a `TemporaryDirectory`.
 

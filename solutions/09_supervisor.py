@@ -121,7 +121,8 @@ for message in bench.invoke({"messages": [AIMessage("", tool_calls=calls)]})["me
 # It runs only the tools that it was given. A call of any other tool gets an error message as its reply.
 #
 # `tools_condition` is a router. It returns `"tools"` if the last message has a tool call, and `END` if not. So if
-# your node is named `tools`, `add_conditional_edges` needs only the source node and this router.
+# your node is named `tools`, `add_conditional_edges` needs only the source node and this router:
+# `builder.add_conditional_edges("agent", tools_condition)`.
 
 # %% tags=["display-only"]
 print(tools_condition({"messages": [AIMessage("", tool_calls=calls)]}))
@@ -256,11 +257,11 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 # ### Exercise: supervisor
 # *Medium · 5 points*
 #
-# Build `team`, a compiled graph that takes `{"messages": [...]}` and has three nodes.
+# Build `team`, a compiled graph that has three nodes. Its input is `{"messages": [...]}`, with no other keys.
 #
 # | Node | What it does |
 # |---|---|
-# | `supervisor` | Runs first. It sends `decider` the whole conversation in one call, with instructions if you like, and writes the choice to `next`, as a string. |
+# | `supervisor` | Runs first. It sends `decider` all of `messages` in one call, tool messages included, with instructions if you like, and writes the choice to `next`, as a string. |
 # | `research` | The subgraph `librarian`. |
 # | `maths` | The subgraph `mathematician`. |
 #
@@ -269,7 +270,8 @@ trace(hasty, {"messages": ["What is 240 * 24?"]}, LIMIT)
 #   because a question may need both specialists.
 # - A model might never say `"done"`. So the run also ends when the specialists have had **four turns** in total
 #   in this run. Here a turn is one run of a specialist, however many messages it adds. After the fourth,
-#   `supervisor` may run once more, or not.
+#   `supervisor` may run once more, or not. If it does, it may write `"done"` itself, with or without a call of
+#   `decider`.
 # - The result holds `messages`, and the last choice as `next`. It may hold other keys too.
 #
 # To watch it work, run `trace(team, {"messages": ["What is 240 * 24?"]}, LIMIT).play()`.
@@ -345,7 +347,8 @@ print("subgraphs that LangGraph can see:", [name for name, _ in manager.get_subg
 trace(manager, {"messages": ["How do honeybees communicate?"]}, LIMIT)
 
 # %% [markdown]
-# Look at the rows `← back` and `parent now`. This table compares the two designs:
+# In the trace above, look at the rows `← back` and `parent now`. The librarian's own messages do not join the
+# manager's conversation. The table below compares the two designs:
 #
 # | | Specialists as nodes | Specialists as tools |
 # |---|---|---|
@@ -456,7 +459,7 @@ def receptionist(state):
 #   does not follow its edge from `tools` to `receptionist`.
 #
 # A hand-off must lose nothing. `maths` must be sent the whole conversation, including earlier searches, and the
-# result of `office` must hold the `ticket`. It is safe to send the parent a message that it already has, because
+# result of the parent graph, `office`, must hold the `ticket`. It is safe to send the parent a message that it already has, because
 # `add_messages` merges messages by id.
 
 
@@ -552,7 +555,7 @@ print("structured_response:", cut_short.get("structured_response"))
 # - After `fact_check`, and after no other desk, a node `stamp` writes `label`. The label is `"true"` or `"false"`,
 #   as the ruling's `supported` says. It is `"unchecked"` if the agent was stopped without a ruling.
 # - After a fact check, the result holds `label`, and the agent's `Ruling` as `structured_response`. With no ruling,
-#   that key may be absent or `None`.
+#   that key may be absent or `None`. The agent's messages need not be in the result.
 
 
 # %% answer="prebuilt-agent"

@@ -279,7 +279,7 @@ claim_checker.invoke({"draft": "Bees dance [bees-1].\nBees can count to a millio
 #   then `check_claims`, which runs `claim_checker` unchanged. Each subgraph may be mounted or wrapped.
 # - `decide` uses the checker's `doubts`. The result holds `doubts`, the tidied `draft` and the `status`.
 # - Editors correct the `draft` in an earlier result, and pass that whole dict in again. The new result must not
-#   keep the old doubts.
+#   keep the old doubts or the old `status`: both are worked out again.
 
 
 # %% answer="nothing-returns"
@@ -364,7 +364,7 @@ def sign_note(state):
 # *Easy · 3 points*
 #
 # > The note service has not started since Friday's release. The log ends with
-# > `TypeError: Expected a Runnable, callable or dict`. We only added a signature to the notes.
+# > `TypeError: Expected a Runnable, callable or dict`. We only added a step that signs the notes.
 #
 # A `Runnable` is any object that has `invoke`, such as a model or a compiled graph.
 #
@@ -523,8 +523,8 @@ long_layout = letter_module(all_stories, add_heading)
 #
 # - `draw(graph)` returns **LangGraph's own** Mermaid text for any graph, with subgraphs opened at every depth.
 #   `help(newsletter.get_graph)` shows the arguments that you can use.
-# - For `newsletter`, that text shows all six steps, two from each module. Each is inside its subgraph's box. You can
-#   follow arrows from the start to every step.
+# - For `newsletter`, that text shows all six steps, two from each module. Each is inside its subgraph's box,
+#   which in Mermaid is a `subgraph ... end` block. You can follow arrows from the start to every step.
 # - `newsletter` works as before. It runs `gatherer`, then only the module that `layout` asks for, and returns the
 #   `letter`. `layout` is always `"short"` or `"long"`. Do not change the three modules.
 #   You may change the parent's nodes and edges.
@@ -729,7 +729,7 @@ check("never-stops", oracle, points=4)
 # - The `reply` is the text of the first document found. If there is none, it has the form
 #   `"Nothing on owls. Ask Imani."`, with the name of the `librarian`.
 # - The subgraph's input schema lists exactly the keys that it needs from a caller.
-# - A caller that forgets one of those keys must find out at once. If the subgraph runs alone without such a key, it
+# - A caller that forgets one of those keys must find out in that same call. If the subgraph runs alone without such a key, it
 #   raises an error of any type whose text has the subgraph's name for that key, **for every topic**.
 # - Without `librarian`, `front_desk` raises an error too. Neither graph replaces a missing name with a default,
 #   or with `None`.
@@ -876,7 +876,7 @@ for message in compactor.invoke({"messages": CHAT})["messages"]:
 # Reproduce it with `trace(chatbot, {"messages": CHAT}).play()`, and repair `chatbot`. Keep its two nodes: `compact`,
 # which runs `compactor` unchanged, and `respond`.
 #
-# - After a long chat, the result's `messages` are the summary, the last three messages and the reply, in that
+# - If the input is a long chat, the result's `messages` are the summary, the last three messages and the reply, in that
 #   order. `respond` sends the model all of those except the reply.
 # - A short chat stays as it is, with the reply added.
 # - Some chats begin with a `SystemMessage` of house rules, which are instructions for the model. That message must

@@ -149,7 +149,8 @@ class Assessment(BaseModel):
 # Build `planner`, a compiled graph that takes a `question` and returns `sub_questions` and **no other key**.
 #
 # - The node `plan` sends the model the question, and asks for a `Plan`. Keep the **first three** of its
-#   sub-questions, even if two are equal. If it has none, use a list with only the question. That list is the plan.
+#   sub-questions, even if two are equal. If it has none, use a list with only the question. Either way, the list
+#   that you keep is the plan.
 # - The node `evaluate` sends the model the question and that plan, and asks for a `Review`.
 # - An approved plan is the result. Otherwise `plan` runs again. This time it also sends the rejected plan and the
 #   review's feedback, which may be empty. It may send earlier plans and feedback too.
@@ -249,7 +250,8 @@ print(sample_reply.replace("[tides-9]", ""))
 # takes `{"question": ...}` on a new thread. Two node names are fixed: `research` and `analysis`. Each is a subgraph,
 # mounted or wrapped. You may change everything else in the skeleton.
 #
-# A **round** is one parallel step of `research`, followed by `analysis`.
+# A **round** is one parallel step of `research`, followed by `analysis`. In later rounds, the follow-up queries are
+# the sub-questions, and the same rules hold for them.
 #
 # | Capability | Points | Specification |
 # |---|---|---|
@@ -257,7 +259,7 @@ print(sample_reply.replace("[tides-9]", ""))
 # | Parallel research | 2 | The subgraph `research` runs once for each sub-question, all in the same step. Each run passes its sub-question, unchanged, to `search_library`. If a sub-question is listed twice in one round, you may skip the repeat. |
 # | Analysis | 2 | The subgraph `analysis` runs once in each round, even if nothing was found. It sends the model the question and the text of every document found so far, and asks for an `Assessment`. A document that was found twice, with the same id, is sent once. |
 # | Quality loop | 2 | If the score is **below 0.7** and there are `follow_up_queries`, the next round searches for all of them, even one that an earlier round searched for. This also holds if nothing has been found yet. There are **three rounds at most**, including the first. |
-# | Approval | 2 | When research is over, the agent pauses once with `interrupt`, and shows the latest `summary`, alone or inside a longer text or a dict. The reply is `True` or `False`. Resumed with `True`, it writes the answer and repeats no earlier work. Resumed with `False`, it ends with no answer and no more model calls. |
+# | Approval | 2 | When research is over, the agent pauses once with `interrupt`, and shows the latest `summary`, alone or inside a longer text or a dict. The person answers `True` or `False`. Resumed with `True`, it writes the answer and repeats no earlier work. Resumed with `False`, it ends with no answer and no more model calls. |
 # | Cited answer | 3 | One model call, without structured output, is sent the question and every document's id and text. From its reply, remove every marker whose id no search returned. The rest is `answer`; you may tidy its spaces. `citations` lists the ids of the remaining markers, once each, in the order in which they first appear. |
 # | Nothing found | 1 | If research is over and no search found anything, the agent ends with no pause and no answer. |
 # | Sound boundaries | 2 | `audit` has no finding on a run of the agent, whichever way that run ends. |

@@ -39,7 +39,7 @@ class Trip(NamedTuple):
 
 TRIPS = mixes_of(
     Trip,
-    request=["flight", " Any Flights or in-flight meals? ", "Two flights, please", REQUEST],
+    request=["flight", " Any Flights or in-flight meals? ", "Two overflights, please", REQUEST],
     prices=[[640], [99.5, 99.25], [700, 0, 580], [900, 1000, 880, 870, 860, 850, 840]],
     earlier=["", "no", "", "yes"],
 )

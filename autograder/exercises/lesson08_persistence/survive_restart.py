@@ -60,6 +60,7 @@ class Job(NamedTuple):
     id: str
     input: dict[str, str]  # if it is empty, so is the state, until the last step
     crashes: list[str]  # the step that raises in each attempt but the last
+    silent: bool = False  # no step writes, not even the last
 
 
 class Attempt(NamedTuple):
@@ -76,7 +77,12 @@ class History(NamedTuple):
 
 
 FIRST = Job("job-1", {"text": "ice"}, ["index"])
-JOBS = [FIRST, Job("job-2", {}, ["index"]), Job("job-3", {"text": "firn"}, ["fetch", "store"])]
+JOBS = [
+    FIRST,
+    Job("job-2", {}, ["index"]),
+    Job("job-3", {"text": "firn"}, ["fetch", "store"]),
+    Job("job-4", {}, ["store"], silent=True),
+]
 
 
 def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
@@ -87,7 +93,7 @@ def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
             steps.append(name)
             if name == crash:
                 raise CRASHES[name]("the power went off")
-            writes = job.input or name == STEPS[-1]
+            writes = job.input or (name == STEPS[-1] and not job.silent)
             return {"text": f"{state.get('text', '')} {name}", "last_step": name} if writes else None
 
         return name, work
@@ -110,7 +116,8 @@ def _attempt(
     savers: list[Any] = []
     arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
     ran = f"`run_job` for `{job.id!r}` on {show(job.input)}, {about}"
-    scene = Scene(about="a graph of `fetch`, a child of `parse` and `index`, and `store`")
+    graph = "a graph of `fetch`, a child of `parse` and `index`, and `store`"
+    scene = Scene(about=graph + ", which all write nothing" * job.silent)
     run = scene.call(run_job, *arguments, ran=ran, may_fail=True)
     left_open = [saver for saver in savers if _close(getattr(saver, "conn", None))]
     if run.output is None and not run.error and not savers:
@@ -144,8 +151,13 @@ def history(run_job: Callable[..., Any], job: Job) -> History:
 
 
 def _expect(attempt: Attempt, job: Job, steps: list[str], *why: Cause) -> None:
-    attempt.run.expect_that("the steps that run", attempt.steps, steps, *why).expect_output(
-        {"text": " ".join([job.input["text"], *STEPS] if job.input else ["", STEPS[-1]])},
+    attempt.run.expect_that("the steps that run", attempt.steps, steps, *why)
+    if job.silent and attempt.run.output in (None, {}):  # `invoke` gives either for an empty state
+        return
+    attempt.run.expect_output(
+        {}
+        if job.silent
+        else {"text": " ".join([job.input["text"], *STEPS] if job.input else ["", STEPS[-1]])},
         Cause(
             "state-for-result",
             "a snapshot's `values` hold keys that the `output_schema` leaves out; see what invoking a finished "
@@ -193,7 +205,12 @@ def leaves_finished_jobs(history: History, job: Job) -> None:
     likely = (
         "`next` is empty for a finished thread as well as a new one; ask whether it has a checkpoint at all"
     )
-    _expect(history.repeated, job, [], Cause("taken-for-new", likely))
+    blank = Cause(
+        "taken-for-new",
+        "a finished thread can have empty `values` and an empty `next`; ask whether it has a checkpoint at all",
+        when=job.silent,
+    )
+    _expect(history.repeated, job, [], blank, Cause("taken-for-new", likely))
 
 
 @survive_restart.criterion(given=JOBS)

@@ -34,6 +34,7 @@ TOO_MANY = Cause("tools-shared", "the `ToolNode` has more tools than this specia
 class Talk(NamedTuple):
     turns: list[list[str]]  # the tools that the model calls in each
     earlier: int = 0  # exchanges before the question; the conversation then opens with a system message
+    speaks: bool = True  # every second turn has text beside its calls
 
 
 TALKS = [Talk([]), Talk([["rain", "rain"]], 6), Talk([["snow"], ["wind"]]), Talk([["wind"]] * 13)]
@@ -66,7 +67,7 @@ def _forecast(forecaster: Graph, talk: Talk) -> Run:
             {"name": tool, "args": {"place": f"isle {n}-{m}"}, "id": f"{n}-{m}"}
             for m, tool in enumerate(tools)
         ]
-        turns.append(AIMessage("Let me look." * (n % 2 == 0), tool_calls=calls))
+        turns.append(AIMessage("Let me look." * (talk.speaks and n % 2 == 0), tool_calls=calls))
         readings += [f"{tool} reading for isle {n}-{m}." for m, tool in enumerate(tools) if tool != "snow"]
     messages = [SystemMessage("Be polite.")] * bool(talk.earlier) + chat(QUESTION, talk.earlier)
     scene = Scene(InTurn(*turns, FINAL), about=f"a model that calls, turn by turn, {show(talk.turns)}")
@@ -107,7 +108,7 @@ def _forecast(forecaster: Graph, talk: Talk) -> Run:
 @specialist.criterion(gate=True)
 def loops(forecaster: Graph) -> None:
     """`agent` and `tools` take turns until the model calls no tool."""
-    _forecast(forecaster, Talk([["wind", "rain"], ["wind"]])).expect_steps(
+    _forecast(forecaster, Talk([["wind", "rain"], ["wind"]], speaks=False)).expect_steps(
         "agent", "tools", "agent", "tools", "agent"
     )
 

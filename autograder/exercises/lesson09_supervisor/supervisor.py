@@ -167,6 +167,12 @@ def shares_the_conversation(met: Run, meeting: Meeting) -> None:
             )
         if _is_specialists(call) and not call.reply.tool_calls:  # its tool calls may stay inside
             heard += texts([call.reply])
+    results = texts([message for message in met.messages if message.type == "tool"])
+    met.model("supervisor")[-1].expect_sent(
+        "the whole conversation",
+        results,
+        "tool calls and their results are in `messages` too; leave none out",
+    )
     likely = "each specialist's reply should reach the parent's `messages`"
     met.expect_kept([QUESTION, *(text for text in heard if "report" in text)], likely)
 

@@ -19,7 +19,7 @@ CITED = "Ice absorbs red light [ice-1]."
 DOUBTS = ["Glaciers hum at night.", "Firn tastes of mint."]
 DOUBTFUL = "\n\n".join([DOUBTS[0], CITED, DOUBTS[1]])
 DRAFTS = [*texts_of([DOUBTS[0], f"  {DOUBTS[1]} ", CITED, " "], "\n", least=1, most=7), DOUBTFUL]
-CORRECTIONS = ["", CITED, DOUBTS[1], f"{CITED}\n\nSnow is warm."]
+CORRECTIONS = [[""], [DOUBTS[1]], [f"{CITED}\n\nSnow is warm."], [CITED, DOUBTS[0], CITED]]  # each in turn
 
 
 def _expect_verdict(run: Run, draft: str, *why: Cause) -> None:
@@ -32,7 +32,7 @@ def _expect_verdict(run: Run, draft: str, *why: Cause) -> None:
     run.expect(
         "status",
         "held" if doubts else "published",
-        "`decide` should hold a draft if `doubts` has anything in it, and only then",
+        "`decide` should hold a draft if `doubts` has anything in it, and only then, whatever its old `status` was",
     )
     run.expect("doubts", doubts).expect(
         "draft", "\n".join(lines), "what `tidy_draft` writes should come out of `review` too"
@@ -92,7 +92,7 @@ def holds_the_draft(press: Graph, draft: str) -> None:
 
 
 @nothing_returns.criterion(given=CORRECTIONS)
-def publishes_a_correction(press: Graph, doubtful: Run, draft: str) -> None:
+def publishes_a_correction(press: Graph, doubtful: Run, drafts: list[str]) -> None:
     """A corrected draft loses its old doubts, and is checked again."""
     old = doubtful.value("doubts", list)
     linger = Cause(
@@ -100,4 +100,7 @@ def publishes_a_correction(press: Graph, doubtful: Run, draft: str) -> None:
         "a reducer or a wrapper keeps the old doubts; each check should replace the last, even with an empty list",
         when=lambda miss: any(doubt in old for doubt in miss.extra),
     )
-    _expect_verdict(Scene().run(press, {**doubtful.result, "draft": draft}), draft, linger)
+    run = doubtful
+    for draft in drafts:
+        run = Scene().run(press, {**run.result, "draft": draft})
+        _expect_verdict(run, draft, linger)

@@ -63,12 +63,17 @@ class Chat(NamedTuple):
 
 
 LONG = [Chat(7), Chat(8), Chat(9, repeats=True), Chat(21)]
-RULED = [*(Chat(n, rules=True) for n in (6, 7, 10)), Chat(11, note=3), Chat(11, rules=True, note=10)]
+RULED = [
+    *(Chat(n, rules=True) for n in (6, 7, 10)),
+    Chat(11, note=3),
+    *(Chat(11, rules=True, note=n) for n in (1, 10)),
+]
 SHORT = [
     Chat(1),
     Chat(1, rules=True),
     Chat(5, rules=True),
     Chat(6),
+    Chat(5, note=2),
     Chat(5, repeats=True),
 ]
 
@@ -113,7 +118,12 @@ def _expect_chat(chatbot: Graph, chat: Chat) -> None:
         Cause(
             "still-there",
             "only the first message can be the house rules; a later `SystemMessage` is like any other message",
-            when=lambda miss: NOTE in miss.extra or (chat.note and miss.reordered and miss.seen[1] == NOTE),
+            when=lambda miss: NOTE in miss.extra or (chat.note and miss.reordered and NOTE in miss.seen[:2]),
+        ),
+        Cause(
+            "message-lost",
+            "a later `SystemMessage` is like any other message; take off only the first message",
+            when=lambda miss: miss.lacking == [NOTE],
         ),
         REORDERED.because("`add_messages` puts a new id at the end; clear the list, then write it in order"),
         MERGED.because("messages with the same text are still different messages"),

@@ -67,6 +67,13 @@ ANSWERS = {
                 ),
             ),
             "child unsaved": ("child-restarted", edit("booking.compile()", "booking.compile(False)")),
+            "the start of a word": (
+                "wrong-route",
+                edit(
+                    '"flight" in state["messages"][-1].text',
+                    '" flight" in " " + state["messages"][-1].text.lower()',
+                ),
+            ),
             "first message": ("wrong-route", edit('in state["messages"][-1]', 'in state["messages"][0]')),
             "always confirms": ("refusal-confirmed", edit('if state["reference"] else', "if True else")),
             "bare string": ("reply-as-human", edit("AIMessage(text)", "text")),
@@ -370,8 +377,9 @@ ANSWERS = {
                         state = graph.get_state(config)
                         if state.next:
                             return graph.invoke(None, config)
-                        if state.values:
-                            return {key: state.values[key] for key in builder.output_schema.__annotations__}
+                        if state.metadata:
+                            keys = builder.output_schema.__annotations__
+                            return {key: value for key, value in state.values.items() if key in keys}
                         return graph.invoke(input, config)
                     finally:
                         connection.close()
@@ -400,6 +408,13 @@ ANSWERS = {
             "an empty state is new": (
                 "job-restarted",
                 edit("graph.get_state(config).created_at is None", "not graph.get_state(config).values"),
+            ),
+            "empty and finished is new": (
+                "taken-for-new",
+                edit(
+                    "graph.get_state(config).created_at is None",
+                    "not ((saved := graph.get_state(config)).next or saved.values)",
+                ),
             ),
             "any job in the file": (
                 "threads-mixed",

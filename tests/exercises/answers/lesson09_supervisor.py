@@ -88,6 +88,10 @@ ANSWERS = {
                 'add_edge("maths", "supervisor")',
                 'add_conditional_edges("maths", lambda s: END if s["decisions"] == 4 else "supervisor")',
             ),
+            "done at the limit": edit(
+                "    brief = ",
+                '    if state.get("decisions") == 4:\n        return {"next": "done"}\n    brief = ',
+            ),
             "only the report": edit(
                 '"research", librarian',
                 '"research", lambda s: {"messages": librarian.invoke(s)["messages"][-1:]}',
@@ -129,6 +133,10 @@ ANSWERS = {
                 edit('state["decisions"] > 4', 'sum(m.type == "ai" for m in state["messages"]) >= 4'),
             ),
             "the last six messages": ("not-sent", edit('*state["messages"]', '*state["messages"][-6:]')),
+            "no tool traffic": (
+                "not-sent",
+                edit('*state["messages"]', '*(m.text for m in state["messages"] if m.type != "tool")'),
+            ),
             "done is asked twice": (
                 "does-not-stop",
                 edit(

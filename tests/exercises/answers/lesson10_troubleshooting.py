@@ -133,6 +133,10 @@ ANSWERS = {
                     'claim_checker.invoke(state)["doubts"]',
                 ),
             ),
+            "published for good": (
+                "wrong-value:status",
+                edit('if state["doubts"]', 'if state["doubts"] and state.get("status") != "published"'),
+            ),
             "review cut out": ("missing-step", edit('("review", review)', '("review", claim_checker)')),
             "reducer": (
                 "carried-over",
@@ -436,6 +440,12 @@ ANSWERS = {
             "rules lost at the threshold": (
                 "rules-lost",
                 edit("messages[len(rules) :]", "messages", "*rules,", "*rules * (len(messages) > 7),"),
+            ),
+            "two opening rules": (
+                "still-there",
+                edit(
+                    RULES, 'list(__import__("itertools").takewhile(lambda m: m.type == "system", messages))'
+                ),
             ),
             "rules forgotten": ("rules-lost", edit(RULES, "[]")),
             "first message always kept": ("still-there", edit(RULES, "messages[:1]")),
