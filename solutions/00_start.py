@@ -241,8 +241,10 @@ check("two-steps", counter, points=3)
 # | On the card | In a cell | What you get |
 # |---|---|---|
 # | Hint 1, then Hint 2… | `hint("two-steps")` | a small hint first, and a larger one each time |
-# | The starter | `starter("two-steps")` | the answer cell as it was at first, so that you can begin again |
-# | The worked answer | `solution("two-steps")` | a full answer, and why it works (not available in work that a teacher grades) |
+# | The starter | `starter("two-steps")` | the original answer cell, to begin again |
+# | The worked answer | `solution("two-steps")` | a full answer, and why it works |
+#
+# The worked answer is not available in work that a teacher grades.
 
 # %% tags=["display-only"]
 hint("two-steps")
@@ -437,9 +439,11 @@ model.invoke("How do honeybees communicate?").text
 # A message's `.type` says which it is: `"human"`, `"ai"` or `"system"`.
 #
 # LangGraph has a schema for conversations, `MessagesState`. It has one key, `messages`, with a reducer that
-# adds new messages to the end. It also turns a plain string into a `HumanMessage`, so a node always finds messages
-# there. In the next graph, one node adds a document to the conversation. The other sends
-# the model an instruction, followed by the whole conversation. That node is named `answer`, and its function is
+# adds new messages to the end. The reducer also turns a plain string into a `HumanMessage`.
+#
+# In the next graph, one node adds a document to the conversation. The other sends
+# the model an instruction, followed by the whole conversation. What you send to a model is called a **prompt**.
+# The second node is named `answer`, and its function is
 # `call_model`.
 #
 # The cell also shows a shorter way to build a graph:
@@ -527,8 +531,7 @@ print("The lessons are using", type(model).__name__)
 # %% [markdown]
 # ## Before you leave a lesson
 #
-# The kernel remembers everything that you have run, even code that you later changed or deleted. This can give
-# surprising results.
+# In a notebook you often change code and run it again. This can give surprising results.
 
 # %% [markdown] predict="redefined-node"
 # This cell builds a graph, and then defines the node's function a second time. Which version does the graph run?
@@ -559,7 +562,8 @@ def sign(state):
 signer.invoke({"question": "Which version?"})["reply"]
 
 # %% [markdown]
-# A check tests what is in the kernel, which is not always what is on the page. So end each lesson like this:
+# The kernel keeps what you have run, even code that you later changed or deleted. A check tests what is in the
+# kernel, which is not always what is on the page. So end each lesson like this:
 #
 # 1. Choose **Kernel › Restart Kernel and Run All Cells**, and look at the checks again.
 # 2. Click **Course home** in the notebook's toolbar. This saves your notebook and opens the home page, which
@@ -571,7 +575,7 @@ signer.invoke({"question": "Which version?"})["reply"]
 #
 # **If a teacher grades your work,** hand in the lesson's `.ipynb` file. It is in the folder `work`, under the assignment's name.
 # Keep each answer in its answer cell. `course check` shows your score before you hand in, except for tests
-# that only the teacher has, and answers that are marked by hand.
+# that only the teacher has, and answers that the teacher reads and grades.
 #
 # ## When you come back
 #

@@ -160,7 +160,7 @@ monolith = builder.compile()
 # ## Problem 1: every phase shares every key
 #
 # The writing phase should keep the answer short. If the draft has more than `max_words` words, `shorten` removes
-# its last sentence and `measure` counts again. The loop shortens the draft at most twice.
+# its last sentence and `measure` counts again. The loop is meant to shorten the draft at most twice.
 
 # %% [markdown] predict="word-limit"
 # The fake model's draft has three sentences and 53 words. Its first sentence alone has fewer than 35 words. What
@@ -325,6 +325,7 @@ check("find-the-leak", fact_sheet, points=3)
 # the loop is made of edges, and the edges belong to the monolith. So we try to test it through the monolith.
 #
 # A trace's `visits("measure")` lists each run of that node. A visit's `input` is the state that the node received.
+# In the code, `{**job, ...}` copies the dict `job`, and then adds or replaces some keys.
 
 # %% [markdown] predict="test-draft"
 # We put a test draft in the input. Which draft does `measure` receive?
@@ -425,7 +426,8 @@ count_routes(monolith.get_graph().edges, [START])
 #
 # ## Where to split
 #
-# All four problems have the same solution as a function that is too long. Split the graph into **modules**:
+# You split a function that is too long into smaller functions. The same idea solves all four problems. Split
+# the graph into **modules**:
 # parts that each do one job. (Here the word does not mean a Python file.) A module shares a few keys with the others. Its other keys are **private**, which
 # means that nothing outside the module uses them.
 #

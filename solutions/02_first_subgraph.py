@@ -192,7 +192,7 @@ desk_run.output
 # %% [markdown]
 # To see how this happened, call the trace's `play()` method. It opens the **player**, which shows a run one
 # moment at a time. Click **Next** and **Back**, or move the slider. The diagram marks the current node, and the
-# table has one column for the parent's state and one for the child's.
+# table shows the parent's state. While the child runs, a second column shows the child's state.
 #
 # Stop at "Into `find_fact`" and at "Out of `find_fact`". Which keys go from one column to the other?
 
@@ -221,7 +221,8 @@ xray(desk)
 
 # %% [markdown]
 # The function `xray` belongs to this course. In your own projects, use LangGraph's `get_graph()`, which
-# describes a graph's nodes and edges. It shows a child as one node, unless you pass `xray=True`:
+# describes a graph's nodes and edges. It shows a child as one node, unless you pass `xray=True`. In its list,
+# `__start__` and `__end__` are the names of `START` and `END`:
 
 # %% tags=["display-only"]
 print("plain:", list(desk.get_graph().nodes))
@@ -230,7 +231,8 @@ print("xray: ", list(desk.get_graph(xray=True).nodes))
 # %% [markdown]
 # To get a picture from that, call `draw_mermaid()`. It returns text in [Mermaid](https://mermaid.js.org), a
 # language for diagrams. JupyterLab and GitHub draw such text in a text cell or a Markdown file, between a
-# line `` ```mermaid `` and a line `` ``` ``. The child is in the lines from `subgraph` to `end`.
+# line `` ```mermaid `` and a line `` ``` ``. The child is in the lines from `subgraph` to `end`. In a
+# name, `\3a` is a code for `:`.
 
 # %% tags=["display-only"]
 print(desk.get_graph(xray=True).draw_mermaid())
@@ -439,7 +441,8 @@ trace(news, {"topic": "urban heat"})
 
 # %% [markdown]
 # Follow `fact` down the table. A child's steps are indented. The row `in` shows what went into the child,
-# `back` shows what came out of it, and `dropped` shows what the other side ignored.
+# `back` shows what came out of it, and `dropped` shows what the other side ignored. `parent now` shows how the
+# child's result changed the parent's state.
 #
 # `compile()` does not compare the schemas of a parent and its children. The course's `audit` does. It lists the
 # problems at each boundary, and says how to fix them. (It also mentions a "wrapper node", which you will meet in

@@ -121,7 +121,7 @@ print("the child returned:", list(child_run.came_back))
 shelf_run.play()
 
 # %% [markdown]
-# Every mounted child follows this rule, and it explains the rest of the lesson:
+# Every mounted child follows these three rules, and they explain the rest of the lesson:
 #
 # 1. **In.** The child takes each key of the parent that has a value and that the child's schema lists.
 # 2. **Out.** The child returns each of its keys that has a value, changed or not. It returns the *whole final
@@ -314,7 +314,7 @@ check("wrapper", intake, points=3)
 # These two schemas also have one name in common, by accident. The desk's `status` says whether the user's
 # request is still open. The finder's `status` says whether its search has finished.
 #
-# To save typing, the wrapper below uses `**result`, which copies every key of the child's result into its update.
+# To keep its code short, the wrapper below uses `**result`, which copies every key of the child's result into its update.
 
 # %% [markdown] predict="same-name"
 # The desk's `status` starts as `"open"`. What is it after the run?
@@ -482,8 +482,8 @@ print("wide:  ", scrapbook_with(skimmer).invoke(scraps)["sentences"])
 print("narrow:", scrapbook_with(narrow_skimmer).invoke(scraps)["sentences"])
 
 # %% [markdown]
-# The nodes inside the child still use all of `SkimState`. The diagram shows which keys can now cross, with any
-# parent. `passage` goes in but does not come back, so there is no echo:
+# The nodes inside the child still use all of `SkimState`. The diagram shows the only keys that can now cross,
+# even if a parent lists more. `passage` goes in but does not come back, so there is no echo:
 
 # %% tags=["display-only"]
 xray(scrapbook_with(narrow_skimmer))
@@ -749,7 +749,8 @@ logbook = logbook_builder.add_edge(START, "open_log").compile()
 check("doubled-list", logbook, points=4)
 
 # %% [markdown]
-# There is one more way to avoid the repeat. When a node returns `Overwrite(value)`, LangGraph skips the reducer
+# There is one more way to avoid the repeat. When a node writes `Overwrite(value)` to a key,
+# LangGraph skips the reducer
 # and replaces the old value. So a wrapper can return the child's whole list. This helps when the child also
 # changes or removes old items:
 

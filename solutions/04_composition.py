@@ -33,7 +33,7 @@ model = chat_model()
 # %% [markdown]
 # ## Part 1: Modules in a row
 #
-# When an answer is poor, which step is at fault: the search, the analysis or the writing? If each is a module,
+# When an answer is poor, which step is the cause: the search, the analysis or the writing? If each is a module,
 # you can run each one alone and find out.
 #
 # Start with each module's **interface**: the keys that it takes and the keys that it returns.
@@ -74,14 +74,14 @@ research_builder.add_sequence([search, cite]).add_edge(START, "search")
 research_module = research_builder.compile()
 
 # %% [markdown]
-# A module needs no parent to run, so you can try it at once.
+# A module needs no parent to run, so you can try it now.
 
 # %% tags=["display-only"]
 research_module.invoke({"question": "Do naps help?"})["sources"][0]
 
 # %% [markdown]
 # The other two modules follow the same pattern, with one model call each. A class whose body is only `...`
-# inherits its keys and adds none.
+# inherits its keys and adds none. Here `...` is finished code, and you do not replace it.
 
 
 # %%
@@ -127,7 +127,7 @@ made_up = ["Moths steer by the moon.", "Lamps confuse them."]
 print(analysis_module.invoke({"sources": made_up})["insight"])
 
 # %% tags=["display-only"]
-brief = {"question": "Why do moths circle lamps?", "insight": "They take them for the moon."}
+brief = {"question": "Why do moths circle lamps?", "insight": "Lamps look like the moon."}
 print(synthesis_module.invoke(brief)["answer"])
 
 # %% [markdown]
@@ -330,7 +330,8 @@ hasty = hasty_builder.add_edge(START, "research").compile()
 trace(hasty, {"messages": [HumanMessage("How can a city stay cool?")]})
 
 # %% [markdown]
-# So a module should answer every tool call before it ends. For your own loop you need two more things:
+# So a module should answer every tool call before it ends. Your own loop will have two nodes: `reason` calls
+# the model, and `act` runs the tools. For it you need two more things:
 #
 # - A router can return `END` to end its graph. List the places that it can lead to as the third argument:
 #   `add_conditional_edges("reason", router, ["act", END])`.
@@ -437,6 +438,7 @@ digger = dig_builder.add_node(dig).add_edge(START, "dig").compile()
 
 # %% [markdown] predict="child-counter"
 # The parent `hoarder` runs `digger` again and again, until it has all three sources that the search finds.
+# After each run, its node `take_stock` counts the sources that are still missing.
 # What is `visits` at the end of each of the three runs?
 #
 # - [ ] 1, 2, 3
@@ -482,7 +484,7 @@ hoard.play()
 # ### A score from a model
 #
 # The number of sources says little about their quality. A model can rate them, but it replies with text, and the
-# loop needs a number. A common way to get one is to try `float`, and to use 0.5 if that fails:
+# loop needs a number from 0 (bad) to 1 (good). A common way to get one is to try `float`, and to use 0.5 if that fails:
 
 # %% tags=["display-only"]
 for rating in ["0.9", "Score: 0.9", "8"]:
@@ -630,7 +632,7 @@ def build_shelf(schema):
 audit(build_shelf(ShelfState), {"topic": "sourdough"})
 
 # %% [markdown]
-# A key with a reducer accepts several writes in one step, so you may want to give every key one. The simplest
+# A key with a reducer accepts several writes in one step, so you may want to put a reducer on every key. The simplest
 # reducer keeps the last write. Two facts matter here. A key with a reducer starts with an empty value, such as `""`
 # or 0. And parallel writes are applied in the alphabetical order of the nodes' names.
 
@@ -672,7 +674,8 @@ shelved.play()
 #
 # ### Waiting for both
 #
-# A node that needs both results must wait for both branches. For that, give `add_edge` a list of nodes as its
+# Paths that run in parallel are also called **branches**. A node that needs both results must wait for both
+# branches. For that, give `add_edge` a list of nodes as its
 # start. Here the branches are plain functions, which return only what they write. In the trace, `‖` marks a node
 # that ran in the same step as the node above it.
 
@@ -768,7 +771,7 @@ check("side-by-side", debate, points=4)
 #
 # For that, a router returns a list of `Send(node, payload)`. Each `Send` runs the node once, in parallel with the
 # others. The **payload** is a dict, and it is the node's **whole** input: the node does not see the parent's state.
-# A function gets the payload as its argument. The payload's keys need not be in the parent's state.
+# A function gets the payload as its argument. The payload may have keys that the parent's state does not have.
 #
 # Below, the router `one_each` comes directly after `START`. Every run of `research` has sources to add, so
 # `sources` needs a reducer.
