@@ -228,9 +228,9 @@ check("two-agents", theme_finder, research_agent, feedback_agent, points=4)
 # %% [markdown]
 # ## A caller with its own key names
 #
-# Those parents could mount `shortener` because their states were written for it. Often a caller's state exists
-# already. In this book catalogue, `text` is the whole book, and `summary` was written by an editor. The catalogue
-# wants a short form of `title`. It has every key that `shortener` needs, so its author mounts the module.
+# `lookup` and `newsletter` could mount `shortener` because their states were written for it. Often a caller's state
+# exists already. In this book catalogue, `text` is the whole book, and `summary` was written by an editor. The
+# catalogue wants a short form of `title`. It has every key that `shortener` needs, so its author mounts the module.
 
 
 # %%
@@ -379,13 +379,14 @@ def make_tally(finder):
 
 
 # %% [markdown] predict="other-finder"
-# Both modules find three sources. With `quick_finder`, `total` is 3. What is it with `tidy_finder`?
+# Both modules find two sources for the question below. With `quick_finder`, `total` is 2. What is it with
+# `tidy_finder`?
 #
 # - [x] 0
 #   if: 0
 #   why: `tally` reads `hits`, an internal key of `quick_finder`. `tidy_finder` has no such key, and `.get` hides that by returning an empty list.
-# - [ ] 3
-#   if: 3
+# - [ ] 2
+#   if: 2
 #   why: That would be so if `tally` counted `sources`. Which key does it read?
 # - [ ] There is no `total`: the run raises a `KeyError`
 #   if: "KeyError"
@@ -413,7 +414,7 @@ audit(make_tally(tidy_finder), asked)
 # Write the function `make_assistant(finder)`, which returns a compiled graph. `finder` is **any** compiled graph
 # that takes `question` and returns `sources`, a list of strings. It promises nothing else. Its nodes and its other
 # keys may have any names, and it may return those other keys, even `question`, with any value. You may assume that
-# none of its nodes is async.
+# `finder.invoke` works: none of its nodes is async (lesson 07 explains those).
 #
 # The assistant takes a `question`, runs `finder` on it in the node `research`, and writes `answer`, in that node
 # or in a later one:
@@ -556,7 +557,7 @@ trace(nested_cards, card_input)
 # the module has a second caller, or enough work to test alone, such as a loop. Each of these three has one caller,
 # and does the work of a line or two of Python. Even the branch is only one `if`.
 #
-# Keep to one or two levels of subgraphs. If a module has only a step or two and one caller, move its code back
+# Use at most two levels of subgraphs. If a module has only a step or two and one caller, move its code back
 # into the parent.
 
 # %% [markdown] task="fold-back"
@@ -594,7 +595,7 @@ check("fold-back", flat_cards, points=4)
 # - When a second graph needs the same steps, make them a module and share the compiled object. Each run has its own state.
 # - When a caller's keys do not fit, the caller maps them. The module stays as it is.
 # - Give a module what it asks for, and read only what it promises. Then any module with that interface can replace it.
-# - Every boundary adds a schema and a mapping. Keep to one or two levels, and remove subgraphs that you do not need.
+# - Every boundary adds a schema and a mapping. Use at most two levels, and remove subgraphs that you do not need.
 #
 # **Further reading:** [Subgraphs](https://docs.langchain.com/oss/python/langgraph/use-subgraphs) in
 # LangGraph's docs.

@@ -22,7 +22,7 @@ from autograder import audit, check, hint, solution, starter, trace, xray
 from autograder.model import Document
 
 # %% [markdown]
-# ## LangGraph does not check the contract
+# ## A renamed input
 #
 # The module `lister` takes a `topic` and returns `titles`. It also takes a `limit`, which is 3 by default.
 # `NotRequired` marks a key that a caller may leave out. A `Document` is one search result, with an `id`, a `title`
@@ -88,7 +88,7 @@ tipster = StateGraph(TipState).add_node(suggest).add_edge(START, "suggest").comp
 tipster.invoke({"subject": "honeybees"})
 
 # %% [markdown]
-# To see which keys a child takes, look at the `in:` line in the diagram:
+# To see which keys a child takes, look at the `in:` box in the diagram:
 
 # %% tags=["display-only"]
 xray(tipster)
@@ -330,7 +330,7 @@ class PortalState(TypedDict):
 # | `titles_only` | `options` | true or false | `False` |
 #
 # - Any other value raises Pydantic's `ValidationError`, before the library is searched.
-# - So does **any other key in `options`**, even `query`.
+# - **Any other key in `options`** raises it too, even `query`.
 # - The one exception is a value that Pydantic can convert, such as `"2"` to `2`. You may accept it or refuse it.
 #   If you accept it, `searcher` must get the converted value.
 #
@@ -579,8 +579,8 @@ explainer.invoke({"question": "bats"}, thread)
 print(stub_model.calls[-1].request.text)
 
 # %% [markdown]
-# So test a module with two calls on one thread as well. Here is a new module for you to test. It is not the
-# `digger` of lesson 04. It promises five things:
+# So test a module with two calls on one thread as well. Here is a new module for you to test.
+# `build_digger` builds it, but it is not the `digger` of lesson 04. It promises five things:
 #
 # 1. It searches for `topic`. If that finds anything, it does not search again.
 # 2. If that finds nothing, it searches exactly once more, for the topic's last word, even if that is the whole topic.

@@ -82,7 +82,7 @@ xray(assistant)
 # Start with `digest`, which has one node and no child:
 
 # %% tags=["display-only"]
-hits = {"hits": ["Sourdough rises slowly."]}
+hits = look_up(question)
 list(digest.stream(hits, stream_mode="updates", version="v2"))
 
 # %% [markdown]
@@ -310,8 +310,8 @@ served = served_builder.add_edge(START, "research").compile()
 # %% tags=["display-only"]
 try:
     print(list(served.stream(question, stream_mode="updates", version="v2")))
-except TypeError as error:
-    print("TypeError:", str(error).splitlines()[0])
+except Exception as error:
+    print(f"{type(error).__name__}:", str(error).splitlines()[0])
 
 # %% [markdown]
 # `astream` is the async form of `stream`. It takes the same arguments, and you read it with `async for`. It runs
@@ -449,13 +449,13 @@ own_parent = own_builder.add_edge(START, "on_its_own_thread").compile()
 list(own_parent.stream(question, stream_mode="custom", subgraphs=True, version="v2"))
 
 # %% [markdown]
-# So do not give a child a new `thread_id`. If you pass no config, LangGraph passes the parent's for you.
+# So do not give a child a new `thread_id`. If you pass no config, LangGraph passes the parent's config for you.
 #
 # ## Several modes at once
 #
 # Often you want the progress and also the result, from one run. Give `stream_mode` a list, and use each chunk's
-# `"type"` to tell them apart. The mode `"values"` gives the whole state, at the start and after each step. So the
-# last `"values"` chunk holds the result.
+# `"type"` to see which mode it is from. The mode `"values"` gives the whole state, at the start and after each
+# step. So the last `"values"` chunk holds the result.
 
 # %% tags=["display-only"]
 for chunk in talker.stream(question, stream_mode=["custom", "values"], version="v2"):

@@ -107,8 +107,8 @@ print("asked:", unsaved_desk.invoke(request, thread)["__interrupt__"][0].value)
 print("checkpoints in the child's saver:", len(list(childs_saver.list(None))))
 try:
     unsaved_desk.invoke(Command(resume="yes"), thread)
-except RuntimeError as error:
-    print("RuntimeError:", error)
+except Exception as error:
+    print(f"{type(error).__name__}:", error)
 
 # %% [markdown]
 # `audit` can warn you about this graph without running it.
@@ -260,7 +260,7 @@ check("book-a-flight", make_travel_chat, points=5)
 # ## Side effects and pauses
 #
 # A **side effect** is something that a step does outside the state, such as sending an email or taking a
-# payment. It matters how often such a line runs. Below, two `print` calls stand for side effects.
+# payment. It matters how often such a line runs. Below, two `print` calls represent side effects.
 
 # %% [markdown] predict="lines-printed"
 # A wrapper prints a line and then calls the child. In the child, a node prints a line and then pauses. After
@@ -301,8 +301,8 @@ print("resume")
 trace(loud_desk, Command(resume="yes"), thread).play()
 
 # %% [markdown]
-# A resume does not repeat a side effect that comes after the node's last `interrupt`, or in an earlier step of
-# its own.
+# There are two safe places for a side effect: after the node's last `interrupt`, or in a separate, earlier step.
+# A resume repeats neither.
 #
 # Wrappers bring a second risk. They often have a `try` block, in case the child fails.
 
@@ -716,7 +716,7 @@ resumed.paths
 
 # %% tags=["display-only"]
 def crashed_desk():
-    outages = [ConnectionError("the press is down")]
+    outages = [ConnectionError("the printer does not answer")]
 
     def publish(state):
         if outages:
@@ -733,7 +733,7 @@ print("same input:", trace(crashed_desk(), request, thread).paths)
 print("None:      ", trace(crashed_desk(), None, thread).paths)
 
 # %% [markdown]
-# The next exercise has to tell a new thread from a used one. Compare their snapshots. The last line shows
+# The next exercise has to find out whether a thread is new or used. Compare their snapshots. The last line shows
 # what `None` does on a thread that has finished.
 
 # %% tags=["display-only"]
@@ -856,8 +856,8 @@ else:
     print(f"Prepared in process {order['prepared_in']}, sent in process {order['sent_in']}.")
 
 # %% [markdown]
-# Two different numbers mean that one process began the child and another finished it. `prepare_order` printed
-# nothing this time, because its result came from the file.
+# After a restart, cell C prints two different numbers. They mean that one process began the child and another
+# finished it. `prepare_order` printed nothing this time, because its result came from the file.
 #
 # The restart also cleared the rest of this lesson. To work on an exercise again, click its answer cell and choose
 # **Run › Run All Above Selected Cell**.

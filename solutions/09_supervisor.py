@@ -31,8 +31,8 @@ LIMIT = {"recursion_limit": 20}
 # %% [markdown]
 # ## One agent, every tool
 #
-# We add two tools to `search_web`. `@tool` turns a function into a tool: the model is shown the function's name,
-# parameters and docstring.
+# We have the tool `search_web`, and now write two more. `@tool` turns a function into a tool: the model is shown
+# the function's name, parameters and docstring.
 #
 # The model writes a tool's arguments, and it may copy them from any user. So the calculator never passes them to
 # `eval`, which would run any Python code. `work_out` accepts only numbers and four operators. You do not need to
@@ -179,7 +179,8 @@ check("specialist", make_specialist, calculating, counting, points=4)
 
 # %% [markdown]
 # This loop is so common that LangChain provides it as `create_agent`. It returns a compiled graph like yours, so
-# you can run it, draw it and mount it. The rest of the lesson uses these two specialists.
+# you can run it, draw it and mount it. Its diagram may list the private keys `jump_to` and `structured_response`.
+# You can ignore them for now. The rest of the lesson uses the two specialists below.
 
 # %%
 from langchain.agents import create_agent
@@ -216,7 +217,7 @@ decider = model.with_structured_output(Decision)
 for question in ["What is 240 * 24?", "How do honeybees communicate?"]:
     try:
         print(question, "→", decider.invoke(question))
-    except Exception as error:  # a very small model may not keep to the schema
+    except Exception as error:  # a very small model may not follow the schema
         print(question, "→", type(error).__name__)
 
 # %% [markdown]
@@ -619,8 +620,9 @@ check("prebuilt-agent", newsroom, points=4)
 # The **Model Context Protocol (MCP)** is a standard way for one program, the server, to offer tools to any agent.
 # A server usually runs elsewhere. Ours is an object in this notebook, so it needs no network.
 #
-# `MCPAdapter` asks a server for its tools, and turns each one into a LangChain tool. The adapter is still in beta,
-# so its interface may change. The first cell hides the warning about that. The second makes a server with one tool.
+# `MCPAdapter` asks a server for its tools, and turns each one into a LangChain tool. The adapter is still in beta
+# (a test version), so its interface may change. The first cell hides the warning about that. The second makes a
+# server with one tool.
 
 # %%
 from langchain_core._api import suppress_langchain_beta_warning
@@ -666,8 +668,8 @@ print(to_km.name, to_km.args)
 # %% tags=["display-only"]
 print("ainvoke:", (await to_km.ainvoke({"miles": 5}))[0]["text"])
 try:
-    to_km.invoke({"miles": 5})
-except NotImplementedError as error:
+    print("invoke: ", to_km.invoke({"miles": 5})[0]["text"])
+except Exception as error:
     print("invoke: ", error)
 
 # %% [markdown]
