@@ -100,8 +100,7 @@ def ordinary(survey: Graph) -> Run:
 @fan_out.criterion(gate=True)
 def one_child_each(ordinary: Run) -> None:
     """`Send` starts `look_into` once for each sub-question, and each runs a subgraph on its own question."""
-    ordinary.child("look_into")
-    ordinary.model("split")
+    ordinary.expect_subgraph("look_into").model("split")
     workers = ordinary.visits("look_into")
     ordinary.require(
         [bool(step.sent and step.children and step.tick == workers[0].tick) for step in workers]

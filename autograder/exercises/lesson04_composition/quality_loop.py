@@ -6,12 +6,24 @@ from typing import Any, NamedTuple
 
 from langgraph.errors import GraphRecursionError
 
-from autograder.checks import DOUBLED, Cause, Exercise, Graph, Run, Scene, arrows, counted, documents, show
+from autograder.checks import (
+    DOUBLED,
+    Cause,
+    Exercise,
+    Function,
+    Graph,
+    Run,
+    Scene,
+    arrows,
+    counted,
+    documents,
+    show,
+)
 from autograder.model import Document
 
 quality_loop = Exercise(
     "quality-loop",
-    takes={"read_score": Callable, "careful": Graph},
+    takes={"read_score": Function, "careful": Graph},
     hints=[
         "For `read_score`, start from `numbers_in(text)`; `starter('quality-loop')` shows that function. For the "
         "graph, ask which node can count the cycles: `digger` forgets, and a router cannot write.",
@@ -136,7 +148,7 @@ def rated(careful: Graph, review: Review) -> Run:
 
 def _expect_route(run: Run, scores: list[float], cause: Cause) -> None:
     """`cause` explains a wrong number of cycles, once the simpler faults are ruled out."""
-    run.child("research")
+    run.expect_subgraph("research")
     steps = [step for step in run.trace.root.steps if step.name in ("research", "rate", "respond")]
     ran, wanted = [step.name for step in steps], [*["research", "rate"] * len(scores), "respond"]
     in_turn = len({step.tick for step in steps}) == len(steps)
@@ -157,14 +169,10 @@ def _expect_route(run: Run, scores: list[float], cause: Cause) -> None:
     )
     run.model("rate")
     for step, score in zip(run.visits("rate"), scores, strict=False):
-        run.expect_that(
-            "the `score` that `rate` writes",
-            step.wrote.get("score"),
-            score,
-            Cause("key-dropped", "the state has no key `score`", when="score" in step.ignored),
-            "`rate` does not write `read_score` of this reply's `.text` as it is, or `read_score` misreads it",
-            step=step,
+        likely = (
+            "`rate` does not write `read_score` of this reply's `.text` as it is, or `read_score` misreads it"
         )
+        run.expect_written(step, "score", score, likely)
     run.require(ran == wanted, cause, expected=arrows(wanted), saw=arrows(ran))
 
 

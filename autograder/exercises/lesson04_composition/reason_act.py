@@ -151,7 +151,7 @@ def _expect_whole_conversation(run: Run, talk: Talk) -> None:
     turns = run.model("research")
     for n, call in enumerate(turns):
         if call.request.tools:
-            turns[n].expect_sent("the whole conversation", said + facts, "send all of `state['messages']`")
+            turns[n].expect_conversation(said + facts)
         for use in call.reply.tool_calls:
             query, answer = use["args"]["query"], answers.get(use["id"] or "")
             facts += (found := [document.text for document in _search(query)])
@@ -167,7 +167,7 @@ def _expect_whole_conversation(run: Run, talk: Talk) -> None:
             )
     if not talk.endless:
         said.append(turns.reply)
-    run.model("summarize").expect_sent("the whole conversation", said + facts, "a message never reaches it")
+    run.model("summarize").expect_conversation(said + facts, "a message never reaches it")
     run.expect_kept([*said, run.model("summarize").reply])
 
 
@@ -180,13 +180,11 @@ def talked(investigator: Graph, talk: Talk) -> Run:
 def research_is_a_searching_subgraph(investigator: Graph) -> None:
     """It runs `plan`, a subgraph `research` that offers the model `search_web`, and `summarize`."""
     run = talked(investigator, Talk([["ice"]])).expect_steps("plan", "research", "summarize")
-    run.child("research")
-    first = run.model("research")[0]
+    first = run.expect_subgraph("research").model("research")[0]
     unbound = "`model` has no tools; call `searching_model`, which `bind_tools` returned"
     if not _asking(run):
         first.expect_offered(["search_web"], Cause("no-tools", unbound, when=lambda miss: not miss.seen))
-    needed = [QUESTION, run.model("plan").reply]
-    first.expect_sent("the whole conversation", needed, "send all of `state['messages']`")
+    first.expect_conversation([QUESTION, run.model("plan").reply])
 
 
 @reason_act.criterion(given=CONTENT)

@@ -104,9 +104,7 @@ def fresh(debate: Graph) -> Run:
 @side_by_side.criterion(gate=True)
 def run_together(fresh: Run) -> None:
     """The two subgraphs run in the same step, and then `weigh` runs once."""
-    for node in SIDES:
-        fresh.child(node)
-    fresh.expect_together(SIDES)
+    fresh.expect_subgraph(*SIDES).expect_together(SIDES)
     fresh.expect_once("weigh", f"join the branches with `add_edge({SIDES}, 'weigh')`", after=SIDES)
 
 

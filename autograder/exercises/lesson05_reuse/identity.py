@@ -6,7 +6,7 @@ from autograder.graphs.trace import GraphRun
 
 def run_of(module: Graph, name: str, run: Run, node: str) -> GraphRun:
     """The run of this very module in the node, at any depth. `with_config` keeps the nodes, so it is no copy."""
-    run.child(node)
+    run.expect_subgraph(node)
     ours = list(map(id, module.nodes.values()))
     below = [child for child in run.trace.boundaries if child.path[0] == node]
     same = [child for child in below if list(map(id, child.graph.nodes.values())) == ours]

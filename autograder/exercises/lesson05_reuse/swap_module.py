@@ -4,14 +4,25 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypedDict
 
-from langgraph.graph import START, StateGraph
-
-from autograder.checks import Cause, Exercise, Graph, Miss, Run, Scene, documents, lists_of, show
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Function,
+    Graph,
+    Miss,
+    Run,
+    Scene,
+    documents,
+    in_a_row,
+    key_error,
+    lists_of,
+    show,
+)
 from autograder.model import search_library
 
 swap_module = Exercise(
     "swap-module",
-    takes={"make_assistant": Callable},
+    takes={"make_assistant": Function},
     hints=[
         "Try your assistant with `tidy_finder`, and look at the first line of the answer.",
         "A mounted child may write any key that the parent has. A wrapper lets you choose what comes back.",
@@ -35,9 +46,7 @@ Maker = Callable[[Graph], Any]
 INTERNALS = Cause(
     "uses-internals",
     "that name belongs to one finder's internals; run the finder whole, and read only `sources`",
-    when=lambda miss: (
-        isinstance(miss.seen, KeyError) and miss.seen.args[0] in ("hits", "find_hits", "find_titles")
-    ),
+    when=key_error("hits", "find_hits", "find_titles"),
 )
 
 
@@ -57,8 +66,9 @@ def _finder(kind: str) -> Graph:
         sources = [document.text for document in search_library(state.get("question", ""))]
         return {"question": "glaciers blue", "hits": ["unchecked"], "answer": "first try", "sources": sources}
 
-    builder = StateGraph(FinderState, output_schema=None if kind == "messy" else Sources)
-    return builder.add_node(f"{kind}_step", consult).add_edge(START, f"{kind}_step").compile()
+    return in_a_row(
+        FinderState, {f"{kind}_step": consult}, output_schema=None if kind == "messy" else Sources
+    )
 
 
 def _assistant(make_assistant: Maker, kind: str) -> Graph:
@@ -131,8 +141,7 @@ def _expect_answer(assistant: Graph, kind: str, sources: list[str], question: st
 
 
 def _expect_own_finder(assistant: Graph, kind: str, likely: str, ran: str = "") -> None:
-    run = _ask(assistant, kind, ["Old ice", "Blue light"], ran=ran)
-    run.child("research")
+    run = _ask(assistant, kind, ["Old ice", "Blue light"], ran=ran).expect_subgraph("research")
     run.require(
         any(step.name == f"{kind}_step" and step.path[0] == "research" for step in run.trace.steps),
         Cause("argument-ignored", likely),

@@ -1,15 +1,13 @@
 """Build a wrapper from two key maps, and refuse a bad map at once."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, show
-from autograder.exercises.lesson06_contracts.modules import one_step
+from autograder.checks import Cause, Exercise, Function, Graph, Run, Scene, in_a_row, show
 
 checked_call = Exercise(
     "checked-call",
-    takes={"checked_call": Callable},
+    takes={"checked_call": Function},
     hints=[
         "The code runs at two different times. The tests on the maps go in `checked_call`; the `invoke` goes "
         "in an inner function that it returns.",
@@ -22,7 +20,6 @@ checked_call = Exercise(
     "even for a node on a branch that rarely runs. The comparison is with the input and output schemas, since the "
     "state also lists private keys, which LangGraph would drop. When the graph runs, the wrapper only renames keys.",
 )
-Maker = Callable[..., Any]
 Map = dict[str, str]
 
 
@@ -83,10 +80,10 @@ def _route(state: Any) -> dict[str, Any]:
 
 @cache
 def _router() -> Graph:
-    return one_step(_route, RouteState, RouteInput, RouteOutput)
+    return in_a_row(RouteState, {"work": _route}, input_schema=RouteInput, output_schema=RouteOutput)
 
 
-def _make(maker: Maker, maps: Maps) -> Run:
+def _make(maker: Function, maps: Maps) -> Run:
     ran = f"`checked_call(Trip, child, {maps.inputs}, {maps.outputs})`"
     arguments = (Trip, _router(), dict(maps.inputs), dict(maps.outputs))
     run = Scene(about=ABOUT).call(maker, *arguments, may_fail=True, ran=ran)
@@ -97,7 +94,7 @@ def _make(maker: Maker, maps: Maps) -> Run:
     )
 
 
-def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
+def _expect_wrapper(maker: Function, maps: Maps, *trips: dict[str, Any]) -> None:
     likely = (
         "a `NotRequired` key of any schema may be mapped or left out, an output may go unused, and a key may be "
         "in both maps. Is a map read in the wrong direction?"
@@ -127,7 +124,7 @@ def _expect_wrapper(maker: Maker, maps: Maps, *trips: dict[str, Any]) -> None:
         _make(maker, Maps(INPUTS, OUTPUTS))  # a later wrapper must not change this one
 
 
-def _expect_refusal(maker: Maker, maps: Maps, *why: Cause) -> None:
+def _expect_refusal(maker: Function, maps: Maps, *why: Cause) -> None:
     run = _make(maker, maps)
     late = Cause(
         "refused-late",
@@ -145,13 +142,13 @@ def _expect_refusal(maker: Maker, maps: Maps, *why: Cause) -> None:
 
 
 @checked_call.criterion(points=0.5, gate=True)
-def wraps(checked_call: Maker) -> None:
+def wraps(checked_call: Function) -> None:
     """With good maps, it returns a wrapper that runs the child."""
     _expect_wrapper(checked_call, Maps(INPUTS, OUTPUTS), TRIP)
 
 
 @checked_call.criterion(points=0.5, given=GOOD)
-def carries_exactly(checked_call: Maker, maps: Maps) -> None:
+def carries_exactly(checked_call: Function, maps: Maps) -> None:
     """With any good maps, each call carries exactly the mapped keys each way."""
     _expect_wrapper(checked_call, maps, TRIP, *(dict.fromkeys(TRIP, empty) for empty in ("", None)))
 
@@ -164,7 +161,7 @@ def carries_exactly(checked_call: Maker, maps: Maps) -> None:
         Maps(INPUTS, {"legs": "journey", **OUTPUTS}, "journey"),
     ]
 )
-def knows_the_parent(checked_call: Maker, maps: Maps) -> None:
+def knows_the_parent(checked_call: Function, maps: Maps) -> None:
     """It refuses a key that the parent lacks."""
     likely = (
         "compare all the keys of `inputs`, and all the values of `outputs`, with the keys of `parent_state`"
@@ -181,7 +178,7 @@ def knows_the_parent(checked_call: Maker, maps: Maps) -> None:
         ),
     ]
 )
-def knows_the_child(checked_call: Maker, maps: Maps) -> None:
+def knows_the_child(checked_call: Function, maps: Maps) -> None:
     """It refuses a key that the child does not take, or does not return."""
     private = (
         "the child's state has this key, but it does not cross that way; use the input and output schemas"
@@ -201,7 +198,7 @@ def knows_the_child(checked_call: Maker, maps: Maps) -> None:
         Maps({"goal": "arrive"}, OUTPUTS, "depart"),
     ]
 )
-def wants_every_input(checked_call: Maker, maps: Maps) -> None:
+def wants_every_input(checked_call: Function, maps: Maps) -> None:
     """It refuses a map that leaves out a required input."""
     likely = "each of the input schema's `__required_keys__` must be among the values of `inputs`"
     _expect_refusal(checked_call, maps, Cause("map-unchecked:required", likely))
@@ -214,7 +211,7 @@ def wants_every_input(checked_call: Maker, maps: Maps) -> None:
         Maps(INPUTS, {**OUTPUTS, "legs": "itinerary"}, "itinerary"),
     ]
 )
-def allows_one_source(checked_call: Maker, maps: Maps) -> None:
+def allows_one_source(checked_call: Function, maps: Maps) -> None:
     """It refuses two keys sent to the same key."""
     likely = "one value would silently replace the other; look for a repeat among all the values of each map"
     _expect_refusal(checked_call, maps, Cause("map-unchecked:collision", likely))

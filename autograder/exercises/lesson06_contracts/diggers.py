@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
-from autograder.checks import Graph
-from autograder.exercises.lesson06_contracts.modules import one_step
+from autograder.checks import Graph, in_a_row
 from autograder.model import Document
 
 Search = Callable[[str], list[Document]]
@@ -97,7 +96,8 @@ def builder_of(fault: str | None, built: list[Graph]) -> Callable[..., Graph]:
             citations = _cite(earlier + [document.id for document in found], fault)
             return {"citations": citations, "widened": widened or state.get("widened", False)}
 
-        module = one_step(work, Digging, Topic, Leaky if fault == "leak" else Citations, checkpointer)
+        returns = Leaky if fault == "leak" else Citations
+        module = in_a_row(Digging, {"work": work}, checkpointer, input_schema=Topic, output_schema=returns)
         built.append(module)
         return module
 

@@ -1,16 +1,25 @@
 """Repair a wrapper whose defaults hide a rename, and make the next rename loud."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, TypedDict
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, lists_of, show
-from autograder.exercises.lesson06_contracts.modules import one_step
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Function,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    in_a_row,
+    lists_of,
+    show,
+)
 from autograder.model import Document, search_library
 
 renamed_field = Exercise(
     "renamed-field",
-    takes={"make_answerer": Callable},
+    takes={"make_answerer": Function},
     hints=[
         "Compare the keys that the wrapper reads with `SourceOutput`. `sources` still exists, but does it come out?",
         "`.get` treats two cases alike: the key is empty, and the key is not there. Only the first is normal.",
@@ -22,7 +31,6 @@ renamed_field = Exercise(
 )
 QUESTION = "Why do glaciers look blue?"
 IDS = ["ice-7", "ice-2", "Firn-1", "ice-9"]
-Maker = Callable[..., Any]
 
 
 class Query(TypedDict):
@@ -40,14 +48,14 @@ def _sourcer(summary: str = "summary", references: str = "references") -> Graph:
     declare: Any = TypedDict
     outputs = {summary: str, references: list[str]}
     state = declare("SourceState", {"query": str, "sources": list[Document], **outputs})
-    return one_step(work, state, Query, declare("SourceOutput", outputs))
+    return in_a_row(state, {"work": work}, input_schema=Query, output_schema=declare("SourceOutput", outputs))
 
 
 def _summary(id: str) -> str:
     return f"Dense ice absorbs red light.\nSo says {id}. "
 
 
-def _ask(make_answerer: Maker, ids: list[str], **renamed: str) -> Run:
+def _ask(make_answerer: Function, ids: list[str], **renamed: str) -> Run:
     """The run of the graph, or the failed attempt to build it."""
     found = [Document(id, "Colour", _summary(id)) for id in ids]
     module = "".join(f"a module that has renamed `{old}` to `{new}`" for old, new in renamed.items())
@@ -60,7 +68,7 @@ def _ask(make_answerer: Maker, ids: list[str], **renamed: str) -> Run:
 
 
 @renamed_field.criterion(gate=True)
-def cites_again(make_answerer: Maker) -> None:
+def cites_again(make_answerer: Function) -> None:
     """With today's module, the answer has its citations."""
     run = _ask(make_answerer, IDS[:1]).finished()
     children = run.trace.boundaries
@@ -84,7 +92,7 @@ def cites_again(make_answerer: Maker) -> None:
 
 
 @renamed_field.criterion(given=lists_of(IDS))
-def passes_on_what_is_found(make_answerer: Maker, ids: list[str]) -> None:
+def passes_on_what_is_found(make_answerer: Function, ids: list[str]) -> None:
     """Whatever is found comes back unchanged, and finding nothing is not an error."""
     likely = "an empty value is treated as a missing key; only a key that is not there breaks the contract"
     run = _ask(make_answerer, ids).finished(Cause("empty-refused", likely, when=not ids))
@@ -93,7 +101,7 @@ def passes_on_what_is_found(make_answerer: Maker, ids: list[str]) -> None:
     run.expect("answer", _summary(ids[0]) if ids else "Nothing found.", likely)
 
 
-def _expect_loud(make_answerer: Maker, key: str, new_name: str) -> None:
+def _expect_loud(make_answerer: Function, key: str, new_name: str) -> None:
     for ids, likely in (
         (IDS[:2], f"a `.get`, a fallback, an `except` or a mounted child lets the missing `{key}` pass"),
         ([], f"when nothing is found, the wrapper never reads `{key}`"),
@@ -103,12 +111,12 @@ def _expect_loud(make_answerer: Maker, key: str, new_name: str) -> None:
 
 
 @renamed_field.criterion(given=["works_used", "sources", "citations"])  # a wrapper may guess the new name
-def ids_renamed(make_answerer: Maker, new_name: str) -> None:
+def ids_renamed(make_answerer: Function, new_name: str) -> None:
     """If the list of ids is renamed again, an error names the key."""
     _expect_loud(make_answerer, "references", new_name)
 
 
 @renamed_field.criterion(given=["digest", "answer"])
-def summary_renamed(make_answerer: Maker, new_name: str) -> None:
+def summary_renamed(make_answerer: Function, new_name: str) -> None:
     """If the other output is renamed, an error names that key."""
     _expect_loud(make_answerer, "summary", new_name)

@@ -1,11 +1,22 @@
 """Score a learner's tests by the faulty modules that they expose."""
 
 import inspect
-from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, NotYet, Run, Scene, brief, show
-from autograder.checks.exercise import Criterion
+from autograder.checks import (
+    Cause,
+    Criterion,
+    Exercise,
+    Function,
+    Graph,
+    NotAttempted,
+    NotYet,
+    Run,
+    Scene,
+    brief,
+    error_says,
+    show,
+)
 from autograder.exercises.lesson06_contracts.diggers import FAULTS, Fault, builder_of
 from autograder.graphs.brief import brief_error
 
@@ -24,7 +35,7 @@ test_it_alone = Exercise(
     "the topic's first word is not its last. The tests compare the whole result and every query, and nothing "
     "inside the graph, so any correct module passes. State left on a thread shows only on a second call.",
 )
-Test = Callable[..., Any]
+Test = Function
 WHY_FAILED = (
     Cause(
         "real-library",
@@ -41,7 +52,7 @@ WHY_FAILED = (
     Cause(
         "no-thread",
         "with a checkpointer, `invoke` also needs `{'configurable': {'thread_id': ...}}`",
-        when=lambda miss: "thread_id" in str(miss.run.error),
+        when=error_says("thread_id"),
     ),
     Cause(
         "fails-sound-module",
@@ -51,7 +62,7 @@ WHY_FAILED = (
 )
 
 
-def _first_failure(tests: list[Test], build: Callable[..., Any], about: str) -> Run | None:
+def _first_failure(tests: list[Test], build: Function, about: str) -> Run | None:
     for test in tests:
         ran = f"`{getattr(test, '__name__', 'your test')}`"
         try:

@@ -1,15 +1,14 @@
 """Validate a child's input in the wrapper, before LangGraph can drop anything."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from autograder.checks import Cause, Exercise, Run, Scene, documents, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, documents, show
 
 typed_state = Exercise(
     "typed-state",
-    takes={"run_search": Callable},
+    takes={"run_search": Function},
     hints=[
         "Who sees a misspelled option first: your model, or something that drops it?",
         "Write a model with `extra='forbid'`, a `Field` for each limit, and the two defaults. Give it the whole of "
@@ -24,7 +23,6 @@ typed_state = Exercise(
 )
 QUESTION = "Why do glaciers look blue?"
 FOUND = documents(*(f"Fact {n}." for n in range(1, 7)))
-Wrapper = Callable[..., Any]
 
 
 class Order(NamedTuple):
@@ -80,7 +78,7 @@ GOOD = [
 ]
 
 
-def _search(run_search: Wrapper, order: Order) -> Run:
+def _search(run_search: Function, order: Order) -> Run:
     scene = Scene(search=lambda query: FOUND if query == order.question else [])
     return scene.call(run_search, {"question": order.question, "options": dict(order.options)}, may_fail=True)
 
@@ -127,7 +125,7 @@ def _expect_refused(run: Run, *why: Cause) -> None:
 
 
 @typed_state.criterion(gate=True)
-def serves_a_good_request(run_search: Wrapper) -> None:
+def serves_a_good_request(run_search: Function) -> None:
     """A good request reaches `searcher`."""
     order = Order({"limit": 2, "titles_only": True})
     _expect_served(run := _search(run_search, order), order)
@@ -135,13 +133,13 @@ def serves_a_good_request(run_search: Wrapper) -> None:
 
 
 @typed_state.criterion(given=BAD_VALUES)
-def refuses_bad_values(run_search: Wrapper, order: Order) -> None:
+def refuses_bad_values(run_search: Function, order: Order) -> None:
     """A bad value is refused before any search."""
     _expect_refused(_search(run_search, order), Cause("bad-value-accepted", order.likely))
 
 
 @typed_state.criterion(given=UNKNOWN)
-def refuses_unknown_keys(run_search: Wrapper, options: dict[str, Any]) -> None:
+def refuses_unknown_keys(run_search: Function, options: dict[str, Any]) -> None:
     """An unknown option is refused, not dropped."""
     run = _search(run_search, Order(options))
     merged = Cause(
@@ -169,7 +167,7 @@ def refuses_unknown_keys(run_search: Wrapper, options: dict[str, Any]) -> None:
 
 
 @typed_state.criterion(given=GOOD)
-def sends_validated_values(run_search: Wrapper, order: Order) -> None:
+def sends_validated_values(run_search: Function, order: Order) -> None:
     """`searcher` gets every good request: with the defaults, and with validated values, not raw ones."""
     run = _search(run_search, order)
     is_strict = isinstance(run.error, ValidationError) and CONVERTED.keys() & order.options.values()

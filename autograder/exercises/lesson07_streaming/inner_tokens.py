@@ -2,10 +2,10 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Run, Scene, current_path, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, current_path, show
 from autograder.exercises.lesson07_streaming.lines import (
     Line,
     Node,
@@ -20,7 +20,7 @@ from autograder.model import FakeChatModel, Request
 
 inner_tokens = Exercise(
     "inner-tokens",
-    takes={"tokens_from": Callable},
+    takes={"tokens_from": Function},
     hints=[
         "Combine two cells above: the filter on `messages`, and the async generator `finished_nodes`.",
         "`chunk['ns']` names the nodes around the one that called the model, and `metadata['langgraph_node']` "
@@ -68,7 +68,7 @@ async def _speak(state: Story) -> None:
     await FakeChatModel().ainvoke(state["text"])
 
 
-def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: Any = _speak) -> Run:
+def _listen(function: Function, case: Case, texts: list[Any], work: Any = _speak) -> Run:
     """What the function yields is added to `texts` as it comes, and must be the words of the node."""
     line, path = case
 
@@ -129,13 +129,13 @@ def _listen(function: Callable[..., Any], case: Case, texts: list[Any], work: An
 
 
 @inner_tokens.criterion(gate=True)
-def yields_the_tokens(tokens_from: Callable[..., Any]) -> None:
+def yields_the_tokens(tokens_from: Function) -> None:
     """It yields the words of a node inside a child, and not its neighbours'."""
     _listen(tokens_from, PLAIN, [])
 
 
 @inner_tokens.criterion()
-def yields_at_once(tokens_from: Callable[..., Any]) -> None:
+def yields_at_once(tokens_from: Function) -> None:
     """They come token by token, while the node is still running."""
     texts: list[str] = []
     in_time: list[str] = []
@@ -162,12 +162,12 @@ def yields_at_once(tokens_from: Callable[..., Any]) -> None:
 
 
 @inner_tokens.criterion(points=2, given=NAMESAKES)
-def ignores_namesakes(tokens_from: Callable[..., Any], case: Case) -> None:
+def ignores_namesakes(tokens_from: Function, case: Case) -> None:
     """Nodes of the same name above, below and beside it are left out."""
     _listen(tokens_from, case, [])
 
 
 @inner_tokens.criterion(given=REPEATS)
-def follows_repeats(tokens_from: Callable[..., Any], case: Case) -> None:
+def follows_repeats(tokens_from: Function, case: Case) -> None:
     """It finds a node two levels down, also when a wrapper calls its graph again."""
     _listen(tokens_from, case, [])

@@ -1,13 +1,12 @@
 """The graphs that these checks hand to a learner's function: straight lines, nested, described as plain data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.runnables import RunnableLambda
-from langgraph.graph import START, StateGraph
 
-from autograder.checks import Graph
+from autograder.checks import Function, Graph, in_a_row
 from autograder.graphs.trace import Path
 
 
@@ -30,7 +29,7 @@ def steps(*names: str) -> Line:
 
 
 @cache
-def graph_of(line: Line, work: Callable[..., Any]) -> Graph:
+def graph_of(line: Line, work: Function) -> Graph:
     """`work` is what each plain step does."""
 
     def action(node: Node) -> Any:
@@ -48,8 +47,7 @@ def graph_of(line: Line, work: Callable[..., Any]) -> Graph:
 
         return RunnableLambda(wrapper, async_wrapper) if node.calls else child
 
-    builder = StateGraph(Story).add_sequence([(node.name, action(node)) for node in line])
-    return builder.add_edge(START, line[0].name).compile()
+    return in_a_row(Story, {node.name: action(node) for node in line})
 
 
 def finishing(line: Line, around: Path = ()) -> Iterator[tuple[Path, str]]:

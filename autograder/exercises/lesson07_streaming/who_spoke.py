@@ -1,9 +1,8 @@
 """Turn a stream's namespaces into paths."""
 
-from collections.abc import Callable
 from typing import Any
 
-from autograder.checks import Cause, Exercise, Scene, current_path, show
+from autograder.checks import Cause, Exercise, Function, Scene, current_path, show
 from autograder.exercises.lesson07_streaming.lines import (
     Line,
     Node,
@@ -16,7 +15,7 @@ from autograder.exercises.lesson07_streaming.lines import (
 
 who_spoke = Exercise(
     "who-spoke",
-    takes={"who_spoke": Callable},
+    takes={"who_spoke": Function},
     hints=[
         "Start from the loop that prints namespaces above. The keys of `chunk['data']` are the nodes that finished.",
         "For each part of `chunk['ns']` that is not a counter, keep what comes before the colon.",
@@ -59,17 +58,15 @@ def _without_id(part: str) -> str:
     return f"{name}:<id>" if colon else name
 
 
-def _expect_steps(function: Callable[..., Any], line: Line) -> None:
+def _expect_steps(function: Function, line: Line) -> None:
     run = Scene().call(
         function, graph_of(line, _edit), {"text": "ice"}, ran=f"`who_spoke` on {in_words(line)}"
     )
     wanted = list(finishing(line))
-    run.attempted("who_spoke").require(
+    run.attempted("who_spoke").expect_shape(
+        f"a list of pairs such as {show(wanted[0])}",
         isinstance(run.output, list | tuple) and all(map(_is_pair, run.output)),
-        Cause(
-            "wrong-shape", "return a list, in which each item is a tuple of names and then one node's name"
-        ),
-        expected=f"a list of pairs such as {show(wanted[0])}",
+        "return a list, in which each item is a tuple of names and then one node's name",
     )
     heard = [(tuple(map(_without_id, path)), node) for path, node in run.output]
     parts = {part for path, _ in heard for part in path} - {node for _, node in wanted}
@@ -120,18 +117,18 @@ def _expect_steps(function: Callable[..., Any], line: Line) -> None:
 
 
 @who_spoke.criterion(points=2, gate=True)
-def hears_a_child(who_spoke: Callable[..., Any]) -> None:
+def hears_a_child(who_spoke: Function) -> None:
     """It lists the steps of a parent and of its child."""
     _expect_steps(who_spoke, ORDINARY)
 
 
 @who_spoke.criterion(given=NESTED)
-def hears_any_depth(who_spoke: Callable[..., Any], line: Line) -> None:
+def hears_any_depth(who_spoke: Function, line: Line) -> None:
     """A path names every level."""
     _expect_steps(who_spoke, line)
 
 
 @who_spoke.criterion(given=REPEATED)
-def hears_repeats(who_spoke: Callable[..., Any], line: Line) -> None:
+def hears_repeats(who_spoke: Function, line: Line) -> None:
     """A child that is called again and again has the same path each time."""
     _expect_steps(who_spoke, line)

@@ -1,18 +1,17 @@
 """A chat that branches into a booking, which waits for approval."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Cause, Exercise, Run, Scene, mixes_of, show
+from autograder.checks import Cause, Exercise, Function, Run, Scene, mixes_of, show
 from autograder.exercises.lesson08_persistence.airline import OLD_ANSWER, REFUSAL_IGNORED, REFUSALS, Airline
 
 book_a_flight = Exercise(
     "book-a-flight",
-    takes={"make_travel_chat": Callable},
+    takes={"make_travel_chat": Function},
     hints=[
         "The child runs four steps in order on `BookingState`, with no saver. The parent is on "
         "`MessagesState`, and gets the saver.",
@@ -25,7 +24,6 @@ book_a_flight = Exercise(
     "answer is compared with `'yes'`, because `if 'no':` is true as well. `reference` is private, so one "
     "booking leaves nothing behind for the next.",
 )
-Factory = Callable[..., Any]
 REQUEST = "I need a flight to Tromsø"
 PRICES = [310, 95, 120]
 ROUTE = "the router should test `'flight' in state['messages'][-1].text`, and nothing else"
@@ -48,7 +46,7 @@ TRIPS = mixes_of(
 class Chat:
     """One thread of the learner's graph. `airline.calls` are those of the latest run."""
 
-    def __init__(self, make: Factory, earlier: str = "") -> None:
+    def __init__(self, make: Function, earlier: str = "") -> None:
         self.airline, self.scene = Airline(), Scene()
         self.graph = self.scene.build(make, self.airline, saver=InMemorySaver())
         if earlier:
@@ -114,7 +112,7 @@ def _expect_route(run: Run, node: str) -> None:
 
 
 @book_a_flight.criterion(gate=True)
-def pauses_for_approval(make_travel_chat: Factory) -> None:
+def pauses_for_approval(make_travel_chat: Function) -> None:
     """A request for a flight pauses inside `booking`, on the cheapest one, with nothing booked."""
     run = Chat(make_travel_chat).offer(REQUEST, PRICES)
     _expect_route(run, "booking")
@@ -122,12 +120,12 @@ def pauses_for_approval(make_travel_chat: Factory) -> None:
 
 
 @book_a_flight.scenario
-def approved(make_travel_chat: Factory) -> Chat:
+def approved(make_travel_chat: Function) -> Chat:
     return Chat(make_travel_chat, earlier="yes")
 
 
 @book_a_flight.criterion(given=TRIPS)
-def books_on_yes(make_travel_chat: Factory, approved: Chat, trip: Trip) -> None:
+def books_on_yes(make_travel_chat: Function, approved: Chat, trip: Trip) -> None:
     """After `"yes"` it books the cheapest flight once, and confirms with the reference."""
     chat = Chat(make_travel_chat, trip.earlier)
     chat.offer(trip.request, trip.prices)
@@ -153,11 +151,11 @@ def books_on_yes(make_travel_chat: Factory, approved: Chat, trip: Trip) -> None:
 
 
 @book_a_flight.criterion(points=2, given=[*([answer] for answer in REFUSALS), ["yes", "no"]])
-def respects_a_refusal(make_travel_chat: Factory, approved: Chat, answers: list[str]) -> None:
+def respects_a_refusal(make_travel_chat: Function, approved: Chat, answers: list[str]) -> None:
     """Any other answer books nothing and confirms nothing, also after an earlier booking."""
     chat = Chat(make_travel_chat, *answers[:-1])
     chat.offer(REQUEST, PRICES)
-    run, old = chat.answer(answers[-1]), replace(OLD_ANSWER, when=len(answers) > 1)
+    run, old = chat.answer(answers[-1]), OLD_ANSWER.only_if(len(answers) > 1)
     run.expect_that("the bookings", chat.airline.asked("book"), [], old, REFUSAL_IGNORED)
     reply, confirmation = chat.reply(), approved.last.messages[-1].text
     stale = any(reference in reply for reference in chat.airline.issued)
@@ -178,7 +176,7 @@ def respects_a_refusal(make_travel_chat: Factory, approved: Chat, answers: list[
 
 
 @book_a_flight.criterion(given=["What should I pack?", "Can I fly, or book a light plane?"])
-def chats_otherwise(make_travel_chat: Factory, text: str) -> None:
+def chats_otherwise(make_travel_chat: Function, text: str) -> None:
     """A later message that is not about a flight goes to `chat`."""
     run = Chat(make_travel_chat, earlier="yes").say(text)
     _expect_route(run, "chat")

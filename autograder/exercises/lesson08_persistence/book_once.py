@@ -1,17 +1,16 @@
 """Side effects that happen once, although a resume runs steps again."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene
+from autograder.checks import Cause, Exercise, Function, NotAttempted, Run, Scene
 from autograder.exercises.lesson08_persistence.airline import OLD_ANSWER, REFUSAL_IGNORED, REFUSALS, Airline
 
 book_once = Exercise(
     "book-once",
-    takes={"make_checkout": Callable},
+    takes={"make_checkout": Function},
     hints=[
         "First let the pause reach the caller: catch only the error that the task names. Then pause and resume with "
         "`DemoAirline()`, and count the lines that it prints.",
@@ -74,7 +73,7 @@ FAILED = [[Order(down=True)], [Order(), Order(down=True)], [Order(down=True, reb
 
 
 @book_once.scenario
-def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout:
+def checkout(make_checkout: Function, orders: list[Order]) -> Checkout:
     airline, saver, scene = Airline(), InMemorySaver(), Scene()
     first, second = (scene.build(make_checkout, airline, saver=saver) for _ in range(2))
     for order in orders:
@@ -90,7 +89,7 @@ def checkout(make_checkout: Callable[..., Any], orders: list[Order]) -> Checkout
             scene.about += " and " * order.down + "the graph built again during the pause"
         airline.calls = []
         run = scene.resume(second if order.rebuilt else first, order.answer, may_fail=True, durability="exit")
-        run.finished(UNCAUGHT, replace(IN_A_VARIABLE, when=order.rebuilt))
+        run.finished(UNCAUGHT, IN_A_VARIABLE.only_if(order.rebuilt))
     return Checkout(run, seat, airline, paused)
 
 
@@ -117,7 +116,7 @@ def _expect_offer(run: Run, airline: Airline, order: Order) -> str:
 
 
 @book_once.criterion(gate=True)
-def pauses_then_pays(make_checkout: Callable[..., Any]) -> None:
+def pauses_then_pays(make_checkout: Function) -> None:
     """It pauses inside a subgraph, and after `"yes"` ends as `"paid"`."""
     run, _, _, paused = checkout(make_checkout, [Order()])
     paused.require(
@@ -157,7 +156,7 @@ def holds_once(checkout: Checkout) -> None:
 @book_once.criterion(given=DECLINED)
 def declines(checkout: Checkout, orders: list[Order]) -> None:
     """Any other answer pays nothing, and ends as `"declined"`."""
-    old = replace(OLD_ANSWER, when=len(orders) > 1)
+    old = OLD_ANSWER.only_if(len(orders) > 1)
     checkout.run.expect_that("the payments", checkout.airline.asked("pay"), [], old, REFUSAL_IGNORED)
     checkout.run.expect("status", "declined", old, STATUS)
 
@@ -183,7 +182,7 @@ def _expect_payment(checkout: Checkout) -> Run:
             when=lambda miss: airline.down and miss.repeated,
         ),
         Cause("carried-over", STALE, when=lambda miss: miss.seen[0] in airline.issued[:at]),
-        replace(IN_A_VARIABLE, when=lambda miss: miss.seen[0] in [None, *airline.issued[at + 1 :]]),
+        IN_A_VARIABLE.only_if(lambda miss: miss.seen[0] in [None, *airline.issued[at + 1 :]]),
         Cause(
             "wrong-payment", "keep the seat in the state, and pay for that one after the answer, just once"
         ),

@@ -1,18 +1,28 @@
 """Read and edit the state of a paused child, however deep it is."""
 
 import operator
-from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import interrupt
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, arrows, mixes_of, show
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Function,
+    NotAttempted,
+    Run,
+    Scene,
+    arrows,
+    in_a_row,
+    mixes_of,
+    show,
+)
 
 peek_and_edit = Exercise(
     "peek-and-edit",
-    takes={"peek": Callable, "amend": Callable},
+    takes={"peek": Function, "amend": Function},
     hints=[
         "Both functions need the same thing: the snapshot of the innermost paused graph. One reads its "
         "`.values`, the other uses its `.config`.",
@@ -25,7 +35,6 @@ peek_and_edit = Exercise(
     "asked. That node's own task has no `state`, so the search ends there. The child's config names its "
     "namespace, so the update changes no checkpoint of a parent, and the resume finds the same child.",
 )
-Function = Callable[..., Any]
 PEEKED: dict[str, Any] = {"city": "Tromsø", "hotel": "Hotel Tromsø", "nights": 2, "extras": ["sauna"]}
 NO_SNAPSHOT = Cause(
     "no-snapshot",
@@ -86,8 +95,7 @@ class Thread:
 
     def __init__(self, pause: Pause) -> None:
         self.ran: list[str] = []
-        steps = [("choose", self._choose), ("approve", self._approve)]
-        graph: Graph = StateGraph(Stay).add_sequence(steps).add_edge(START, "choose").compile()
+        graph = in_a_row(Stay, {"choose": self._choose, "approve": self._approve})
         self.saver = InMemorySaver()
         beside = {name: self._neighbour(name) for name in pause.beside}
         for level, name in reversed(list(enumerate(pause.path))):
@@ -115,7 +123,7 @@ class Thread:
 
         if name == "wave":
             return work
-        return StateGraph(Leg, output_schema=Weather).add_node(work).add_edge(START, "work").compile()
+        return in_a_row(Leg, {"work": work}, output_schema=Weather)
 
     def call(self, function: Function, *more: Any, ran: str) -> Run:
         run = self.scene.call(function, self.graph, self.scene.config, *more, ran=ran, may_fail=True)

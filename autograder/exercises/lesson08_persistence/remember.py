@@ -1,17 +1,15 @@
 """A child that remembers, for each thread."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from autograder.checks import Cause, Exercise, Graph, Run, Scene, names, show
+from autograder.checks import Cause, Exercise, Function, Graph, Run, Scene, names, show
 from autograder.model import Document
 
 remember = Exercise(
     "remember",
-    takes={"make_librarian": Callable},
+    takes={"make_librarian": Function},
     hints=[
         "The child needs a key that the parent lacks, for the titles so far. In which mode does such a key "
         "keep its value for the next turn?",
@@ -23,7 +21,6 @@ remember = Exercise(
     "the parent's saver. Each thread has its own copy of that state, while all threads would share a Python "
     "list. `seen` never crosses the boundary, so its reducer cannot double anything.",
 )
-Factory = Callable[..., Any]
 SHELVES = {
     "glaciers": ["Blue ice", "Crevasses"],
     "icebergs": ["Crevasses", "Blue ice", "Calving", "Drift"],
@@ -84,15 +81,14 @@ class Reader:
 
 
 @remember.scenario
-def librarian(make_librarian: Factory) -> Graph:
+def librarian(make_librarian: Function) -> Graph:
     return Scene().build(make_librarian, saver=InMemorySaver())
 
 
 @remember.criterion(gate=True)
 def suggests_privately(librarian: Graph) -> None:
     """The subgraph `recommend` suggests the first title, and the parent has no further keys."""
-    run = Reader().ask(librarian, "glaciers")
-    run.child("recommend")
+    run = Reader().ask(librarian, "glaciers").expect_subgraph("recommend")
     extra = sorted(set(run.trace.root.interface.keys) - {"topic", "suggestion"})
     run.require(
         not extra,
@@ -103,7 +99,7 @@ def suggests_privately(librarian: Graph) -> None:
 
 
 @remember.criterion(gate=True)
-def remembers(make_librarian: Factory) -> None:
+def remembers(make_librarian: Function) -> None:
     """Later turns do not repeat a title."""
     graph, reader = librarian(make_librarian), Reader()
     for _ in range(3):
@@ -111,7 +107,7 @@ def remembers(make_librarian: Factory) -> None:
 
 
 @remember.criterion(given=VISITS)
-def keeps_threads_apart(make_librarian: Factory, turns: list[tuple[str, str]]) -> None:
+def keeps_threads_apart(make_librarian: Function, turns: list[tuple[str, str]]) -> None:
     """Over many turns and topics, each thread uses its own memory."""
     graph, readers = librarian(make_librarian), defaultdict[str, Reader](Reader)
     for name, topic in turns:
@@ -124,7 +120,7 @@ def keeps_threads_apart(make_librarian: Factory, turns: list[tuple[str, str]]) -
 
 
 @remember.criterion()
-def lives_in_the_saver(make_librarian: Factory) -> None:
+def lives_in_the_saver(make_librarian: Function) -> None:
     """The memory follows the saver, not the graph."""
     outside = Cause(
         "outside-saver",

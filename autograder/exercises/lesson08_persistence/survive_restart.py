@@ -2,7 +2,6 @@
 
 import shutil
 import sqlite3
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +10,11 @@ from typing import Any, NamedTuple, TypedDict
 from langgraph.errors import EmptyInputError
 from langgraph.graph import START, StateGraph
 
-from autograder.checks import Cause, Exercise, NotAttempted, Run, Scene, arrows, show
+from autograder.checks import Cause, Exercise, Function, NotAttempted, Run, Scene, arrows, in_a_row, show
 
 survive_restart = Exercise(
     "survive-restart",
-    takes={"run_job": Callable},
+    takes={"run_job": Function},
     hints=[
         "Do everything inside `with SqliteSaver.from_conn_string(path) as saver:`. A job is a thread.",
         "The only decision is what to invoke with: `input` or `None`. `graph.get_state(config)` can tell you, "
@@ -104,14 +103,12 @@ def _builder(steps: list[str], savers: list[Any], job: Job, crash: str) -> Any:
             return super().compile(checkpointer, **options)
 
     fetch, parse, index, store = map(step, STEPS)
-    child = StateGraph(Work).add_sequence([parse, index]).add_edge(START, "parse").compile()
+    child = in_a_row(Work, dict([parse, index]))
     parent = Noting(Work, output_schema=Text)
     return parent.add_sequence([fetch, ("process", child), store]).add_edge(START, "fetch")
 
 
-def _attempt(
-    run_job: Callable[..., Any], path: Path, job: Job, about: str, *why: Cause, crash: str = ""
-) -> Attempt:
+def _attempt(run_job: Function, path: Path, job: Job, about: str, *why: Cause, crash: str = "") -> Attempt:
     steps: list[str] = []
     savers: list[Any] = []
     arguments = _builder(steps, savers, job, crash), str(path), job.id, dict(job.input)
@@ -136,7 +133,7 @@ def _close(connection: Any) -> bool:
 
 
 @survive_restart.scenario
-def history(run_job: Callable[..., Any], job: Job) -> History:
+def history(run_job: Function, job: Job) -> History:
     """The file moves between the calls, so that only what is in it can be of help."""
     other = job._replace(id=job.id.upper())
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -175,7 +172,7 @@ MIXED = Cause(
 
 
 @survive_restart.criterion(gate=True)
-def starts_new_jobs(run_job: Callable[..., Any]) -> None:
+def starts_new_jobs(run_job: Function) -> None:
     """A new job runs from its input."""
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         _expect(_attempt(run_job, Path(folder, "jobs.sqlite"), FIRST, "a new job"), FIRST, STEPS)

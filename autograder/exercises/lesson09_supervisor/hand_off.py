@@ -152,7 +152,7 @@ def _expect_whole_history(run: Run, visit: Visit) -> None:
     run.expect_kept([*texts(visit.messages), FINAL])
     if run.visits("maths"):
         likely = "a `Send` gives `maths` its payload and nothing else; put every message in that too"
-        run.model("maths")[0].expect_sent("the whole conversation", [*texts(visit.messages), *facts], likely)
+        run.model("maths")[0].expect_conversation([*texts(visit.messages), *facts], likely)
 
 
 @hand_off.criterion(gate=True)

@@ -1,15 +1,14 @@
 """A specialist whose tools come from an MCP server."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from autograder.checks import Cause, Exercise, InTurn, Run, Scene, names
+from autograder.checks import Cause, Exercise, Function, InTurn, Run, Scene, error_says, names
 from autograder.model import call_tool
 
 mcp_tools = Exercise(
     "mcp-tools",
-    takes={"ask_help_desk": Callable},
+    takes={"ask_help_desk": Function},
     hints=[
         "Two things need an `await`: asking the server for its tools, and running anything that uses them.",
         "`await MCPAdapter(server).list_tools()` gives a list that `create_agent` takes as it is.",
@@ -39,12 +38,12 @@ CANNOT_RUN = (
     Cause(
         "sync-call",
         "the parent, or a wrapper around the specialist, uses `invoke`; use `await ….ainvoke(...)`",
-        when=lambda miss: "sync invocation" in str(miss.seen) or "No synchronous function" in str(miss.seen),
+        when=error_says("sync invocation", "No synchronous function"),
     ),
     Cause(
         "not-awaited",
         "`list_tools()` and `ainvoke(...)` each need an `await`",
-        when=lambda miss: "'coroutine' object" in str(miss.seen),
+        when=error_says("'coroutine' object"),
     ),
 )
 
@@ -68,7 +67,7 @@ def _server(tools: tuple[str, ...]) -> Any:
     return server
 
 
-def _ask(ask_help_desk: Callable[..., Any], enquiry: Enquiry) -> Run:
+def _ask(ask_help_desk: Function, enquiry: Enquiry) -> Run:
     script = InTurn(*(call_tool(name, port="Oban") for name in enquiry.used), enquiry.answer)
     scene = Scene(
         lambda request: script() if request.tools else enquiry.answer,
@@ -108,7 +107,7 @@ def _ask(ask_help_desk: Callable[..., Any], enquiry: Enquiry) -> Run:
 
 
 @mcp_tools.scenario
-def asked(ask_help_desk: Callable[..., Any]) -> Run:
+def asked(ask_help_desk: Function) -> Run:
     return _ask(ask_help_desk, FERRY)
 
 
@@ -126,7 +125,7 @@ def calls_the_server(asked: Run) -> None:
 
 
 @mcp_tools.criterion(given=[FERRY, TRAIN])
-def returns_the_text(ask_help_desk: Callable[..., Any], asked: Run, enquiry: Enquiry) -> None:
+def returns_the_text(ask_help_desk: Function, asked: Run, enquiry: Enquiry) -> None:
     """For any server, the function returns the text of the parent's last message."""
     run = asked if enquiry == FERRY else _ask(ask_help_desk, enquiry)
     asked.finished(*CANNOT_RUN).expect_steps("specialist", "sign_off")

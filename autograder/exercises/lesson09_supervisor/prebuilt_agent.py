@@ -83,8 +83,7 @@ def searches_and_rules(upheld: Run) -> None:
         upheld.finished(
             Cause("wrong-route", unlisted, when=isinstance(upheld.error, KeyError) and not upheld.steps)
         )
-    upheld.child("fact_check")
-    agent = upheld.model("fact_check")
+    agent = upheld.expect_subgraph("fact_check").model("fact_check")
     agent[0].expect_offered(["search_web"], "the agent was given other tools")
     agent[0].expect_sent("the claim", [CLAIM], "the agent is not given the parent's `messages`")
     agent[-1].asking_for("Ruling", "supported", "`create_agent` needs `response_format=Ruling`")
@@ -130,5 +129,5 @@ def stamps(upheld: Run, other_desks: None, checked: Run, check: Check) -> None:
 def gives_up(checked: Run, check: Check) -> None:
     """The agent has three model calls. If it has no ruling by then, the claim is `unchecked`."""
     cap = Cause("wrong-cap", "the agent needs `ModelCallLimitMiddleware(run_limit=3)` in its `middleware`")
-    checked.expect_that("the number of model calls", len(checked.calls), CAP, cap)
+    checked.expect_model_calls(CAP, cap)
     _expect_label(checked, check)

@@ -1,18 +1,17 @@
 """A factory of tool loops."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, SystemMessage, ToolMessage
 from langchain_core.tools import BaseTool, StructuredTool
 
-from autograder.checks import Cause, Exercise, Graph, InTurn, Run, Scene, counted, show
+from autograder.checks import Cause, Exercise, Function, Graph, InTurn, Run, Scene, counted, show
 from autograder.exercises.lesson09_supervisor.chats import chat, texts
 from autograder.model import call_tool
 
 specialist = Exercise(
     "specialist",
-    takes={"make_specialist": Callable, "calculating": Graph, "counting": Graph},
+    takes={"make_specialist": Function, "calculating": Graph, "counting": Graph},
     hints=[
         "The tools are needed twice: the model must be told of them, and the `ToolNode` must be able to run them.",
         "Define `agent` inside `make_specialist`, so that it sees this call's `tools` and `instructions`. Put the "
@@ -50,7 +49,7 @@ def _tool(name: str) -> BaseTool:
 
 
 @specialist.scenario
-def forecaster(make_specialist: Callable[..., Any]) -> Graph:
+def forecaster(make_specialist: Function) -> Graph:
     """The middle one of three, so that tools left over from either neighbour show."""
     orders = [(["snow"], "You watch hills."), (["wind", "rain"], INSTRUCTIONS), (["fog"], "You watch ships.")]
     ran = "`make_specialist(tools, instructions)`"
@@ -99,9 +98,7 @@ def _forecast(forecaster: Graph, talk: Talk) -> Run:
         expected="it to refuse `snow`",
         saw="it ran that tool",
     )
-    agent[-1].expect_sent(
-        "the whole conversation", [*texts(messages), *readings], "send all of `state['messages']`"
-    )
+    agent[-1].expect_conversation([*texts(messages), *readings])
     return run
 
 

@@ -128,18 +128,16 @@ def decides_in_a_node(team: Graph) -> None:
         saw=f"{counted(len(decisions), 'decision')} in {counted(len(visits), 'visit')}",
     )
     for visit, decision in zip(visits, decisions, strict=True):
-        run.expect_that(
-            "the `next` that `supervisor` writes",
-            visit.wrote.get("next"),
+        run.expect_written(
+            visit,
+            "next",
             decision.said[0],
-            Cause("key-dropped", "the state has no key `next`", when="next" in visit.ignored),
             Cause(
                 "decided-in-edge",
                 "the model is called in the router, or the node does not return its choice",
                 when="next" not in visit.wrote,
             ),
             Cause("not-the-reply", "write the decision's `.next` as it is"),
-            step=visit,
         )
 
 
@@ -148,7 +146,7 @@ def follows_the_decision(met: Run, meeting: Meeting) -> None:
     """The chosen specialist runs and returns to `supervisor`, until the model says `done`."""
     for name in TOOLS:
         if met.visits(name):
-            met.child(name)
+            met.expect_subgraph(name)
             met.model(name).expect_offered([TOOLS[name]], "that node runs the other specialist")
     _expect_turns(met, meeting)
     met.expect("next", "done", "the last decision should stay in `next`")
@@ -160,18 +158,13 @@ def shares_the_conversation(met: Run, meeting: Meeting) -> None:
     heard, calls = texts(chat(QUESTION, meeting.earlier)), met.model()
     for n, call in enumerate(calls):
         if call.request.schema or _is_specialists(call):
-            calls[n].expect_sent(
-                "the whole conversation",
-                heard,
-                "send all of `state['messages']`, and let each specialist's reply reach it",
-            )
+            likely = "send all of `state['messages']`, and let each specialist's reply reach it"
+            calls[n].expect_conversation(heard, likely)
         if _is_specialists(call) and not call.reply.tool_calls:  # its tool calls may stay inside
             heard += texts([call.reply])
     results = texts([message for message in met.messages if message.type == "tool"])
-    met.model("supervisor")[-1].expect_sent(
-        "the whole conversation",
-        results,
-        "tool calls and their results are in `messages` too; leave none out",
+    met.model("supervisor")[-1].expect_conversation(
+        results, "tool calls and their results are in `messages` too; leave none out"
     )
     likely = "each specialist's reply should reach the parent's `messages`"
     met.expect_kept([QUESTION, *(text for text in heard if "report" in text)], likely)

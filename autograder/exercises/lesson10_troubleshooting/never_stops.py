@@ -55,7 +55,7 @@ def _ask(graph: Graph, given: dict[str, Any], hit: int = 0, rewording: str = "",
 
 def _expect_hunt(run: Run, searches: int, why: Cause) -> None:
     run.finished().expect_searches(searches, why)
-    run.expect_that("the number of model calls", len(run.calls), searches - 1, IDLE)
+    run.expect_model_calls(searches - 1, IDLE)
     wanted = [QUESTION, *(call.said[0] for call in run.calls)]
     run.require(
         all(text in query for text, query in zip(wanted, run.searches, strict=True)),
@@ -97,7 +97,7 @@ def ends_by_itself(hopeless: Run) -> None:
 def gives_up_after_three(oracle: Graph, hopeless: Run, rewording: str) -> None:
     """It gives up after three searches and two rewordings, also when it runs alone."""
     run = _ask(oracle, {"question": QUESTION}, rewording=rewording).finished().expect_searches(CAP, WRONG_CAP)
-    run.expect_that("the number of model calls", len(run.calls), CAP - 1, IDLE)
+    run.expect_model_calls(CAP - 1, IDLE)
     run.expect("answer", NOTHING, "`pronounce` should run after the subgraph gives up")
     alone = _ask(
         hopeless.child("hunt").graph, {"question": QUESTION}, ran=f"the subgraph alone, on `{QUESTION}`"

@@ -1,18 +1,25 @@
 """A factory that compiles too early, and returns its builder."""
 
-from collections.abc import Callable
-from typing import Any
-
 from langgraph.graph import StateGraph
 
-from autograder.checks import Cause, Exercise, Graph, NotAttempted, Run, Scene, arrows, documents, lists_of
+from autograder.checks import (
+    Cause,
+    Exercise,
+    Function,
+    Graph,
+    NotAttempted,
+    Run,
+    Scene,
+    arrows,
+    documents,
+    error_says,
+    lists_of,
+)
 from autograder.exercises.lesson10_troubleshooting.repairs import module
-
-Factory = Callable[..., Any]
 
 not_compiled = Exercise(
     "not-compiled",
-    takes={"build_service": Callable, "build_finder": Callable, "build_writer": Callable},
+    takes={"build_service": Function, "build_finder": Function, "build_writer": Function},
     hints=[
         "The error names a type. Which of the two modules has that type?",
         "`compile()` does not turn a builder into a graph. It returns a new object, made of the nodes and edges "
@@ -37,22 +44,22 @@ def _run(graph: Graph, name: str, given: dict[str, str], found: list[str]) -> Ru
     return Scene(search=documents(*found)).run(graph, given, ran=f"what `{name}()` returns, on `{given}`")
 
 
-def _module(factory: Factory) -> Graph:
+def _module(factory: Function) -> Graph:
     shared = Cause(
         "raised",
         "every call adds to the same builder; make a new `StateGraph` inside the function",
-        when=lambda miss: "already" in str(miss.seen),
+        when=error_says("already"),
     )
     return Scene().call(factory, may_fail=True).finished(shared).graph()
 
 
 @not_compiled.scenario
-def built(build_service: Factory) -> Run:
+def built(build_service: Function) -> Run:
     return Scene().call(build_service, may_fail=True)
 
 
 @not_compiled.criterion(gate=True)
-def starts(built: Run, build_writer: Factory) -> None:
+def starts(built: Run, build_writer: Function) -> None:
     """The service starts, and runs the subgraphs `find` and `write`."""
     refused = isinstance(built.error, TypeError) and "Expected a Runnable" in str(built.error)
     if refused and isinstance(Scene().call(build_writer, may_fail=True).output, StateGraph):
@@ -97,7 +104,7 @@ def signs(built: Run, found: list[str]) -> None:
 
 
 @not_compiled.criterion(given=FINDS)
-def modules_run_alone(build_finder: Factory, build_writer: Factory, found: list[str]) -> None:
+def modules_run_alone(build_finder: Function, build_writer: Function, found: list[str]) -> None:
     """The other two functions return modules that run alone."""
     fact = _first(found)
     _run(_module(build_finder), "build_finder", {"topic": "snow"}, found).expect(

@@ -1,21 +1,22 @@
 """A diagram that is drawn without `xray`, of a parent whose children LangGraph cannot find."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.runnables.graph import Graph as Drawing
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START
 
 from autograder.checks import (
     Cause,
     Exercise,
+    Function,
     Graph,
     NotAttempted,
     Run,
     Scene,
     counted,
     every_mix_of,
+    in_a_row,
     look_at,
     names,
     show,
@@ -25,7 +26,7 @@ from autograder.graphs.trace import Step
 
 opaque_box = Exercise(
     "opaque-box",
-    takes={"newsletter": Graph, "draw": Callable},
+    takes={"newsletter": Graph, "draw": Function},
     hints=[
         "The two boxes are closed for different reasons. Repair `draw` first, and see which one opens.",
         "`list(newsletter.get_subgraphs())` shows what LangGraph has found. It does not look inside a dict, and it "
@@ -65,8 +66,7 @@ class Cargo(TypedDict):
 def _nest(depth: int) -> Graph:
     """A graph with this many levels of subgraphs below it."""
     inner: Any = _nest(depth - 1) if depth else lambda state: None
-    steps = [(f"lift{depth}", lambda state: None), (f"crate{depth}", inner)]
-    return StateGraph(Cargo).add_sequence(steps).add_edge(START, f"lift{depth}").compile()
+    return in_a_row(Cargo, {f"lift{depth}": lambda state: None, f"crate{depth}": inner})
 
 
 def _arrows_in(text: Any) -> set[str]:
@@ -78,7 +78,7 @@ def _arrows(depth: int, opened: int) -> set[str]:
     return _arrows_in(_nest(depth).get_graph(xray=opened).draw_mermaid())
 
 
-def _draw(draw: Callable[..., Any], depth: int) -> Run:
+def _draw(draw: Function, depth: int) -> Run:
     return Scene().call(
         draw,
         _nest(depth),
@@ -130,7 +130,7 @@ def drawing(newsletter: Graph) -> Drawing:
 
 
 @opaque_box.criterion(gate=True)
-def works_as_before(draw: Callable[..., Any], ids: list[str], drawing: Drawing) -> None:
+def works_as_before(draw: Function, ids: list[str], drawing: Drawing) -> None:
     """The newsletter still runs its modules as subgraphs, and only the layout that was asked for."""
     if not set(ids[len(GATHER) :]) & set(drawing.nodes) and _arrows_in(_draw(draw, 1).output) == _arrows(
         1, 0
@@ -139,7 +139,7 @@ def works_as_before(draw: Callable[..., Any], ids: list[str], drawing: Drawing) 
 
 
 @opaque_box.criterion(given=[0, 1, 2, 11])
-def opens_every_box(draw: Callable[..., Any], depth: int) -> None:
+def opens_every_box(draw: Function, depth: int) -> None:
     """`draw` gives LangGraph's Mermaid text, with subgraphs opened at every depth."""
     run = _draw(draw, depth).finished()
     found = _arrows_in(run.output)

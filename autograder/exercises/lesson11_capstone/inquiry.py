@@ -1,21 +1,20 @@
 """Put one question to a learner's research agent, through its pause, and keep what happened."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
 
-from autograder.checks import Calls, Cause, NotYet, Run, Scene
+from autograder.checks import Calls, Cause, Function, NotYet, Run, Scene, error_says, in_a_row
 from autograder.exercises.lesson11_capstone.cases import QUESTION, Case, library
 from autograder.model import Document, Reply, Request
 
 NO_SAVER = Cause(
     "saver-unused",
     "compile with `checkpointer=checkpointer`",
-    when=lambda miss: "without checkpointer" in str(miss.seen),
+    when=error_says("without checkpointer"),
     saw="the graph does not have the checkpointer that it was given",
 )
 
@@ -70,11 +69,10 @@ class Inquiry:
 class Agent:
     """What `build_agent` makes of the check's own planner. All the inquiries go to this one graph."""
 
-    def __init__(self, build_agent: Callable[..., Any]) -> None:
+    def __init__(self, build_agent: Function) -> None:
         self._plan: list[str] = []
         self._planned: list[str | None] = []
-        builder = StateGraph(_Planning, input_schema=_Question, output_schema=_Plan)
-        planner = builder.add_node("plan", self._propose).add_edge(START, "plan").compile()
+        planner = in_a_row(_Planning, {"plan": self._propose}, input_schema=_Question, output_schema=_Plan)
         saver = InMemorySaver()
         graph = Scene().build(build_agent, planner, saver, ran="`build_agent(planner, checkpointer)`")
         # Without its saver it still earns what comes before the pause.

@@ -1,10 +1,8 @@
 """The whole agent. Each capability is judged apart from the others, as far as it can be."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any
 
-from autograder.checks import Calls, Cause, Exercise, Run, show
+from autograder.checks import Calls, Cause, Exercise, Function, Run, show
 from autograder.exercises.lesson11_capstone import cases
 from autograder.exercises.lesson11_capstone.cases import (
     BARREN,
@@ -27,7 +25,7 @@ from autograder.graphs.audit import audit_trace
 
 research_agent = Exercise(
     "research-agent",
-    takes={"build_agent": Callable},
+    takes={"build_agent": Function},
     hints=[
         "Follow the milestones, and read only the check's first failure. Lesson 04 has `Send` and a quality "
         "loop, lesson 03 the input and output schemas, and lesson 08 the pause.",
@@ -52,7 +50,7 @@ FINDINGS = {
 
 
 @research_agent.scenario
-def inquiries(build_agent: Callable[..., Any]) -> list[Inquiry]:
+def inquiries(build_agent: Function) -> list[Inquiry]:
     """One graph hears every case, so that what it keeps from one thread shows in the next."""
     return list(map(Agent(build_agent).inquire, CASES))
 
@@ -87,7 +85,7 @@ def parallel_research(inquiry: Inquiry, case: Case) -> None:
     """Parallel research: one `research` subgraph searches for each sub-question, all in one step."""
     plan = case.rounds[0].queries
     with inquiry.research() as run:
-        run.child("research")
+        run.expect_subgraph("research")
         analysed = (
             inquiry.searched[id(call.request)] for call in run.calls if call.path[:1] == ("analysis",)
         )
@@ -116,8 +114,7 @@ def analysis(inquiry: Inquiry) -> None:
         skipped = run.searches and not found(run.searches) and not run.visits("analysis")
         early = Cause("gives-up-early", "a round that found nothing is analysed too")
         run.require(not skipped, early, expected="`analysis` to run after the round", saw="it did not")
-        run.child("analysis")
-        run.model("analysis").asking_for("Assessment", "score")
+        run.expect_subgraph("analysis").model("analysis").asking_for("Assessment", "score")
         likely = "a plain edge from `research` to `analysis` waits for all the workers of a round, even an empty one"
         run.expect_that(
             "the number of runs of `analysis`",
@@ -245,7 +242,7 @@ def approval(inquiry: Inquiry, case: Case) -> None:
     else:
         ignored = Cause("refusal-ignored", "route on what `interrupt` returns: `False` leads to `END`")
         _expect_no_answer(run, ignored)
-        run.expect_that("the number of model calls", len(run.calls), 0, ignored)
+        run.expect_model_calls(0, ignored)
 
 
 ANSWERED = [EASY, HARD, WIDE, STUCK, LATE, DRIED_UP]
@@ -347,8 +344,7 @@ def sound_boundaries(inquiries: list[Inquiry]) -> None:
     """Sound boundaries: with both subgraphs in place, `audit` finds nothing."""
     easy = inquiry(inquiries, EASY)
     with easy.research() as run:
-        run.child("research")
-        run.child("analysis")
+        run.expect_subgraph("research", "analysis")
     for run in (run for case in (EASY, HARD, REFUSED, BARREN) for run in inquiry(inquiries, case).runs):
         for finding in audit_trace(run.trace):
             saw = f"`{finding.code}` at `{finding.path}`: {finding.cause}"
