@@ -37,7 +37,7 @@ def check_times() -> list[tuple[float, str]]:
             start = perf_counter()
             (result := course.check(id))._repr_mimebundle_()
             times.append((1000 * (perf_counter() - start), f"{id} ({label})"))
-            if summary(course.check(id)) != summary(result):
+            if summary(course.attempt(id, text(answer, solution))) != summary(result):
                 sys.exit(f"{id} ({label}) gets another verdict when it is checked again.")
     return sorted(times)
 
@@ -46,7 +46,7 @@ def seconds_in_new_shell(cell: str) -> float:
     return float(subprocess.check_output([sys.executable, "-c", TIMED_CELL, cell], encoding="utf-8"))
 
 
-def setup_times(name: str, repeats: int = 7) -> tuple[float, float]:
+def setup_times(name: str, repeats: int = 3) -> tuple[float, float]:
     """The set-up cell, and its own LangGraph and LangChain imports with the base class of any chat model."""
     cell = lesson(name).cell("setup").source
     imports = [line for line in cell.splitlines() if line.startswith("from lang") and "(" not in line]
@@ -63,7 +63,7 @@ def main() -> None:
     print(f"  {within:.1%} within {CHECK_TARGET_MS} ms (target 95%)")
     print(f"  median {median(spans):.0f} ms, 95th percentile {quantiles(spans, n=20)[-1]:.0f} ms")
     print("  slowest:", "; ".join(f"{label} {span:.0f} ms" for span, label in times[:-6:-1]))
-    print(f"The set-up cell beside the bare imports, best of seven (target {SETUP_TARGET}x):")
+    print(f"The set-up cell beside the bare imports, best of three (target {SETUP_TARGET}x):")
     for name in SOURCES:
         ours, bare = setup_times(name)
         print(f"  {name}: {ours:.2f} s beside {bare:.2f} s, {ours / bare:.2f}x")

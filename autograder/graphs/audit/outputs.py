@@ -39,7 +39,9 @@ def missing_output(at: Crossing) -> Iterator[Finding]:
         else:
             why = f"but the child has no such key: it returns {some_of(child.outputs)}"
             fix = with_suggestion(
-                [key], child.outputs, "Use the child's name for it, in brackets so that a rename raises."
+                [key],
+                child.outputs,
+                "Read the child's name for it with `[...]`, not `.get`, so that a rename raises.",
             )
         yield at.finding("missing-output", f"The wrapper reads `{key}` from the result, {why}.", fix, [key])
 
