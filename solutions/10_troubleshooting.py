@@ -167,7 +167,8 @@ probe_run = trace(StateGraph(ProbeState).add_node(probe).add_edge(START, "probe"
 print("error:", repr(probe_run.error))
 
 # %% [markdown]
-# So a run that ends without an error may still have lost a value.
+# A read that raises no error gives an empty value instead. So a run that ends without an error may still have
+# lost a value.
 #
 # The first report is about `condenser`, which turns passages into a short list. Several teams use this graph.
 
@@ -279,7 +280,7 @@ claim_checker.invoke({"draft": "Bees dance [bees-1].\nBees can count to a millio
 #   then `check_claims`, which runs `claim_checker` unchanged. Each subgraph may be mounted or wrapped.
 # - `decide` uses the checker's `doubts`. The result holds `doubts`, the tidied `draft` and the `status`.
 # - Editors correct the `draft` in an earlier result, and pass that whole dict in again. The new result must not
-#   keep the old doubts or the old `status`: both are worked out again.
+#   keep the old doubts or the old `status`: both are computed again.
 
 
 # %% answer="nothing-returns"
@@ -599,7 +600,7 @@ one_turn = StateGraph(SpinState).add_node(spin).add_edge(START, "spin").compile(
 print("steps left:", one_turn.invoke({})["seen"])
 
 # %% [markdown] predict="limit-in-child"
-# The child `spinner` loops for ever. We run its parent with a limit of 6. What happens?
+# The child `spinner` loops without end. We run its parent with a limit of 6. What happens?
 #
 # - [x] The child is stopped after 6 steps, with an error and no result
 #   if: [6, "GraphRecursionError"]
@@ -729,7 +730,7 @@ check("never-stops", oracle, points=4)
 # - The `reply` is the text of the first document found. If there is none, it has the form
 #   `"Nothing on owls. Ask Imani."`, with the name of the `librarian`.
 # - The subgraph's input schema lists exactly the keys that it needs from a caller.
-# - A caller that forgets one of those keys must find out in that same call. If the subgraph runs alone without such a key, it
+# - A caller that forgets one of those keys must get an error in that same call. If the subgraph runs alone without such a key, it
 #   raises an error of any type whose text has the subgraph's name for that key, **for every topic**.
 # - Without `librarian`, `front_desk` raises an error too. Neither graph replaces a missing name with a default,
 #   or with `None`.
@@ -811,7 +812,8 @@ check("hidden-key", front_desk, points=4)
 # ## A child that works only alone
 #
 # A long conversation is expensive, because the model is sent all of it on every call. So the assistant has a
-# `compactor`. Given more than six messages, it replaces all but the last three with a summary.
+# `compactor`. Given more than six messages, it keeps the last three and replaces the others with a
+# summary.
 #
 # To delete a message, a node returns a `RemoveMessage` with that message's id. The special id `REMOVE_ALL_MESSAGES`
 # deletes every message before it. The deleting is done by `add_messages`, the reducer of `messages`.

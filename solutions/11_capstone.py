@@ -76,8 +76,9 @@ print("found: ", *(line.split()[0] for line in rushed["found"]))
 print("answer:", rushed["answer"])
 
 # %% [markdown]
-# Compare the two lines. Also, no step asked whether one search was enough, and no person saw the findings before
-# the answer was written. Your agent will solve all three problems.
+# Compare the ids in the two lines: a model can cite a source that it was never given. Also, no step asked
+# whether one search was enough, and no person saw the findings before the answer was written. Your agent will
+# solve all three problems.
 #
 # ## Part 1: the planner
 #
@@ -511,7 +512,7 @@ else:
 # ### END SOLUTION
 
 # %% [markdown]
-# ## Take it with you
+# ## Save your agent as a project
 #
 # Your agent uses two things from this course: `model` and `search_library`. The rest is plain LangGraph.
 #
@@ -528,7 +529,8 @@ from autograder.notebook.saving import save_agent
 save_agent("my_agent")
 
 # %% [markdown]
-# The folder `my_agent` is next to this notebook, and you can move it anywhere. In a terminal, inside that folder:
+# When your agent is saved, the folder `my_agent` is next to this notebook, and you can move it anywhere. In a
+# terminal, inside that folder:
 #
 # ```
 # pip install -r requirements.txt

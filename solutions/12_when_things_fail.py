@@ -442,6 +442,10 @@ def survey_with(child, saver=None, **options):
 
 THREE_TOPICS = {"topics": ["honeybees", "sourdough", "sleep"]}
 
+# %% [markdown]
+# Parallel children can finish in any order. To get the same run every time, the next example sets
+# `max_concurrency` to 1. The children then run one at a time, and sourdough is the last.
+
 # %% [markdown] predict="resume-survey"
 # The search for sourdough fails once, and that ends the run. The parent has a checkpointer, so we continue
 # the thread with the input `None`. Over both calls, which topics are searched twice?
@@ -461,18 +465,18 @@ THREE_TOPICS = {"topics": ["honeybees", "sourdough", "sleep"]}
 
 # %% tags=["display-only"]
 saved_survey = survey_with(researcher, InMemorySaver())
-survey_thread = {"configurable": {"thread_id": "survey"}}
+survey_thread = {"configurable": {"thread_id": "survey"}, "max_concurrency": 1}
 simulate(sourdough=1)
 try:
-    saved_survey.invoke(THREE_TOPICS, survey_thread)
+    saved_survey.invoke({"topics": ["honeybees", "sleep", "sourdough"]}, survey_thread)
 except ConnectionError as error:
     print("first call: ", error)
 print("second call:", saved_survey.invoke(None, survey_thread)["report"])
 sorted(calls)
 
 # %% [markdown]
-# Continuing the thread is a good choice when you need every result. But often the reader prefers two topics
-# now to three topics later. Then each child needs its own fallback.
+# Continuing the thread is a good choice when you need every result. But often the reader does not want to
+# wait, and two of the three topics are enough. Then each child needs its own fallback.
 #
 # A handler runs once for each child that fails, and receives that child's input: the dict in the `Send`. When
 # several handlers and edges lead to `report` together, it runs once. The handlers' updates are merged in the
@@ -576,7 +580,7 @@ for limit in [None, 2, 1]:
 #
 # Parallel work has one more common problem. LangGraph runs in **steps**: it runs all the nodes that are ready,
 # merges their updates, and then looks for the next nodes. Here one branch has one node, the other has two, and
-# both lead to `combine`.
+# both lead to `combine`. That node writes a **brief**: a short text made from the notes.
 
 
 # %%
@@ -737,7 +741,7 @@ for topic in ["SLEEP", "sleep"]:
     print("asked:", topic, "  result:", wide_desk.invoke({"topic": topic})["topic"])
 
 # %% [markdown]
-# The second reader received the first reader's text. If that key held a name or an address, this would be a
+# The second reader received the first reader's text. If `topic` held a name or an address, this would be a
 # serious leak. So the cache key must include everything that the update depends on, and the child should return
 # only its results.
 

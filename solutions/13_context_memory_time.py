@@ -58,11 +58,11 @@ def greet_from_state(state):
     return {"reply": f"Hello {state.get('user_id', 'stranger')}"}
 
 
-state_greeter = StateGraph(GreetState).add_node("greet", greet_from_state)
-state_greeter.add_edge(START, "greet")
+greet_builder = StateGraph(GreetState).add_node("greet", greet_from_state)
+state_greeter = greet_builder.add_edge(START, "greet").compile()
 
 # %% tags=["display-only"]
-front_desk = parent_of(state_greeter.compile(), TopicState).compile()
+front_desk = parent_of(state_greeter, TopicState).compile()
 front_desk.invoke({"topic": "sleep", "user_id": "ana"})
 
 # %% [markdown]
@@ -139,10 +139,11 @@ look_desk.invoke(Command(resume=True), thread("look"))
 #
 # - a **namespace**: a tuple of strings, which works like the path of a folder. It is not related to the
 #   namespace of a child in lessons 07 and 08;
-# - a **key**: a string, like a file name. A second `put` with the same key replaces the item;
+# - a **key**: a string, like a file name;
 # - a **value**: a dict.
 #
-# `put` saves an item. `get` returns one item, or `None` if there is none. `search` lists the items in a
+# `put` saves an item, and replaces one with the same namespace and key.
+# `get` returns one item, or `None` if there is none. `search` lists the items in a
 # namespace. An item has `.key` and `.value`.
 
 # %% tags=["display-only"]
@@ -397,7 +398,7 @@ calls = []
 @task
 def fetch_price(topic):
     calls.append("task")
-    return len(topic)  # a stand-in for a slow request
+    return len(topic)  # a real task would make a slow request here
 
 
 def offer(state):
@@ -606,7 +607,7 @@ print("latest:", reporter.get_state(thread("report")).values["sections"])
 # - [ ] All three
 #   if: 3
 #   why: For that, the new tone would have to be in the parent's state. It was saved only in the child's.
-# - [x] None
+# - [x] Zero
 #   if: 0
 #   why: The parent starts this child again from its beginning, with the old tone. All the work repeats, and
 #   your change is lost without an error.
