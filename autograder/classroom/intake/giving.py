@@ -157,4 +157,4 @@ def _why_nothing(source: Path, files: Sequence[Upload], is_named: bool) -> str:
         return f"{'/'.join(unread[0].parts)} {unread[0].problem}, so nothing was taken from it."
     if not is_named:
         return f"{source} names no student. Say whose it is with --student."
-    return f"{source} holds no notebook of this class. If it should, name --assignment."
+    return f"{source} holds no notebook of this class that can be read. Say what it is for with --assignment."
