@@ -93,7 +93,7 @@ def test_pip_installs_the_handouts_package_and_it_runs(folder, tmp_path):
         ({"double": "double = tripel"}, "solution gets 0 of 4 in check-double. In double: NameError"),
         ({"double": f"{RIGHT}\n### BEGIN SOLUTION\n### END SOLUTION"}, "starter gets 4 of 4"),
         ({"check-double": CHECK + hidden("assert double(1) == 3")}, "solution gets 0 of 4.*AssertionError"),
-        ({"check-double": "check('double', double"}, "check-double. SyntaxError"),
+        ({"check-double": "check('double', double"}, "check-double. (Syntax|_IncompleteInput)Error"),
         ({"double": "### BEGIN SOLUTION"}, "cannot be released: ### BEGIN SOLUTION has no"),
     ],
 )
