@@ -7,7 +7,7 @@ from typing import Any
 from autograder.checks.objections import NotYet
 from autograder.checks.record import Record, TraceNeeded
 from autograder.checks.wording import show
-from autograder.graphs.trace import Step
+from autograder.graphs.runs import Step
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from autograder.checks.objections import NotYet
 from autograder.checks.record import Record, alike, misspelt
 from autograder.checks.wording import names
 from autograder.graphs.brief import brief_error
-from autograder.graphs.trace import Step
+from autograder.graphs.runs import Step
 from autograder.model import InvalidHistoryError
 
 _LIBRARIES = (

@@ -15,7 +15,8 @@ from autograder.checks.record import TraceNeeded
 from autograder.checks.stand_ins import marked_documents, marked_reply
 from autograder.checks.supplies import Supplies
 from autograder.graphs.brief import brief_error
-from autograder.graphs.trace import Step, Trace
+from autograder.graphs.runs import Step
+from autograder.graphs.trace import Trace
 from autograder.model import answering
 from autograder.verdict import Outcome, Verdict
 

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from autograder.graphs.trace import Step, Trace
+from autograder.graphs.runs import Step
+from autograder.graphs.trace import Trace
 
 
 class Played(Protocol):

@@ -9,7 +9,8 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from autograder.checks.objections import NotYet
 from autograder.checks.wording import arrows, names, show
-from autograder.graphs.trace import GraphRun, Path, Step, Trace
+from autograder.graphs.runs import GraphRun, Path, Step
+from autograder.graphs.trace import Trace
 from autograder.model import Request
 
 T = TypeVar("T")

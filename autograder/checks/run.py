@@ -15,7 +15,7 @@ from autograder.checks.objections import NotAttempted, NotYet
 from autograder.checks.record import Record
 from autograder.checks.wording import arrows, counted, names, show
 from autograder.graphs.interface import Graph
-from autograder.graphs.trace import Path, Step
+from autograder.graphs.runs import Path, Step
 
 _ANOTHER_RULE = "work this input through by the task's rule, and compare each step with yours"
 

@@ -20,7 +20,8 @@ from autograder.checks.stand_ins import InTurn, marked_documents, marked_reply
 from autograder.checks.wording import counted, show
 from autograder.graphs.interface import Graph
 from autograder.graphs.recorder import current_path, following, invoke, recording, wait_for
-from autograder.graphs.trace import GraphRun, Path, Trace
+from autograder.graphs.runs import GraphRun, Path
+from autograder.graphs.trace import Trace
 from autograder.model import Document, Reply, Request, Script, answering
 
 TRACING = ContextVar("tracing", default=True)

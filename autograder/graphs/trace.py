@@ -8,9 +8,7 @@ from typing import Any
 from autograder import mode
 from autograder.graphs import table
 from autograder.graphs.player.page import Player
-from autograder.graphs.runs import Change, GraphRun, Path, Status, Step
-
-__all__ = ["Change", "GraphRun", "Path", "Status", "Step", "Trace"]
+from autograder.graphs.runs import GraphRun, Step
 
 
 @dataclass(eq=False, repr=False)

@@ -1,7 +1,7 @@
 """Tell a shared module from a copy of it."""
 
 from autograder.checks import Cause, Graph, Run
-from autograder.graphs.trace import GraphRun
+from autograder.graphs.runs import GraphRun
 
 
 def run_of(module: Graph, name: str, run: Run, node: str) -> GraphRun:

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from autograder.checks import Cause, Exercise, Graph, Run, Scene, around, names, show
 from autograder.exercises.lesson05_reuse.identity import run_of
-from autograder.graphs.trace import GraphRun
+from autograder.graphs.runs import GraphRun
 
 second_caller = Exercise(
     "second-caller",

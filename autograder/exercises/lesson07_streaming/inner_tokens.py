@@ -15,7 +15,7 @@ from autograder.exercises.lesson07_streaming.lines import (
     in_words,
     steps,
 )
-from autograder.graphs.trace import Path
+from autograder.graphs.runs import Path
 from autograder.model import FakeChatModel, Request
 
 inner_tokens = Exercise(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypedDict
 from langchain_core.runnables import RunnableLambda
 
 from autograder.checks import Function, Graph, in_a_row
-from autograder.graphs.trace import Path
+from autograder.graphs.runs import Path
 
 
 class Story(TypedDict):

@@ -22,7 +22,7 @@ from autograder.checks import (
     show,
 )
 from autograder.exercises.lesson10_troubleshooting.repairs import titled
-from autograder.graphs.trace import Step
+from autograder.graphs.runs import Step
 
 opaque_box = Exercise(
     "opaque-box",

@@ -3,7 +3,7 @@
 from typing import NoReturn
 
 from autograder.checks import Cause, NotAttempted, Run, arrows
-from autograder.graphs.trace import GraphRun, Path
+from autograder.graphs.runs import GraphRun, Path
 from autograder.model import Document
 
 
