@@ -45,6 +45,10 @@ class Variant:
     hidden: tuple[Example, ...] = ()
     solution: str = ""
 
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return (*self.visible, *self.hidden)
+
 
 @dataclass(frozen=True)
 class Exam:

@@ -45,11 +45,8 @@ def copying(topic):
         for at, own in enumerate(variants[:5]):
             graphs = {HOTEL.base in code: build(code) for code in (own.solution, renamed(own.solution))}
             for other in variants[:at] + variants[at + 1 :]:
-                invoke, examples = (
-                    graphs[HOTEL.base in other.solution].invoke,
-                    (*other.visible, *other.hidden),
-                )
-                earned += all(play(invoke, case, other.results) == outcome for case, outcome in examples)
+                invoke = graphs[HOTEL.base in other.solution].invoke
+                earned += all(play(invoke, case, other.results) == right for case, right in other.examples)
     return earned
 
 

@@ -45,7 +45,7 @@ def asking_for_outcomes(notebook: Repaired, exam: Exam) -> Repaired:
         if not (question := _question(cell, exam)):
             return cell
         variant = exam.variant(question, student)
-        cases = [asdict(case) for case, _ in (*variant.visible, *variant.hidden)]
+        cases = [asdict(case) for case, _ in variant.examples]
         call = f"report_outcomes(graph, {cases}, {variant.results})"
         return replace(cell, source=f"from autograder.notebook.exam import report_outcomes\n{call}")
 
@@ -58,24 +58,17 @@ def compared(
     """A question earns its points only if every outcome is right."""
     student, marks, doubts = _student(notebook), {mark.cell: mark for mark in marked.marks}, []
     for cell, result in ran.items():
-        if (question := _question(cell, exam)) and cell.master:
-            variant, test = exam.variant(question, student), marks[cell.master.grade_id]
-            reported = [output["data"][MIME] for output in result.outputs if MIME in output.get("data", ())]
-            is_right = reported == [
-                {"outcomes": [outcome for _, outcome in (*variant.visible, *variant.hidden)]}
-            ]
-            marks[test.cell] = replace(test, points=test.max_points if is_right else 0, verdict=None)
-            if (
-                not is_right
-                and question in marks
-                and _is_another(marks[question].answer, variant, exam.questions[question])
-            ):
-                doubts.append(
-                    Note(
-                        "doubt",
-                        f"The answer to {question} is to another variant than that of the id entered.",
-                    )
-                )
+        if not (question := _question(cell, exam)) or not cell.master:
+            continue
+        variant, test = exam.variant(question, student), marks[cell.master.grade_id]
+        reported = [output["data"][MIME] for output in result.outputs if MIME in output.get("data", ())]
+        is_right = reported == [{"outcomes": [outcome for _, outcome in variant.examples]}]
+        marks[test.cell] = replace(test, points=test.max_points if is_right else 0, verdict=None)
+        if is_right or question not in marks:
+            continue
+        if _is_another(marks[question].answer, variant, exam.questions[question]):
+            doubt = f"The answer to {question} is to another variant than that of the id entered."
+            doubts.append(Note("doubt", doubt))
     notes = [*marked.notes, *doubts]
     if not student:  # which explains all else that went wrong
         notes = [note for note in notes if note.kind != "doubt"]
