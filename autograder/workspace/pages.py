@@ -23,8 +23,9 @@ def home_page(folder: Path) -> str:
     except CourseError as error:
         standing = Standing([], [str(error)], None)
     mastery, now = mastery_of(read_history(folder)).values(), datetime.now().astimezone()
+    due = sum(topic.is_due(now) for topic in mastery)
     return _TEMPLATES.get_template("home.html").render(
-        standing=standing, mastery=mastery, now=now, practice=PRACTICE
+        standing=standing, mastery=mastery, now=now, due=due, practice=PRACTICE
     )
 
 
