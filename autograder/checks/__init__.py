@@ -13,7 +13,7 @@ from autograder.checks.causes import (
     error_says,
     key_error,
 )
-from autograder.checks.exercise import Criterion, Exercise
+from autograder.checks.exercise import Exercise
 from autograder.checks.inputs import (
     Dice,
     around,
@@ -45,7 +45,6 @@ __all__ = [
     "REORDERED",
     "Calls",
     "Cause",
-    "Criterion",
     "Dice",
     "Exercise",
     "Function",

@@ -13,17 +13,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 @dataclass(frozen=True)
 class Criterion:
     label: str
-    judge: Callable[..., None]
+    judge: Callable[..., Any]
     points: float = 1
     gate: bool = False  # unless it passes, the criteria after it are blocked
     given: tuple[Any, ...] = ()  # the inputs on which it must hold, smallest first
+    on: Any = None  # or else its one input
 
 
 @dataclass(eq=False)
 class Exercise:
     """A criterion's or a scenario's parameters name what it needs: answers, or scenarios' results.
 
-    One parameter of any other name takes the input, where a criterion is `given` some.
+    One parameter of any other name takes the input, where a criterion is `given` some or runs `on` one.
     """
 
     id: str
@@ -42,29 +43,42 @@ class Exercise:
         return play
 
     def criterion(
-        self, points: float = 1, *, gate: bool = False, given: Iterable[Any] | None = None
+        self, points: float = 1, *, gate: bool = False, given: Iterable[Any] | None = None, on: Any = None
     ) -> Callable[[F], F]:
         """Register a function that returns if the answer is good. Its docstring is its label."""
-        inputs = tuple(smallest_first(given or ()))
 
         def register(judge: F) -> F:
-            name = judge.__name__
-            self._refuse(judge, self._others(judge)[given is not None :])
-            if not judge.__doc__:
-                raise TypeError(f"The criterion {name} needs a docstring: it is the label.")
-            if given is not None and not inputs:
-                raise TypeError(f"The criterion {name} is given no inputs, so it could never fail.")
-            if self.takes_input(judge) != bool(inputs):
-                fault = "does not use its inputs" if inputs else "has no `given` for its scenario's input"
-                raise TypeError(f"The criterion {name} {fault}.")
-            if gate and inputs:
-                raise TypeError(
-                    f"The gate {name} takes no `given`: one edge case would cost the whole exercise."
-                )
-            self.criteria.append(Criterion(" ".join(judge.__doc__.split()), judge, points, gate, inputs))
+            self.add(" ".join((judge.__doc__ or "").split()), judge, points, gate=gate, given=given, on=on)
             return judge
 
         return register
+
+    def add(
+        self,
+        label: str,
+        judge: Callable[..., Any],
+        points: float = 1,
+        *,
+        gate: bool = False,
+        given: Iterable[Any] | None = None,
+        on: Any = None,
+    ) -> None:
+        """The same for a function that serves several criteria, each with its own label and inputs."""
+        name, inputs = judge.__name__, tuple(smallest_first(given or ()))
+        has_input = given is not None or on is not None
+        self._refuse(judge, self._others(judge)[has_input:])
+        if not label:
+            raise TypeError(f"The criterion {name} needs a docstring: it is the label.")
+        if given is not None and not inputs:
+            raise TypeError(f"The criterion {name} is given no inputs, so it could never fail.")
+        if inputs and on is not None:
+            raise TypeError(f"The criterion {name} takes `given` or `on`, not both.")
+        if self.takes_input(judge) != has_input:
+            fault = "does not use its inputs" if has_input else "has no `given` for its scenario's input"
+            raise TypeError(f"The criterion {name} {fault}.")
+        if gate and inputs:
+            raise TypeError(f"The gate {name} takes no `given`: one edge case would cost the whole exercise.")
+        self.criteria.append(Criterion(label, judge, points, gate, inputs, on))
 
     def takes_input(self, function: Callable[..., Any]) -> bool:
         """Whether it has a parameter for the input, or needs a scenario that has."""

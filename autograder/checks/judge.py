@@ -66,7 +66,7 @@ def _apply(criterion: Criterion, supplies: Supplies, objections: list[NotYet]) -
         if criterion.given:
             _search(criterion, supplies, objections)
         else:
-            supplies.call(criterion.judge)
+            supplies.call(criterion.judge, criterion.on)
     except NotAttempted as untouched:
         return replace(outcome, status="not-attempted", saw=str(untouched))
     except NotYet as objection:

@@ -1,11 +1,14 @@
 """An exercise that is answered with a dict of choices."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.checks.exercise import Criterion, Exercise
-from autograder.checks.objections import NotAttempted, NotYet
+from autograder.checks.causes import Cause
+from autograder.checks.exercise import Exercise
+from autograder.checks.objections import NotAttempted
+from autograder.checks.run import look_at
+from autograder.checks.wording import names
 from autograder.graphs.brief import brief
 
 
@@ -18,28 +21,27 @@ class Question:
 
 def quiz(id: str, questions: Mapping[str, Question], hints: Sequence[str], why: str) -> Exercise:
     """One point for each key of `questions`. Choices are words; case and outer spaces do not matter."""
-    criteria = [Criterion(question.label, _judge(key, question)) for key, question in questions.items()]
-    return Exercise(id, {"choices": dict}, hints, why, criteria)
+    exercise = Exercise(id, {"choices": dict}, hints, why)
 
-
-def _judge(key: str, question: Question) -> Callable[..., None]:
-    def judge(choices: dict[str, Any]) -> None:
-        given = choices.get(key)
+    def is_right(choices: dict[str, Any], key: str) -> None:
+        given, question = choices.get(key), questions[key]
         if given in (..., None, ""):
             raise NotAttempted
         choice = str(given).strip().lower()
-        if choice == question.right:
-            return
-        ran, saw = f"a look at your answer for `{key!r}`", f"you chose `{brief(given)}` for `{key!r}`"
-        if choice in question.wrong:
-            raise NotYet(
-                f"wrong-choice:{key}-{choice}",
-                ran=ran,
-                expected="another choice",
-                saw=saw,
-                likely=question.wrong[choice],
-            )
-        offered = ", ".join(f"`{word!r}`" for word in sorted([question.right, *question.wrong]))
-        raise NotYet("not-a-choice", ran=ran, expected=f"one of {offered}", saw=saw, likely="a typing slip")
+        offered = names(map(repr, sorted([question.right, *question.wrong])))
+        look_at(f"your answer for `{key!r}`").require(
+            choice == question.right,
+            Cause(
+                "not-a-choice",
+                "a typing slip",
+                when=choice not in question.wrong,
+                expected=f"one of {offered}",
+            ),
+            Cause(f"wrong-choice:{key}-{choice}", question.wrong.get(choice, "")),
+            expected="another choice",
+            saw=f"you chose `{brief(given)}` for `{key!r}`",
+        )
 
-    return judge
+    for key, question in questions.items():
+        exercise.add(question.label, is_right, on=key)
+    return exercise

@@ -1,7 +1,7 @@
 """Run a learner's graph or function against a scripted model and library."""
 
 import inspect
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphRecursionError
 from langgraph.types import Command
 
-from autograder.checks.causes import Cause
+from autograder.checks.causes import Cause, Why
 from autograder.checks.kinds import thrown_away
 from autograder.checks.record import ModelCall
 from autograder.checks.run import Run
@@ -46,24 +46,33 @@ class Scene:
     def config(self) -> RunnableConfig:
         return {"recursion_limit": self.limit, "configurable": {"thread_id": self.thread}}
 
-    def run(self, graph: Graph, input: Any, *, may_fail: bool = False, ran: str = "", **options: Any) -> Run:
-        """Invoke a graph, sync or async. If it raises, that is an objection unless `may_fail`."""
+    def run(
+        self, graph: Graph, input: Any, *why: Why, may_fail: bool = False, ran: str = "", **options: Any
+    ) -> Run:
+        """Invoke a graph, sync or async. If it raises, that is an objection unless `may_fail`; `why` explains it."""
         after = f", after {_then(self._earlier)} on the same thread" if self._earlier else ""
         ran = ran or f"your graph on {show(input)}{after}"
         self._earlier.append(input)
         own = deepcopy(input)
-        return self._play(lambda: invoke(graph, own, self.config, **options), (own,), ran, may_fail)
+        return self._play(lambda: invoke(graph, own, self.config, **options), (own,), ran, why, may_fail)
 
-    def resume(self, graph: Graph, answer: Any, *, may_fail: bool = False, **options: Any) -> Run:
+    def resume(self, graph: Graph, answer: Any, *why: Why, may_fail: bool = False, **options: Any) -> Run:
         """Answer the pause that the scene's thread is waiting at."""
         start = f" on {_then(self._earlier)}" if self._earlier else ""
         ran = f"your graph{start} to its pause, then resumed with {show(answer)}"
-        return self.run(graph, Command(resume=answer), may_fail=may_fail, ran=ran, **options)
+        return self.run(graph, Command(resume=answer), *why, may_fail=may_fail, ran=ran, **options)
 
-    def call(self, function: Callable[..., Any], *args: Any, may_fail: bool = False, ran: str = "") -> Run:
+    def call(
+        self,
+        function: Callable[..., Any],
+        *args: Any,
+        why: Sequence[Why] = (),
+        may_fail: bool = False,
+        ran: str = "",
+    ) -> Run:
         """Call a function. What it returns is awaited, or gathered into a list, if it needs to be."""
         ran = ran or f"`{_name(function)}({', '.join(show(arg).strip('`') for arg in args)})`"
-        return self._play(lambda: _awaited(function(*args)), args, ran, may_fail)
+        return self._play(lambda: _awaited(function(*args)), args, ran, why, may_fail)
 
     def build(self, factory: Callable[..., Any], *args: Any, saver: Any = None, ran: str = "") -> Graph:
         """The compiled graph that a factory returns. A `saver` is its last argument, which the graph must use."""
@@ -83,7 +92,14 @@ class Scene:
         )
         return graph
 
-    def _play(self, action: Callable[[], Any], arguments: tuple[Any, ...], ran: str, may_fail: bool) -> Run:
+    def _play(
+        self,
+        action: Callable[[], Any],
+        arguments: tuple[Any, ...],
+        ran: str,
+        why: Sequence[Why],
+        may_fail: bool,
+    ) -> Run:
         paths: dict[int, Path] = {}
 
         def script(request: Request) -> Reply:
@@ -104,7 +120,7 @@ class Scene:
         run.recorded = [_as_trace(root) for root in recorded.runs] if TRACING.get() else None
         run.calls = [ModelCall(*call, paths[id(call.request)]) for call in model.calls]
         run.searches = model.searches
-        return run if may_fail else run.finished()
+        return run if may_fail else run.finished(*why)
 
     def _scripted_for(self, path: Path) -> Reply | Script:
         """A key is a node at any depth, or nested nodes as in "research/reason". The longest that fits wins."""

@@ -1,8 +1,8 @@
 """What a scene's model and library answer, and the graphs that a check hands to an answer."""
 
 import zlib
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict, get_type_hints
 
 from langgraph.graph import START, StateGraph
 
@@ -33,10 +33,26 @@ def documents(*texts: str) -> list[Document]:
     return [Document(f"doc-{n}", f"Source {n}", text) for n, text in enumerate(texts, 1)]
 
 
-def in_a_row(state: Any, nodes: Mapping[str, Any], checkpointer: Any = None, **schemas: Any) -> Graph:
-    """A compiled graph that runs these nodes one after another. `schemas` are `StateGraph`'s."""
-    builder = StateGraph(state, **schemas).add_sequence(list(nodes.items()))
+def in_a_row(
+    state: Any,
+    nodes: Mapping[str, Any],
+    checkpointer: Any = None,
+    *,
+    takes: Sequence[str] = (),
+    returns: Sequence[str] = (),
+) -> Graph:
+    """A compiled graph that runs these nodes one after another. By default it takes and returns every key."""
+    builder = StateGraph(state, input_schema=_part(state, takes), output_schema=_part(state, returns))
+    builder.add_sequence(list(nodes.items()))
     return builder.add_edge(START, next(iter(nodes))).compile(checkpointer=checkpointer)
+
+
+def _part(state: Any, keys: Sequence[str]) -> Any:
+    if not keys:
+        return state
+    declare: Any = TypedDict
+    kinds = get_type_hints(state, include_extras=True)
+    return declare("Part", {key: kinds[key] for key in keys})
 
 
 class InTurn:

@@ -117,6 +117,21 @@ def test_a_criterion_that_reads_the_trace_gets_one():
     assert statuses(judge(exercise, [by(sum)])) == ["passed"] * 3
 
 
+def test_one_function_judges_several_criteria_which_share_the_run_on_an_input():
+    runs = []
+    exercise = summing(runs)
+    exercise.criteria.clear()
+
+    def adds(summed, numbers):
+        summed.expect("n", sum(numbers))
+
+    for label, numbers in {"One.": [4], "Again.": [4], "None.": [], "Two.": [4, 5]}.items():
+        exercise.add(label, adds, on=numbers)
+    judged = judge(exercise, [by(lambda numbers: sum(numbers[:1]))])
+    assert statuses(judged) == ["passed", "passed", "passed", "failed"]
+    assert judged.verdict.criteria[3].label == "Two." and len(runs) == 3
+
+
 @pytest.mark.parametrize(
     ("options", "judge", "message"),
     [
@@ -125,6 +140,8 @@ def test_a_criterion_that_reads_the_trace_gets_one():
         ({}, lambda summed: None, "no `given`"),
         ({"given": [1]}, lambda grpah, numbers: None, "asks for"),
         ({"given": [1], "gate": True}, lambda summed: None, "whole exercise"),
+        ({"on": 1}, lambda graph: None, "does not use"),
+        ({"on": 1, "given": [2]}, lambda summed: None, "not both"),
     ],
 )
 def test_a_criterion_that_cannot_work_is_refused_at_once(options, judge, message):

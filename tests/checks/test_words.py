@@ -1,5 +1,7 @@
 """Each word's own diagnosis, on the smallest graph that earns it."""
 
+from typing import TypedDict
+
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -157,6 +159,16 @@ def test_a_write_is_told_from_one_that_the_state_drops():
     run.expect_written(step, "n", 2)
     assert objection(lambda: run.expect_written(step, "n", 3)).code == "wrong-value"
     assert objection(lambda: run.expect_written(step, "score", 1)).code == "key-dropped"
+
+
+def test_a_stand_in_graph_takes_and_returns_only_the_named_keys():
+    class State(TypedDict):
+        a: int
+        b: int
+        seen: list
+
+    graph = in_a_row(State, {"look": lambda state: {"seen": list(state)}}, takes=["a"], returns=["seen"])
+    assert graph.invoke({"a": 1, "b": 2}) == {"seen": ["a"]}
 
 
 def test_a_stand_in_graph_runs_its_nodes_in_a_row():

@@ -45,6 +45,7 @@ class Service(NamedTuple):
         return HITS if self.works_on % 2 else HITS[:1]
 
 
+LUCKY = Service(max_tries=2, works_on=1)
 FLAKY = every_mix_of(Service, max_tries=[7], works_on=[2, 3, 6])
 HOPELESS = every_mix_of(Service, max_tries=[1, 2, 4, 26], works_on=[NEVER])
 JUST_IN_TIME = [Service(tries, tries, " Barn OWLS? ") for tries in (1, 3)]
@@ -71,8 +72,7 @@ def retried(retrier: Graph, service: Service) -> Run:
     works = finds if service.works_on < NEVER else "never works"
     search = InTurn(*[[]] * (service.works_on - 1), service.hits)
     scene = Scene(search=search, about=f"a search that {works}", limit=max(30, 4 * service.max_tries))
-    run = scene.run(retrier, {"query": service.query, "max_tries": service.max_tries}, may_fail=True)
-    run.finished(*CRASHES)
+    run = scene.run(retrier, {"query": service.query, "max_tries": service.max_tries}, *CRASHES)
     for node in ("attempt", "report"):
         run.require(
             node in run.steps,
@@ -97,19 +97,19 @@ def retried(retrier: Graph, service: Service) -> Run:
     return run.expect_searches([service.query] * len(run.searches), likely)
 
 
-def _expect_stop_at_hit(run: Run, service: Service) -> None:
-    run.expect_searches(
+def stops_at_a_hit(retried: Run, service: Service) -> None:
+    retried.expect_searches(
         service.works_on,
         Cause(
             "does-not-stop",
             "the router should go to `report` as soon as `hits` has one document or more, and `attempt` must "
             "write `hits`",
-            when=len(run.searches) > service.works_on,
+            when=len(retried.searches) > service.works_on,
         ),
         Cause(
             "no-loop",
             "while `hits` is empty and tries are left, a conditional edge should lead back to `attempt`",
-            when=len(run.searches) == 1,
+            when=len(retried.searches) == 1,
         ),
         Cause(
             "wrong-cap",
@@ -118,17 +118,10 @@ def _expect_stop_at_hit(run: Run, service: Service) -> None:
     )
 
 
-@loop_until.criterion(gate=True)
-def stops_on_a_hit(retrier: Graph) -> None:
-    """A search that works at once is made once, and `report` follows."""
-    lucky = Service(max_tries=2, works_on=1)
-    _expect_stop_at_hit(retried(retrier, lucky), lucky)
-
-
-@loop_until.criterion(given=FLAKY)
-def tries_again(retried: Run, service: Service) -> None:
-    """An empty search is tried again, until there are hits."""
-    _expect_stop_at_hit(retried, service)
+loop_until.add(
+    "A search that works at once is made once, and `report` follows.", stops_at_a_hit, gate=True, on=LUCKY
+)
+loop_until.add("An empty search is tried again, until there are hits.", stops_at_a_hit, given=FLAKY)
 
 
 @loop_until.criterion(given=HOPELESS)
@@ -148,7 +141,7 @@ def gives_up(retried: Run, service: Service) -> None:
 def reports_the_count(retried: Run, service: Service) -> None:
     """`tries`, `hits` and `outcome` tell what happened."""
     if service == FLAKY[0]:  # a graph with no loop has nothing to count
-        _expect_stop_at_hit(retried, service)
+        stops_at_a_hit(retried, service)
     made = len(retried.searches)
     found = made >= service.works_on
     retried.expect(

@@ -133,12 +133,13 @@ def _call(private_keys: Function, table: Table) -> Run:
     told = "; ".join(f"`{node}` reads {names(r)} and writes {names(w)}" for node, (r, w) in rows.items())
     ran = f"your function on the phases {show(table.phases)}, where {told or '`uses` is empty'}"
     phases = {phase: list(nodes) for phase, nodes in table.phases.items()}
-    run = Scene().call(private_keys, uses, phases, ran=ran, may_fail=True)
     likely = (
         "these tables have other names than the lesson's, and a row may be in no phase: work from the arguments, "
         "not from `USES` or `PHASES`"
     )
-    run.finished(Cause("argument-ignored", likely, when=KeyError))
+    run = Scene().call(
+        private_keys, uses, phases, ran=ran, why=[Cause("argument-ignored", likely, when=KeyError)]
+    )
     if table is KITCHEN:
         run.attempted("private_keys")
     return run.expect_shape(

@@ -41,16 +41,11 @@ def translated(translator: Graph, letter: Letter) -> Run:
     return scene.run(translator, {"raw": letter.raw})
 
 
-@translation.scenario
-def nested(translator: Graph) -> Run:
-    return translated(translator, ORDINARY)
-
-
-@translation.criterion(gate=True)
-def nests_the_middle(nested: Run) -> None:
+@translation.criterion(gate=True, on=ORDINARY)
+def nests_the_middle(translated: Run) -> None:
     """`detect` and `translate` run inside `to_english`, between the parent's two steps."""
-    nested.expect_steps("detect", "translate", inside=("to_english",))
-    nested.expect_steps("read_input", "to_english", "format_output")
+    translated.expect_steps("detect", "translate", inside=("to_english",))
+    translated.expect_steps("read_input", "to_english", "format_output")
 
 
 @translation.criterion(given=LETTERS)
@@ -104,9 +99,9 @@ def formats(translated: Run) -> None:
         )
 
 
-@translation.criterion()
-def child_runs_alone(nested: Run) -> None:
+@translation.criterion(on=ORDINARY)
+def child_runs_alone(translated: Run) -> None:
     """`to_english` also runs alone, given only `text`."""
     given = {"text": "Hvor er toget?"}
-    alone = Scene().run(nested.child("to_english").graph, given, ran=f"`to_english` alone, on `{given}`")
+    alone = Scene().run(translated.child("to_english").graph, given, ran=f"`to_english` alone, on `{given}`")
     alone.expect_reply("english", "translate")

@@ -36,15 +36,10 @@ def reported(report_writer: Graph, facts: list[str]) -> Run:
     return scene.run(report_writer, {"topic": TOPIC})
 
 
-@two_phases.scenario
-def ordinary(report_writer: Graph) -> Run:
-    return reported(report_writer, FACTS)
-
-
-@two_phases.criterion(gate=True)
-def two_subgraphs(ordinary: Run) -> None:
+@two_phases.criterion(gate=True, on=FACTS)
+def two_subgraphs(reported: Run) -> None:
     """Given only a topic, it runs the subgraphs `research` and `writing`."""
-    ordinary.expect_steps("research", "writing").expect_subgraph("research", "writing")
+    reported.expect_steps("research", "writing").expect_subgraph("research", "writing")
 
 
 @two_phases.criterion(given=[FACTS[:1], FACTS[1:], FACTS[:1] * 2, FACTS * 4])
@@ -107,15 +102,14 @@ def writes_the_report(reported: Run, facts: list[str]) -> None:
     )
 
 
-@two_phases.criterion()
-def copes_with_no_facts(report_writer: Graph) -> None:
+@two_phases.criterion(on=[])
+def copes_with_no_facts(reported: Run) -> None:
     """With no facts, the report is just the topic."""
-    run = reported(report_writer, [])
-    two_subgraphs(run)
-    run.require(
-        run.searches,
+    two_subgraphs(reported)
+    reported.require(
+        reported.searches,
         Cause("wrong-searches", "`research` should get its facts from `search_library(topic)`"),
         expected="a search for the topic",
         saw="the library was not searched",
     )
-    writes_the_report(run, [])
+    writes_the_report(reported, [])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-from autograder.checks import Cause, Criterion, Exercise, NotAttempted, Run, look_at, names
+from autograder.checks import Cause, Exercise, NotAttempted, Run, look_at, names
 
 who_sees_what = Exercise(
     "who-sees-what",
@@ -51,29 +51,25 @@ REASONS = {  # why each key is there, or is not
 }
 
 
-def _predicts(place: str) -> Criterion:
-    def judge(choices: dict[str, Any]) -> None:
-        look = look_at(f"your answer for `{place!r}`", choices.get(place))
-        given, reasons = _keys(look), REASONS[place] | {"tone": NO_TONE}
-        misses = sorted(given ^ PRESENT[place])
-        unknown = [key for key in misses if key not in reasons]
-        look.require(
-            not misses,
-            Cause(
-                "not-a-choice", f"a name is misspelt: neither state has {names(unknown)}", when=bool(unknown)
-            ),
-            *(
-                Cause(f"wrong-choice:{key}", lambda _: ". Also, ".join(reasons[k] for k in misses))
-                for key in misses
-            ),
-            expected=f"those of {names(sorted(reasons))} that have a value there",
-            saw=f"you predicted that {place} {names(sorted(given))}",
-        )
-
-    return Criterion("The keys that `{}` {}.".format(*place.split()), judge)
+def predicts(choices: dict[str, Any], place: str) -> None:
+    look = look_at(f"your answer for `{place!r}`", choices.get(place))
+    given, reasons = _keys(look), REASONS[place] | {"tone": NO_TONE}
+    misses = sorted(given ^ PRESENT[place])
+    unknown = [key for key in misses if key not in reasons]
+    look.require(
+        not misses,
+        Cause("not-a-choice", f"a name is misspelt: neither state has {names(unknown)}", when=bool(unknown)),
+        *(
+            Cause(f"wrong-choice:{key}", lambda _: ". Also, ".join(reasons[k] for k in misses))
+            for key in misses
+        ),
+        expected=f"those of {names(sorted(reasons))} that have a value there",
+        saw=f"you predicted that {place} {names(sorted(given))}",
+    )
 
 
-who_sees_what.criteria += map(_predicts, PRESENT)
+for place in PRESENT:
+    who_sees_what.add("The keys that `{}` {}.".format(*place.split()), predicts, on=place)
 
 
 def _keys(look: Run) -> set[str]:

@@ -59,10 +59,8 @@ UNREADABLE = [
 
 
 def _read(read_score: Callable[[str], Any], text: str) -> Run:
-    run = Scene().call(read_score, text, may_fail=True)
-    return run.finished(
-        Cause("raised", "a reply may hold words, several numbers or none; each must give a score")
-    )
+    unread = Cause("raised", "a reply may hold words, several numbers or none; each must give a score")
+    return Scene().call(read_score, text, why=[unread])
 
 
 def _expect_reading(read_score: Callable[[str], Any], text: str, score: float, *why: Cause) -> None:

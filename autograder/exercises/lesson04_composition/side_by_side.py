@@ -48,7 +48,8 @@ def _returned_by_both(run: Run) -> list[str]:
     return sorted(first & second)
 
 
-def _debated(debate: Graph, case: Debate) -> Run:
+@side_by_side.scenario
+def debated(debate: Graph, case: Debate) -> Run:
     scene = Scene(replies={node: case.new[key] for key, node in WRITERS.items()})
     run = scene.run(debate, {"proposal": case.proposal, **case.old}, may_fail=True)
     return run.finished(
@@ -85,36 +86,32 @@ def _expect_key(run: Run, key: str, wanted: str, case: Debate) -> None:
     )
 
 
-def _expect_both_sides(run: Run, case: Debate) -> None:
+def weighs_both_sides(debated: Run, case: Debate) -> None:
     for key in ("pros", "cons"):
-        _expect_key(run, key, case.new[key], case)
-    _expect_key(run, "proposal", case.proposal, case)
+        _expect_key(debated, key, case.new[key], case)
+    _expect_key(debated, "proposal", case.proposal, case)
     for node in SIDES:
-        run.model(node).expect_sent("the proposal", [case.proposal.strip()], "it does not reach this child")
-    _expect_key(run, "verdict", case.new["verdict"], case)
+        debated.model(node).expect_sent(
+            "the proposal", [case.proposal.strip()], "it does not reach this child"
+        )
+    _expect_key(debated, "verdict", case.new["verdict"], case)
     sides = [case.new["pros"], case.new["cons"]]
-    run.model("weigh").expect_sent("both sides", sides, "use `weigh` as it was given")
+    debated.model("weigh").expect_sent("both sides", sides, "use `weigh` as it was given")
 
 
-@side_by_side.scenario
-def fresh(debate: Graph) -> Run:
-    return _debated(debate, FIRST)
-
-
-@side_by_side.criterion(gate=True)
-def run_together(fresh: Run) -> None:
+@side_by_side.criterion(gate=True, on=FIRST)
+def run_together(debated: Run) -> None:
     """The two subgraphs run in the same step, and then `weigh` runs once."""
-    fresh.expect_subgraph(*SIDES).expect_together(SIDES)
-    fresh.expect_once("weigh", f"join the branches with `add_edge({SIDES}, 'weigh')`", after=SIDES)
+    debated.expect_subgraph(*SIDES).expect_together(SIDES)
+    debated.expect_once("weigh", f"join the branches with `add_edge({SIDES}, 'weigh')`", after=SIDES)
 
 
-@side_by_side.criterion()
-def both_are_weighed(fresh: Run) -> None:
-    """Both sides reach `weigh` and the result, and the proposal is unchanged."""
-    _expect_both_sides(fresh, FIRST)
-
-
-@side_by_side.criterion(points=2, given=AGAIN)
-def replaces_old_results(debate: Graph, case: Debate) -> None:
-    """Given an earlier result as input, it replaces both sides and the verdict."""
-    _expect_both_sides(_debated(debate, case), case)
+side_by_side.add(
+    "Both sides reach `weigh` and the result, and the proposal is unchanged.", weighs_both_sides, on=FIRST
+)
+side_by_side.add(
+    "Given an earlier result as input, it replaces both sides and the verdict.",
+    weighs_both_sides,
+    points=2,
+    given=AGAIN,
+)

@@ -89,10 +89,8 @@ def _unchanged_child(shortener: Graph, run: Run) -> GraphRun:
 @second_caller.scenario
 def previewed(helpdesk: Graph, ticket: Ticket) -> Run:
     likely = "this ticket has no comments, so there is no latest one to take"
-    run = Scene().run(helpdesk, ticket._asdict(), may_fail=True)
-    return run.finished(
-        Cause("empty-input", likely, when=not ticket.comments and isinstance(run.error, IndexError))
-    )
+    empty = Cause("empty-input", likely, when=not ticket.comments and IndexError)
+    return Scene().run(helpdesk, ticket._asdict(), empty)
 
 
 @second_caller.criterion(gate=True)

@@ -50,11 +50,8 @@ INTERNALS = Cause(
 )
 
 
-class Sources(TypedDict):
+class FinderState(TypedDict):
     sources: list[str]
-
-
-class FinderState(Sources):
     question: str
     hits: list[str]
     answer: str
@@ -66,19 +63,17 @@ def _finder(kind: str) -> Graph:
         sources = [document.text for document in search_library(state.get("question", ""))]
         return {"question": "glaciers blue", "hits": ["unchecked"], "answer": "first try", "sources": sources}
 
-    return in_a_row(
-        FinderState, {f"{kind}_step": consult}, output_schema=None if kind == "messy" else Sources
-    )
+    return in_a_row(FinderState, {f"{kind}_step": consult}, returns=[] if kind == "messy" else ["sources"])
 
 
 def _assistant(make_assistant: Maker, kind: str) -> Graph:
-    run = Scene(about=ABOUT[kind]).call(make_assistant, _finder(kind), may_fail=True)
-    return run.finished(INTERNALS).attempted("make_assistant").graph()
+    run = Scene(about=ABOUT[kind]).call(make_assistant, _finder(kind), why=[INTERNALS])
+    return run.attempted("make_assistant").graph()
 
 
 def _ask(assistant: Graph, kind: str, sources: list[str], question: str = QUESTION, ran: str = "") -> Run:
     scene = Scene(search=documents(*sources), about=f"{ABOUT[kind]}, and finds {show(sources)}")
-    return scene.run(assistant, {"question": question}, may_fail=True, ran=ran).finished(INTERNALS)
+    return scene.run(assistant, {"question": question}, INTERNALS, ran=ran)
 
 
 def _read_hits(miss: Miss) -> bool:

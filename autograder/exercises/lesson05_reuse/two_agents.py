@@ -72,10 +72,7 @@ def _run(name: str, graph: Graph, given: Input, *piles: list[str]) -> Run:
     for texts in piles:
         scene.search = documents(*texts) if given is _question else lambda query: []
         ran = f"`{name}` on {show(given(texts))}{after}"
-        run, after = (
-            scene.run(graph, given(texts), may_fail=True, ran=ran).finished(memory),
-            ", after another run",
-        )
+        run, after = scene.run(graph, given(texts), memory, ran=ran), ", after another run"
     return run
 
 

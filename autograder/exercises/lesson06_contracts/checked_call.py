@@ -33,19 +33,13 @@ class Trip(TypedDict):
     stages: NotRequired[int]
 
 
-class RouteInput(TypedDict):
+class RouteState(TypedDict):
     depart: str
     arrive: str
     mode: NotRequired[str]
-
-
-class RouteOutput(TypedDict):
     route: str
     legs: int
     warning: NotRequired[str | None]
-
-
-class RouteState(RouteInput, RouteOutput):
     scratch: str
 
 
@@ -80,7 +74,9 @@ def _route(state: Any) -> dict[str, Any]:
 
 @cache
 def _router() -> Graph:
-    return in_a_row(RouteState, {"work": _route}, input_schema=RouteInput, output_schema=RouteOutput)
+    return in_a_row(
+        RouteState, {"work": _route}, takes=["depart", "arrive", "mode"], returns=["route", "legs", "warning"]
+    )
 
 
 def _make(maker: Function, maps: Maps) -> Run:

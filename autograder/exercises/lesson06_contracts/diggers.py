@@ -67,20 +67,10 @@ FAULTS = {
 }
 
 
-class Topic(TypedDict):
+class Digging(TypedDict):
     topic: str
-
-
-class Citations(TypedDict):
     citations: list[str]
-
-
-class Leaky(Citations):
     widened: bool
-
-
-class Digging(Topic, Leaky):
-    pass
 
 
 def builder_of(fault: str | None, built: list[Graph]) -> Callable[..., Graph]:
@@ -96,8 +86,8 @@ def builder_of(fault: str | None, built: list[Graph]) -> Callable[..., Graph]:
             citations = _cite(earlier + [document.id for document in found], fault)
             return {"citations": citations, "widened": widened or state.get("widened", False)}
 
-        returns = Leaky if fault == "leak" else Citations
-        module = in_a_row(Digging, {"work": work}, checkpointer, input_schema=Topic, output_schema=returns)
+        returns = ["citations", "widened"] if fault == "leak" else ["citations"]
+        module = in_a_row(Digging, {"work": work}, checkpointer, takes=["topic"], returns=returns)
         built.append(module)
         return module
 

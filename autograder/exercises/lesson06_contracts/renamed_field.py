@@ -33,10 +33,6 @@ QUESTION = "Why do glaciers look blue?"
 IDS = ["ice-7", "ice-2", "Firn-1", "ice-9"]
 
 
-class Query(TypedDict):
-    query: str
-
-
 @cache
 def _sourcer(summary: str = "summary", references: str = "references") -> Graph:
     """The lesson's module, with these names for its two outputs."""
@@ -48,7 +44,7 @@ def _sourcer(summary: str = "summary", references: str = "references") -> Graph:
     declare: Any = TypedDict
     outputs = {summary: str, references: list[str]}
     state = declare("SourceState", {"query": str, "sources": list[Document], **outputs})
-    return in_a_row(state, {"work": work}, input_schema=Query, output_schema=declare("SourceOutput", outputs))
+    return in_a_row(state, {"work": work}, takes=["query"], returns=list(outputs))
 
 
 def _summary(id: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 from autograder.checks import (
     Cause,
-    Criterion,
     Exercise,
     Function,
     Graph,
@@ -17,7 +16,7 @@ from autograder.checks import (
     error_says,
     show,
 )
-from autograder.exercises.lesson06_contracts.diggers import FAULTS, Fault, builder_of
+from autograder.exercises.lesson06_contracts.diggers import FAULTS, builder_of
 from autograder.graphs.brief import brief_error
 
 test_it_alone = Exercise(
@@ -131,16 +130,14 @@ def passes_a_sound_module(exposed: set[str]) -> None:
     """Your tests pass a correct module."""
 
 
-def _exposes(name: str, fault: Fault) -> Criterion:
-    def judge(exposed: set[str]) -> None:
-        Run("your tests, with a faulty module").require(
-            name in exposed,
-            Cause(f"fault-missed:{name}", fault.needs),
-            expected="a test to fail",
-            saw=f"all passed a module that {fault.does}",
-        )
-
-    return Criterion(f"They find a fault in {fault.topic}.", judge)
+def exposes(exposed: set[str], name: str) -> None:
+    Run("your tests, with a faulty module").require(
+        name in exposed,
+        Cause(f"fault-missed:{name}", FAULTS[name].needs),
+        expected="a test to fail",
+        saw=f"all passed a module that {FAULTS[name].does}",
+    )
 
 
-test_it_alone.criteria += [_exposes(name, fault) for name, fault in FAULTS.items()]
+for name, fault in FAULTS.items():
+    test_it_alone.add(f"They find a fault in {fault.topic}.", exposes, on=name)

@@ -58,9 +58,9 @@ def _without_id(part: str) -> str:
     return f"{name}:<id>" if colon else name
 
 
-def _expect_steps(function: Function, line: Line) -> None:
+def lists_the_steps(who_spoke: Function, line: Line) -> None:
     run = Scene().call(
-        function, graph_of(line, _edit), {"text": "ice"}, ran=f"`who_spoke` on {in_words(line)}"
+        who_spoke, graph_of(line, _edit), {"text": "ice"}, ran=f"`who_spoke` on {in_words(line)}"
     )
     wanted = list(finishing(line))
     run.attempted("who_spoke").expect_shape(
@@ -116,19 +116,10 @@ def _expect_steps(function: Function, line: Line) -> None:
     )
 
 
-@who_spoke.criterion(points=2, gate=True)
-def hears_a_child(who_spoke: Function) -> None:
-    """It lists the steps of a parent and of its child."""
-    _expect_steps(who_spoke, ORDINARY)
-
-
-@who_spoke.criterion(given=NESTED)
-def hears_any_depth(who_spoke: Function, line: Line) -> None:
-    """A path names every level."""
-    _expect_steps(who_spoke, line)
-
-
-@who_spoke.criterion(given=REPEATED)
-def hears_repeats(who_spoke: Function, line: Line) -> None:
-    """A child that is called again and again has the same path each time."""
-    _expect_steps(who_spoke, line)
+who_spoke.add(
+    "It lists the steps of a parent and of its child.", lists_the_steps, points=2, gate=True, on=ORDINARY
+)
+who_spoke.add("A path names every level.", lists_the_steps, given=NESTED)
+who_spoke.add(
+    "A child that is called again and again has the same path each time.", lists_the_steps, given=REPEATED
+)

@@ -88,8 +88,8 @@ def checkout(make_checkout: Function, orders: list[Order]) -> Checkout:
         if order.rebuilt:
             scene.about += " and " * order.down + "the graph built again during the pause"
         airline.calls = []
-        run = scene.resume(second if order.rebuilt else first, order.answer, may_fail=True, durability="exit")
-        run.finished(UNCAUGHT, IN_A_VARIABLE.only_if(order.rebuilt))
+        why = UNCAUGHT, IN_A_VARIABLE.only_if(order.rebuilt)
+        run = scene.resume(second if order.rebuilt else first, order.answer, *why, durability="exit")
     return Checkout(run, seat, airline, paused)
 
 

@@ -59,12 +59,8 @@ class Stay(Trip):
     guest: str  # no step writes it
 
 
-class Weather(TypedDict):
+class Leg(Trip):
     forecasts: Annotated[dict[str, str], operator.or_]  # all that a neighbour returns
-
-
-class Leg(Trip, Weather):
-    pass
 
 
 class Plan(Leg):
@@ -123,14 +119,13 @@ class Thread:
 
         if name == "wave":
             return work
-        return in_a_row(Leg, {"work": work}, output_schema=Weather)
+        return in_a_row(Leg, {"work": work}, returns=["forecasts"])
 
     def call(self, function: Function, *more: Any, ran: str) -> Run:
-        run = self.scene.call(function, self.graph, self.scene.config, *more, ran=ran, may_fail=True)
-        return run.finished(NO_SNAPSHOT)
+        return self.scene.call(function, self.graph, self.scene.config, *more, ran=ran, why=[NO_SNAPSHOT])
 
 
-def _expect_peek(peek: Function, pause: Pause) -> None:
+def peeks(peek: Function, pause: Pause) -> None:
     thread = Thread(pause)
     run = thread.call(peek, ran="`peek(graph, config)`").attempted("peek")
     invoked = Cause("peek-ran", "`get_state` reads a thread without running it")
@@ -151,7 +146,7 @@ def _expect_peek(peek: Function, pause: Pause) -> None:
     )
 
 
-def _expect_amend(amend: Function, pause: Pause) -> None:
+def amends(amend: Function, pause: Pause) -> None:
     thread = Thread(pause)
     saved = len(list(thread.saver.list(None)))
     run = thread.call(amend, dict(pause.changes), ran=f"`amend(graph, config, {pause.changes})`")
@@ -196,25 +191,7 @@ def _expect_amend(amend: Function, pause: Pause) -> None:
     run.expect_output(state.values, Cause("not-the-result", "return what `graph.invoke` returns"))
 
 
-@peek_and_edit.criterion(gate=True)
-def peeks(peek: Function) -> None:
-    """`peek` gives the values of a paused child."""
-    _expect_peek(peek, SHALLOW[0])
-
-
-@peek_and_edit.criterion(given=SHALLOW)
-def amends(amend: Function, pause: Pause) -> None:
-    """`amend` edits that child and resumes it, with no step repeated."""
-    _expect_amend(amend, pause)
-
-
-@peek_and_edit.criterion(given=DEEP)
-def peeks_deep(peek: Function, pause: Pause) -> None:
-    """`peek` finds a child further down, or beside finished nodes."""
-    _expect_peek(peek, pause)
-
-
-@peek_and_edit.criterion(given=DEEP)
-def amends_deep(amend: Function, pause: Pause) -> None:
-    """So does `amend`."""
-    _expect_amend(amend, pause)
+peek_and_edit.add("`peek` gives the values of a paused child.", peeks, gate=True, on=SHALLOW[0])
+peek_and_edit.add("`amend` edits that child and resumes it, with no step repeated.", amends, given=SHALLOW)
+peek_and_edit.add("`peek` finds a child further down, or beside finished nodes.", peeks, given=DEEP)
+peek_and_edit.add("So does `amend`.", amends, given=DEEP)

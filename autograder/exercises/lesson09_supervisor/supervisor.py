@@ -73,8 +73,9 @@ def met(team: Graph, meeting: Meeting) -> Run:
         "nothing ends the loop through `supervisor`: count the turns in a key of the state, "
         "and test it in the router"
     )
-    run = Scene(script, about=about).run(team, given, may_fail=True, ran=ran)
-    return run.finished(Cause("runaway", endless, when=GraphRecursionError))
+    return Scene(script, about=about).run(
+        team, given, Cause("runaway", endless, when=GraphRecursionError), ran=ran
+    )
 
 
 def _decisions(run: Run) -> list[ModelCall]:

@@ -50,7 +50,7 @@ def _module(factory: Function) -> Graph:
         "every call adds to the same builder; make a new `StateGraph` inside the function",
         when=error_says("already"),
     )
-    return Scene().call(factory, may_fail=True).finished(shared).graph()
+    return Scene().call(factory, why=[shared]).graph()
 
 
 @not_compiled.scenario

@@ -120,12 +120,11 @@ def ids(newsletter: Graph) -> list[str]:
 
 @opaque_box.scenario
 def drawing(newsletter: Graph) -> Drawing:
-    run = Scene().call(lambda: newsletter.get_graph(xray=True), may_fail=True, ran=LOOKED)
     clash = Cause(
         "parallel-write",
         "LangGraph follows every edge to draw a graph, and two of them lead to parallel writes to one key",
     )
-    drawn: Drawing = run.finished(clash).output
+    drawn: Drawing = Scene().call(lambda: newsletter.get_graph(xray=True), why=[clash], ran=LOOKED).output
     return drawn
 
 

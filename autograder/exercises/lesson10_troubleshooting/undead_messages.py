@@ -101,7 +101,7 @@ def _expect_summarised(run: Run, chat: Chat) -> None:
         run.model("compact").expect_sent("each message that is removed", gone, likely)
 
 
-def _expect_chat(chatbot: Graph, chat: Chat) -> None:
+def compacts(chatbot: Graph, chat: Chat) -> None:
     """The model is sent the compacted chat, and the result is that and its reply."""
     run = _talk(chatbot, chat)
     wanted = chat.compacted(rules_count=SUMMARY in str(_texts(run)))
@@ -175,19 +175,10 @@ def old_messages_go(chatbot: Graph) -> None:
     _expect_summarised(run, chat)
 
 
-@undead_messages.criterion(points=2, given=LONG)
-def summary_comes_first(chatbot: Graph, chat: Chat) -> None:
-    """A long chat becomes the summary, the last three messages and the reply."""
-    _expect_chat(chatbot, chat)
-
-
-@undead_messages.criterion(given=RULED)
-def rules_stay(chatbot: Graph, chat: Chat) -> None:
-    """House rules stay in first place, and no later message is taken for them."""
-    _expect_chat(chatbot, chat)
-
-
-@undead_messages.criterion(given=SHORT)
-def short_chats_are_kept(chatbot: Graph, chat: Chat) -> None:
-    """A short chat stays as it is, with the reply added."""
-    _expect_chat(chatbot, chat)
+undead_messages.add(
+    "A long chat becomes the summary, the last three messages and the reply.", compacts, points=2, given=LONG
+)
+undead_messages.add(
+    "House rules stay in first place, and no later message is taken for them.", compacts, given=RULED
+)
+undead_messages.add("A short chat stays as it is, with the reply added.", compacts, given=SHORT)

@@ -19,16 +19,9 @@ NO_SAVER = Cause(
 )
 
 
-class _Question(TypedDict):
+class _Planning(TypedDict):
     question: str
-
-
-class _Plan(TypedDict):
     sub_questions: list[str]
-
-
-class _Planning(_Question, _Plan):
-    pass
 
 
 def is_assessment(request: Request) -> bool:
@@ -72,13 +65,13 @@ class Agent:
     def __init__(self, build_agent: Function) -> None:
         self._plan: list[str] = []
         self._planned: list[str | None] = []
-        planner = in_a_row(_Planning, {"plan": self._propose}, input_schema=_Question, output_schema=_Plan)
+        planner = in_a_row(_Planning, {"plan": self._propose}, takes=["question"], returns=["sub_questions"])
         saver = InMemorySaver()
         graph = Scene().build(build_agent, planner, saver, ran="`build_agent(planner, checkpointer)`")
         # Without its saver it still earns what comes before the pause.
         self._graph = graph if graph.checkpointer is saver else graph.copy({"checkpointer": None})
 
-    def _propose(self, state: _Planning) -> _Plan:
+    def _propose(self, state: _Planning) -> dict[str, list[str]]:
         self._planned.append(state.get("question"))
         return {"sub_questions": list(self._plan)}
 

@@ -59,12 +59,8 @@ def after(build: Function, earlier: list[Request], request: Request) -> Run:
         before = f", after {show([one._asdict() for one in earlier[:at]])} with the same cache" if at else ""
         if not at or each == earlier[0]:
             graph = scene.build(build, cache, ran="`build_cached`, with an `InMemoryCache`")
-        run = scene.run(
-            graph, each._asdict(), ran=f"your graph on {show(each._asdict())}{before}", may_fail=True
-        )
-        run.finished(
-            Cause("wrong-cache-key", "`key_func` must return a string", when=error_says("bytes-like"))
-        )
+        unusable = Cause("wrong-cache-key", "`key_func` must return a string", when=error_says("bytes-like"))
+        run = scene.run(graph, each._asdict(), unusable, ran=f"your graph on {show(each._asdict())}{before}")
     return run
 
 

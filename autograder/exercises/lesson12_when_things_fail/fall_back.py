@@ -37,12 +37,8 @@ class Research(TypedDict):
     notes: list[str]
 
 
-class Notes(TypedDict):
-    notes: list[str]
-
-
 def child_that(notes: list[str], error: Exception | None, waits: int) -> Graph:
-    async def search(state: Research) -> Notes:
+    async def search(state: Research) -> dict[str, list[str]]:
         # Many short waits, so that a busy machine cannot finish them before it notices the timeout.
         for _ in range(waits):
             await asyncio.sleep(0.002)
@@ -50,7 +46,7 @@ def child_that(notes: list[str], error: Exception | None, waits: int) -> Graph:
             raise error
         return {"notes": [f"{note} {state['topic']}" for note in notes]}
 
-    return in_a_row(Research, {"search": search}, output_schema=Notes)
+    return in_a_row(Research, {"search": search}, returns=["notes"])
 
 
 def play(

@@ -63,7 +63,7 @@ def play(balanced: Graph, outage: Outage) -> Run:
         return scene.run(balanced, {"topic": "glaciers"}, may_fail=True)
 
 
-def expect_rule(balanced: Graph, outage: Outage) -> None:
+def follows_the_rule(balanced: Graph, outage: Outage) -> None:
     run, (searches, error) = play(balanced, outage), outage.searches()
     # The search to blame is the first that is made too often or too seldom.
     query = next((each for each in searches if run.searches.count(each) != searches.count(each)), "")
@@ -109,19 +109,18 @@ def runs_both(balanced: Graph) -> None:
     run.expect_steps("find_benefits", "find_problems", inside=("compare",))
 
 
-@retry_the_step.criterion(given=on_each_side(*([name] for name in RETRIED)))
-def repeats_one_search(balanced: Graph, outage: Outage) -> None:
-    """A failed search is tried again, and no other search is."""
-    expect_rule(balanced, outage)
-
-
-@retry_the_step.criterion(given=[*on_each_side([DOWN, SLOW] * 2), Outage([DOWN] * 3, [SLOW] * 3)])
-def tries_four_times(balanced: Graph, outage: Outage) -> None:
-    """Each search has four attempts."""
-    expect_rule(balanced, outage)
-
-
-@retry_the_step.criterion(given=on_each_side(*([name] for name in FINAL), [DOWN, "KeyError"]))
-def stops_for_others(balanced: Graph, outage: Outage) -> None:
-    """Any other error ends the run at once."""
-    expect_rule(balanced, outage)
+retry_the_step.add(
+    "A failed search is tried again, and no other search is.",
+    follows_the_rule,
+    given=on_each_side(*([name] for name in RETRIED)),
+)
+retry_the_step.add(
+    "Each search has four attempts.",
+    follows_the_rule,
+    given=[*on_each_side([DOWN, SLOW] * 2), Outage([DOWN] * 3, [SLOW] * 3)],
+)
+retry_the_step.add(
+    "Any other error ends the run at once.",
+    follows_the_rule,
+    given=on_each_side(*([name] for name in FINAL), [DOWN, "KeyError"]),
+)

@@ -88,11 +88,11 @@ def finishes_old_threads(build_version_2: Function, case: Case) -> None:
     scene, saver = Scene(), InMemorySaver()
     in_a_row(Article, {"child": OLD_CHILD}, saver).invoke({"topic": case.topic}, scene.config)
     ran = f"your graph, resumed with `{case.approved}` on a thread about {show(case.topic)} that version 1 paused"
+    likely = "an old thread is past `add_label`, so it has no `label`; read it with a default"
+    no_label = Cause("no-default", likely, when=key_error("label"))
     run = scene.run(
-        scene.build(build_version_2, saver=saver), Command(resume=case.approved), ran=ran, may_fail=True
+        scene.build(build_version_2, saver=saver), Command(resume=case.approved), no_label, ran=ran
     )
-    no_label = "an old thread is past `add_label`, so it has no `label`; read it with a default"
-    run.finished(Cause("no-default", no_label, when=key_error("label")))
     run.require(
         not run.pauses,
         Cause("asked-again", "`approve` has the editor's answer already; its edge should lead to `publish`"),

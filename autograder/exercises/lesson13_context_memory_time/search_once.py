@@ -65,8 +65,9 @@ def reviewed(build_reviewer: Function, case: Case) -> Run:
     if case.shared:
         Scene(search=library).run(graph, {"topics": case.topics}, may_fail=True)
     future = "a value cannot be saved. A task returns a future; call `.result()` on it"
-    run = scene.run(graph, {"topics": case.topics}, may_fail=True)
-    run.finished(Cause("future-not-read", future, when=error_says("serializable")))
+    run = scene.run(
+        graph, {"topics": case.topics}, Cause("future-not-read", future, when=error_says("serializable"))
+    )
     for title, answer in zip(case.titles, case.answers, strict=True):
         inside = (
             "`interrupt` is inside the task, and a task that pauses runs again; keep only the search there"
