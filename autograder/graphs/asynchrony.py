@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 
 from langgraph.pregel import Pregel
 
-from autograder.graphs.interface import Graph, mounted
+from autograder.graphs.interface import Graph, branches, mounted, tools_of
 from autograder.graphs.mentions import enclosed_by
 
 T = TypeVar("T")
@@ -60,8 +60,7 @@ def needs_async(graph: Graph) -> bool:
     if type(graph.checkpointer).__name__.startswith("Async"):
         return True
     if graph not in _ASYNC_PARTS:
-        branches = getattr(getattr(graph, "builder", None), "branches", {})
-        parts: list[Any] = [branch.path for named in branches.values() for branch in named.values()]
+        parts = [branch.path for _, branch in branches(graph)]
         for name, node in graph.nodes.items():
             parts += [node.bound, *node.subgraphs, mounted(graph, name)]
         _ASYNC_PARTS[graph] = any(map(_async_only, parts))
@@ -76,11 +75,7 @@ def _async_only(part: Any) -> bool:
     function = getattr(part, "func", None)
     if function is None and (getattr(part, "afunc", None) or getattr(part, "coroutine", None)):
         return True
-    inner = [
-        getattr(part, "bound", None),
-        *getattr(part, "steps", ()),
-        *getattr(part, "tools_by_name", {}).values(),
-    ]
+    inner = [getattr(part, "bound", None), *getattr(part, "steps", ()), *tools_of(part)]
     handlers = [function, getattr(part, "_wrap_tool_call", None)]
     return any(map(_async_only, inner)) or any(map(_lacks_sync_form, _middleware(handlers, set())))
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from langgraph.constants import END, START
 from langgraph.types import Send
 
-from autograder.graphs.interface import Graph, mounted
+from autograder.graphs.interface import Graph, branches, builder_of, mounted, tools_of
 from autograder.graphs.mentions import mentions, words
 
 # Always followed; chosen at run time among declared targets; or a guess, where no targets are declared.
@@ -26,11 +26,12 @@ class Edge:
 def edges_of(graph: Graph) -> list[Edge]:
     """At most one edge for each pair of nodes, in the order in which the nodes were added."""
     names = [name for name in graph.nodes if name != START]
-    builder = getattr(graph, "builder", None)
-    if builder is None:  # an @entrypoint
+    if (builder := builder_of(graph)) is None:  # an @entrypoint
         return [edge for name in names for edge in (Edge(START, name), Edge(name, END))]
     position = {name: number for number, name in enumerate([START, *names, END])}
-    edges = [edge for edge in _declared(builder) if edge.source in position and edge.target in position]
+    edges = [
+        edge for edge in _declared(graph, builder) if edge.source in position and edge.target in position
+    ]
     edges += _guessed(graph, builder, edges)
     edges += _dead_ends(builder, edges)
     return merged(sorted(edges, key=lambda edge: (position[edge.source], position[edge.target])))
@@ -49,23 +50,21 @@ def merged(edges: list[Edge]) -> list[Edge]:
 
 def sent_words(graph: Graph, target: str, edges: list[Edge]) -> set[str]:
     """The strings in the code that reaches `target` by `Send`, which include the payload's keys."""
-    builder: Any = getattr(graph, "builder", None)
     sources = [edge.source for edge in edges if edge.target == target and edge.kind != "fixed"]
-    choosers = [branch.path for source in sources for branch in builder.branches.get(source, {}).values()]
-    choosers += [builder.nodes[source].runnable for source in sources if source != START]
+    choosers = [branch.path for source, branch in branches(graph) if source in sources]
+    choosers += [builder_of(graph).nodes[source].runnable for source in sources if source != START]
     senders = [words(chooser) for chooser in choosers if any(value is Send for value in mentions(chooser))]
     return {word for said in senders if target in said for word in said}
 
 
-def _declared(builder: Any) -> Iterator[Edge]:
+def _declared(graph: Graph, builder: Any) -> Iterator[Edge]:
     for source, target in builder.edges:
         yield Edge(source, target)
     for sources, target in builder.waiting_edges:
         yield from (Edge(source, target) for source in sources)
-    for source, branches in builder.branches.items():
-        for branch in branches.values():
-            for answer, target in (branch.ends or {}).items():
-                yield Edge(source, target, "routed", "" if answer == target else str(answer))
+    for source, branch in branches(graph):
+        for answer, target in (branch.ends or {}).items():
+            yield Edge(source, target, "routed", "" if answer == target else str(answer))
     for source, spec in builder.nodes.items():
         for target in spec.ends or ():
             label = spec.ends[target] if isinstance(spec.ends, dict) else None
@@ -89,8 +88,7 @@ def _guessed(graph: Graph, builder: Any, declared: list[Edge]) -> list[Edge]:
 
 def _undeclared_choosers(graph: Graph, builder: Any) -> Iterator[tuple[str, set[str]]]:
     """Each router, command and hand-off that declares no targets: its node, and the strings in its code."""
-    for source, branches in builder.branches.items():
-        yield from ((source, words(branch.path)) for branch in branches.values() if branch.ends is None)
+    yield from ((source, words(branch.path)) for source, branch in branches(graph) if branch.ends is None)
     for source, spec in builder.nodes.items():
         if spec.ends:
             continue
@@ -104,7 +102,7 @@ def _undeclared_choosers(graph: Graph, builder: Any) -> Iterator[tuple[str, set[
 def _hand_offs(child: Graph) -> set[str]:
     """The strings in those of the child's nodes and tools that send a command to its parent."""
     parts = [node.bound for node in child.nodes.values()]
-    parts += [tool for part in parts for tool in getattr(part, "tools_by_name", {}).values()]
+    parts += [tool for part in parts for tool in tools_of(part)]
     return {word for said in map(words, parts) if _hands_off(said) for word in said}
 
 

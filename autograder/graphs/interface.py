@@ -20,13 +20,14 @@ class Interface:
     outputs: tuple[str, ...]
     reducers: Mapping[str, Callable[[Any, Any], Any]]
 
-    @property
-    def private(self) -> tuple[str, ...]:
-        return tuple(key for key in self.keys if key not in self.inputs and key not in self.outputs)
+
+def builder_of(graph: Graph) -> Any:
+    """The `StateGraph` that it was compiled from; None for an `@entrypoint`."""
+    return getattr(graph, "builder", None)
 
 
 def interface(graph: Graph) -> Interface:
-    builder = getattr(graph, "builder", None)
+    builder = builder_of(graph)
     if builder is None or "__root__" in builder.channels:  # the state is one bare value, such as a `dict`
         return Interface((), (), (), {})
 
@@ -47,11 +48,22 @@ def interface(graph: Graph) -> Interface:
 
 def mounted(graph: Graph, node: str) -> Graph | None:
     """The compiled graph that was given to `add_node` as `node`, if it was one."""
-    spec = getattr(getattr(graph, "builder", None), "nodes", {}).get(node)
+    spec = getattr(builder_of(graph), "nodes", {}).get(node)
     runnable = getattr(spec, "runnable", None)
     while runnable is not None and not isinstance(runnable, Pregel):
         runnable = getattr(runnable, "bound", None)  # as left by with_retry() and bind()
     return runnable
+
+
+def branches(graph: Graph) -> list[tuple[str, Any]]:
+    """Each conditional edge, after the node that it leaves. Its `path` is the router."""
+    by_source = getattr(builder_of(graph), "branches", {})
+    return [(source, branch) for source, named in by_source.items() for branch in named.values()]
+
+
+def tools_of(runnable: Any) -> list[Any]:
+    """The tools that it runs, if it is a `ToolNode`."""
+    return list(getattr(runnable, "tools_by_name", {}).values())
 
 
 def compiled(graph: object, user: str) -> Graph:

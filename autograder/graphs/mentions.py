@@ -11,11 +11,12 @@ from typing import Any
 
 def mentions(runnable: Any) -> list[object]:
     """The constants, globals and closure values that the function behind `runnable` refers to."""
-    found = function_of(runnable)
-    return mentioned_by(found) if found else []
+    return mentioned_by(function_of(runnable))
 
 
-def mentioned_by(function: FunctionType) -> list[object]:
+def mentioned_by(function: FunctionType | None) -> list[object]:
+    if function is None:
+        return []
     found: list[object] = []
     for code in with_inner(function.__code__):
         found += code.co_consts
@@ -43,16 +44,23 @@ def words(runnable: Any) -> set[str]:
 
 def attributes(runnable: Any) -> set[str]:
     """The names that it reads after a dot, as it does the keys of a Pydantic or dataclass state."""
-    codes = with_inner(function.__code__) if (function := function_of(runnable)) else ()
-    return {
-        step.argval for code in codes for step in dis.get_instructions(code) if step.opname == "LOAD_ATTR"
-    }
+    steps = instructions(function.__code__) if (function := function_of(runnable)) else ()
+    return {step.argval for step in steps if step.opname == "LOAD_ATTR"}
 
 
 def function_of(runnable: Any) -> FunctionType | None:
-    function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-    function = inspect.unwrap(getattr(function, "__func__", function))  # type: ignore[arg-type]
+    return unwrapped(getattr(runnable, "func", None) or getattr(runnable, "afunc", None))
+
+
+def unwrapped(function: Any) -> FunctionType | None:
+    """The plain function behind a method or a decorator."""
+    function = inspect.unwrap(getattr(function, "__func__", function))
     return function if inspect.isfunction(function) else None
+
+
+def instructions(code: CodeType) -> list[dis.Instruction]:
+    """Also those of the functions and comprehensions inside it."""
+    return [step for inner in with_inner(code) for step in dis.get_instructions(inner)]
 
 
 def with_inner(code: CodeType) -> Iterator[CodeType]:

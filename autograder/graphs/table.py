@@ -1,6 +1,5 @@
 """A trace as a table, in text and in HTML."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from html import escape
@@ -8,6 +7,7 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from autograder.graphs.brief import brief, brief_error, same
+from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Change, GraphRun, Step
 
 _MAX_ROWS = 60
@@ -63,9 +63,7 @@ def _shortened(table: list[Row]) -> list[Row]:
 
 
 def _steps(run: GraphRun, depth: int) -> Iterator[Row]:
-    tasks: dict[Step | None, list[Step]] = defaultdict(list)
-    for step in run.steps:
-        tasks[step.called_by].append(step)
+    tasks = grouped((step.called_by, step) for step in run.steps)
 
     def with_tasks(step: Step, label: str, depth: int) -> Iterator[Row]:
         yield from _step(step, run, label, depth)

@@ -1,6 +1,5 @@
 """Which nodes may be handed a `Watched` dict: those that use nothing that could tell it from a plain one."""
 
-import dis
 import sys
 from collections.abc import Iterable
 from functools import cache, lru_cache, partial
@@ -9,7 +8,7 @@ from typing import Any, Literal
 
 from langgraph.pregel import Pregel
 
-from autograder.graphs.mentions import mentioned_by, with_inner
+from autograder.graphs.mentions import instructions, mentioned_by
 
 # These treat every kind of dict alike. Of the standard library, only the few below do not.
 _KNOWN = {"autograder", "langchain", "langchain_core", "langchain_openai", "langgraph", "pydantic"}
@@ -89,7 +88,7 @@ def _origin(module: str | None) -> Literal["own", "known", "unknown"]:
 @lru_cache(maxsize=1024)
 def _may_tell(code: CodeType) -> bool:
     """Whether it imports something as it runs that could tell, or has the makings of `type(x) is dict`."""
-    steps = [step for inner in with_inner(code) for step in dis.get_instructions(inner)]
+    steps = instructions(code)
     if any(step.opname == "IMPORT_NAME" and _origin(step.argval) != "known" for step in steps):
         return True
     names_type = any(step.opname == "LOAD_GLOBAL" and step.argval == "type" for step in steps)

@@ -3,19 +3,19 @@
 import dataclasses
 import operator
 from functools import cached_property
-from typing import Any, NotRequired, Required, cast, get_origin, get_type_hints
+from typing import Any, NotRequired, Required, get_origin, get_type_hints
 
 from langgraph.channels import DeltaChannel, Topic
 from pydantic import BaseModel
 
 from autograder.graphs.audit.values import Reducer
-from autograder.graphs.interface import Graph, interface
+from autograder.graphs.interface import Graph, builder_of, interface
 
 
 class Contract:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.builder = cast(Any, getattr(graph, "builder", None))
+        self.builder = builder_of(graph)
         own = interface(graph)
         self.keys, self.inputs, self.outputs = own.keys, own.inputs, own.outputs
         others = {key: reducer for key in own.keys if (reducer := _as_reducer(self.builder.channels[key]))}

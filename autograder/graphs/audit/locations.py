@@ -16,7 +16,7 @@ from autograder.graphs.audit.node_code import (
     with_mounted,
 )
 from autograder.graphs.audit.sites import Site, Visit
-from autograder.graphs.interface import Graph, mounted
+from autograder.graphs.interface import Graph, builder_of, mounted
 
 Location = tuple[str, int]
 _IN_SCHEMAS = ("no-shared-keys", "type-mismatch", "doubled-values", "parallel-write")
@@ -63,7 +63,7 @@ def _starts(functions: list[FunctionType]) -> Iterator[Location]:
 
 def _declarations(graph: Graph, keys: tuple[str, ...]) -> Iterator[Location]:
     """Where a schema's class declares one of the keys; without keys, where the class starts."""
-    for schema in getattr(getattr(graph, "builder", None), "schemas", ()):
+    for schema in getattr(builder_of(graph), "schemas", ()):
         with suppress(OSError, TypeError):  # a class that was made by a call or in a notebook has no source
             lines, first = inspect.getsourcelines(schema)
             for number, text in enumerate(lines, first):

@@ -3,15 +3,23 @@
 import dis
 import inspect
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache, partial
-from types import CodeType, FunctionType, SimpleNamespace
+from types import CodeType, FunctionType
 from typing import Any
 
 from langgraph.types import Command
 
-from autograder.graphs.interface import Graph, interface, mounted
-from autograder.graphs.mentions import function_of, mentions, words
+from autograder.graphs.interface import Graph, branches, interface, mounted, tools_of
+from autograder.graphs.mentions import (
+    function_of,
+    instructions,
+    mentioned_by,
+    unwrapped,
+    with_inner,
+    words,
+)
+from autograder.graphs.relations import reachable
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
@@ -37,33 +45,24 @@ def settable_in(graph: Graph) -> set[str]:
 
 def with_mounted(graph: Graph) -> list[Graph]:
     """The graph and those mounted in it at any depth, each once, the outer ones first."""
-    graphs, seen = [graph], {graph}
-    for current in graphs:
-        for name in current.nodes:
-            if (child := mounted(current, name)) is not None and child not in seen:
-                seen.add(child)
-                graphs.append(child)
-    return graphs
+    return list(reachable([graph], lambda outer: filter(None, map(partial(mounted, outer), outer.nodes))))
 
 
 def functions_in(graph: Graph) -> list[FunctionType]:
     """The functions behind the graph's own nodes and routers."""
-    branches = getattr(getattr(graph, "builder", None), "branches", {})
-    routers = [branch.path for named in branches.values() for branch in named.values()]
+    routers = [branch.path for _, branch in branches(graph)]
     return functions_behind([*(node.bound for node in graph.nodes.values()), *routers])
 
 
 def functions_behind(runnables: Iterable[Any]) -> list[FunctionType]:
     """Their functions and those of their tools, and then the author's helpers that these name."""
-    parts = [part for each in runnables for part in (each, *getattr(each, "tools_by_name", {}).values())]
-    functions = list(dict.fromkeys(filter(None, map(_function, parts))))
-    seen = set(functions)
-    for function in functions:
-        for value in _mentioned(function) if is_authors(function.__code__.co_filename) else ():
-            if type(value) is FunctionType and value not in seen and is_authors(value.__code__.co_filename):
-                seen.add(value)
-                functions.append(value)
-    return functions
+    parts = [part for each in runnables for part in (each, *tools_of(each))]
+    return list(reachable(filter(None, map(_function, parts)), _helpers))
+
+
+def _helpers(function: FunctionType) -> list[FunctionType]:
+    named = mentioned_by(unwrapped(function)) if is_authors(function.__code__.co_filename) else ()
+    return [one for one in named if type(one) is FunctionType and is_authors(one.__code__.co_filename)]
 
 
 def is_authors(file: str) -> bool:
@@ -73,14 +72,15 @@ def is_authors(file: str) -> bool:
 
 def hands_off(function: FunctionType) -> bool:
     """Whether it names `Command.PARENT`, or a command that was built with it."""
-    return any("PARENT" in code.co_names for code in _codes(function.__code__)) or any(
-        value is Command.PARENT or (type(value) is Command and value.graph) for value in _mentioned(function)
+    return any("PARENT" in code.co_names for code in with_inner(function.__code__)) or any(
+        value is Command.PARENT or (type(value) is Command and value.graph)
+        for value in mentioned_by(unwrapped(function))
     )
 
 
 def looked_up_by(function: FunctionType) -> set[str]:
     """The names that it reads from something, as a key or as an attribute."""
-    return {name for code in _codes(function.__code__) for name in (*_constants(code)[0], *code.co_names)}
+    return {name for code in with_inner(function.__code__) for name in (*_constants(code)[0], *code.co_names)}
 
 
 def lines_naming(function: FunctionType, names: Iterable[str]) -> list[int]:
@@ -88,8 +88,7 @@ def lines_naming(function: FunctionType, names: Iterable[str]) -> list[int]:
     wanted = set(names)
     return sorted(
         step.positions.lineno
-        for code in _codes(function.__code__)
-        for step in dis.get_instructions(code)
+        for step in instructions(function.__code__)
         if step.opname in ("LOAD_CONST", "LOAD_ATTR", "LOAD_METHOD")
         and step.positions
         and step.positions.lineno
@@ -105,18 +104,7 @@ def _function(part: Any) -> FunctionType | None:
         function = function.func
     if function is not None and not inspect.isroutine(function):
         function = function.__call__
-    return function_of(SimpleNamespace(func=function))
-
-
-def _mentioned(function: FunctionType) -> list[object]:
-    return mentions(SimpleNamespace(func=function))
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
+    return unwrapped(function)
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,6 @@
 """Children that write one key in the same step."""
 
 import operator
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
 from typing import Any
@@ -15,6 +14,7 @@ from autograder.graphs.audit.values import Reducer, doubles, reduced
 from autograder.graphs.audit.wiring import Wiring
 from autograder.graphs.audit.wording import quoted
 from autograder.graphs.brief import brief, same
+from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Step
 
 
@@ -23,10 +23,7 @@ def collision_in_schemas(mounts: dict[str, Mount]) -> Iterator[tuple[Site, Findi
     parent = next(iter(mounts.values())).parent
     for targets in parent.fixed.values():
         group = [mounts[name] for name in targets if name in mounts and not parent.nodes[name].defer]
-        writers = defaultdict(list)
-        for at in group if len(group) > 1 else ():
-            for key in _surely_returned(at):
-                writers[key].append(at.name)
+        writers = grouped((key, at.name) for at in group if len(group) > 1 for key in _surely_returned(at))
         if keys := [key for key, names in writers.items() if len(names) > 1 and _is_plain(parent, key)]:
             names = sorted({name for key in keys for name in writers[key]})
             yield mounts[names[0]], _collision(mounts[names[0]], names, keys)
@@ -58,10 +55,7 @@ def parallel_write(at: Visit) -> Iterator[Finding]:
     """Judges the steps of one tick together, at the first of them."""
     if len(at.parallel) < 2:
         return
-    writers = defaultdict(list)
-    for step in at.parallel:
-        for key in step.wrote:
-            writers[key].append(step)
+    writers = grouped((key, step) for step in at.parallel for key in step.wrote)
     shared = {key: by for key, by in writers.items() if len(by) > 1 and any(step.children for step in by)}
     if keys := [key for key in shared if _is_plain(at.parent, key)]:
         involved = [step for key in keys for step in shared[key]]

@@ -1,6 +1,5 @@
 """What can be told of a graph's control flow without running it."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -15,12 +14,19 @@ from autograder.graphs.audit.node_code import (
     with_mounted,
 )
 from autograder.graphs.edges import edges_of
-from autograder.graphs.interface import Graph, mounted
+from autograder.graphs.interface import Graph, branches, mounted
 from autograder.graphs.mentions import attributes, mentions, words
+from autograder.graphs.relations import grouped, reachable
 
 
 class Wiring(Contract):
     """A graph's contract, with its edges and the clues in its nodes' code."""
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.nodes: dict[str, Any] = dict(self.builder.nodes) if self.builder else {}
+        self._settable: dict[str, set[str]] = {}  # by node
+        self._set_somewhere: dict[str, bool] = {}  # by key
 
     def saw(self, written: Iterable[str], handed_off: bool) -> None:
         """What a run of the graph did overrules what its code seems to say."""
@@ -29,30 +35,21 @@ class Wiring(Contract):
             self.may_hand_off = True
 
     @cached_property
-    def nodes(self) -> dict[str, Any]:
-        return dict(self.builder.nodes) if self.builder else {}
-
-    @cached_property
     def fixed(self) -> dict[str, list[str]]:
         """For each node, those that always run next."""
-        targets = defaultdict(list)
-        for source, target in sorted(self.builder.edges if self.builder else ()):
-            targets[source].append(target)
-        return dict(targets)
+        return grouped(sorted(self.builder.edges if self.builder else ()))
 
     @cached_property
     def given_state(self) -> frozenset[str]:
         """The nodes that surely get the graph's state. Any other may only ever get a `Send`'s payload."""
         routed = [
             target
-            for branches in self.builder.branches.values()
-            for branch in branches.values()
+            for _, branch in branches(self.graph)
             if (values := mentions(branch.path)) and not any(map(callable, values))
             for target in _named_targets(branch)
         ]
-        return frozenset(target for _, target in self.builder.edges | self.builder.waiting_edges).union(
-            routed
-        )
+        always = [target for _, target in self.builder.edges | self.builder.waiting_edges]
+        return frozenset(always + routed)
 
     @cached_property
     def may_hand_off(self) -> bool:
@@ -85,41 +82,19 @@ class Wiring(Contract):
 
     def may_be_filled_before(self, node: str, key: str) -> bool:
         """Whether a node that can run before `node`, itself included in a loop, may write `key`."""
-        seen, ahead = set(), list(self._sources[node])
-        while ahead:
-            if (source := ahead.pop()) in self.nodes and source not in seen:
-                if self.may_write(source, key):
-                    return True
-                seen.add(source)
-                ahead += self._sources[source]
-        return False
+        earlier = reachable(self._sources[node], self._sources.__getitem__)
+        return any(source in self.nodes and self.may_write(source, key) for source in earlier)
 
     @cached_property
     def _sources(self) -> dict[str, list[str]]:
-        sources = defaultdict(list)
-        for edge in edges_of(self.graph):
-            sources[edge.target].append(edge.source)
-        return sources
+        return grouped((edge.target, edge.source) for edge in edges_of(self.graph))
 
     @cached_property
     def _namers(self) -> dict[str, list[str | None]]:
         """For each word in the graph's code, the nodes that use it. None stands for a router."""
-        routers = [
-            (None, branch.path) for branches in self.builder.branches.values() for branch in branches.values()
-        ]
-        namers: dict[str, list[str | None]] = defaultdict(list)
-        for name, part in [*routers, *((name, spec.runnable) for name, spec in self.nodes.items())]:
-            for word in words(part) | attributes(part):
-                namers[word].append(name)
-        return namers
-
-    @cached_property
-    def _set_somewhere(self) -> dict[str, bool]:
-        return {}
-
-    @cached_property
-    def _settable(self) -> dict[str, set[str]]:
-        return {}
+        routers = [(None, branch.path) for _, branch in branches(self.graph)]
+        parts = [*routers, *((name, spec.runnable) for name, spec in self.nodes.items())]
+        return grouped((word, name) for name, part in parts for word in words(part) | attributes(part))
 
 
 def _named_targets(branch: Any) -> Iterable[str]:

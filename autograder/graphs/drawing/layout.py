@@ -11,6 +11,7 @@ from typing import Literal
 
 from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_aside, private_note
 from autograder.graphs.outline import Node, Outline
+from autograder.graphs.relations import grouped
 
 Direction = Literal["LR", "TB"]
 Size = tuple[float, float]
@@ -67,9 +68,7 @@ def ranks(outline: Outline, turns: bool = False) -> dict[str, int]:
 def size(outline: Outline, layout: Layout, level: int = 0) -> Size:
     flow = int(layout.direction(level) == "TB")  # the index, in a size, of the way that the graph runs
     rank = ranks(outline, layout.turns and not level)
-    rows: dict[int, list[Size]] = defaultdict(list)
-    for node in outline.nodes:
-        rows[rank[node.name]].append(_node(node, outline, layout, level))
+    rows = grouped((rank[node.name], _node(node, outline, layout, level)) for node in outline.nodes)
     if note := private_note(outline.keys):
         rows[max(rows)].append(_padded(note))
     labels: dict[int, float] = defaultdict(float)
@@ -103,9 +102,7 @@ def _levels(outline: Outline) -> int:
 
 @lru_cache(maxsize=256)
 def _ranks(names: tuple[str, ...], edges: tuple[tuple[str, str], ...]) -> dict[str, int]:
-    onward = defaultdict(list)
-    for source, target in edges:
-        onward[source].append(target)
+    onward = grouped(edges)
     rank = dict.fromkeys(_in_flow_order(names, onward), 0)
     done = set()
     for name in rank:

@@ -1,8 +1,8 @@
 """A run laid over an outline: the path taken, visit counts, and what only the run revealed."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,8 +12,9 @@ from langgraph.constants import END, START
 from autograder.graphs.brief import brief_error
 from autograder.graphs.drawing.folding import fitted
 from autograder.graphs.edges import Edge, edges_of
-from autograder.graphs.interface import Graph, mounted
+from autograder.graphs.interface import Graph, builder_of, mounted
 from autograder.graphs.outline import Keys, Mark, Node, Outline, outline, title, wrapper
+from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
 
 _WORST_FIRST: tuple[Mark, ...] = ("failed", "paused", "stopped", "handed-off", "resumed", "cached")
@@ -68,13 +69,8 @@ def overlay(plain: Outline, runs: Sequence[GraphRun]) -> Outline:
     edges += [Edge(*hop, "routed", visits=visits) for hop, visits in taken.items() if hop not in known]
     touched = {name for hop in taken for name in hop}
     touched |= {START for run in runs if run.entry} | {END for run in runs if run.status == "done"}
-    steps: dict[str, list[Step]] = defaultdict(list)
-    marks: dict[str, set[str]] = defaultdict(set)
-    for run in runs:
-        for step in run.steps:
-            steps[drawn_name(step)].append(step)
-        for name, mark in _marks(run):
-            marks[name].add(mark)
+    steps = grouped((drawn_name(step), step) for run in runs for step in run.steps)
+    marks = grouped(pair for run in runs for pair in _marks(run))
     names = {node.name for node in plain.nodes}
     revealed = [name for name in (*steps, *(target for _, target in taken)) if name not in names]
 
@@ -100,10 +96,8 @@ def _with_sent(keys: Keys, runs: Sequence[GraphRun]) -> Keys:
 
 def hops(run: GraphRun, plain: Outline) -> Iterator[Hop]:
     """Every passage along an edge that led to a step, or to the end. A node may be triggered and never run."""
-    ticks: dict[str, list[int]] = defaultdict(list)
-    for step in run.steps:
-        ticks[drawn_name(step)].append(step.tick)
-    always = getattr(getattr(run.graph, "builder", None), "edges", ())
+    ticks = grouped((drawn_name(step), step.tick) for step in run.steps)
+    always = getattr(builder_of(run.graph), "edges", ())
     may_end = {edge.source for edge in plain.edges if edge.target == END}
     handlers = {edge.source: edge.target for edge in plain.edges if edge.label == "on error"}
     entry = run.entry or [edge.target for edge in plain.edges if edge.source == START and not always]
@@ -126,7 +120,7 @@ def hops(run: GraphRun, plain: Outline) -> Iterator[Hop]:
                 yield Hop(step.name, END, None)
 
 
-def _worst(marks: set[str]) -> Mark:
+def _worst(marks: Collection[str]) -> Mark:
     return next((mark for mark in _WORST_FIRST if mark in marks), "")
 
 
@@ -152,10 +146,9 @@ def _opened(node: Node, steps: list[Step], runs: Sequence[GraphRun]) -> Node:
         return node
     if node.child and not (children and node.wrapped):
         return replace(node, child=overlay(node.child, children))
-    alike: dict[tuple[str, Outline], list[GraphRun]] = {}  # a child built in the node is new on every visit
     plain = {graph: fitted(outline(graph, [runs[0].graph])) for graph in {child.graph for child in children}}
-    for child in children:
-        alike.setdefault((title(child.graph), plain[child.graph]), []).append(child)
+    # A child that is built in the node is a new graph on every visit.
+    alike = grouped(((title(child.graph), plain[child.graph]), child) for child in children)
     return wrapper(node.name, [_called(name, shape, calls) for (name, shape), calls in alike.items()])
 
 

@@ -10,17 +10,14 @@ from langgraph.constants import END, START
 
 from autograder.graphs.edges import Edge, merged
 from autograder.graphs.outline import Node, Outline
-
-Path = tuple[str, ...]
+from autograder.graphs.relations import grouped
+from autograder.graphs.runs import Path
 
 
 def stock_outline(drawable: Drawable) -> Outline:
     paths = _paths(drawable)
-    members: dict[Path, list[str]] = defaultdict(list)
+    members = grouped((path[:level], name) for path in paths.values() for level, name in enumerate(path))
     edges: dict[Path, list[Edge]] = defaultdict(list)
-    for path in paths.values():
-        for level, name in enumerate(path):
-            members[path[:level]].append(name)
     for whole in drawable.edges:
         for box, edge in _pieces(whole, paths[whole.source], paths[whole.target]):
             members[box] += [edge.source, edge.target]

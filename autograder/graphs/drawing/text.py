@@ -1,6 +1,5 @@
 """An outline as ASCII art: the graph, then each subgraph in a frame that says where it is."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from langchain_core.runnables.graph import Edge as Line
@@ -10,6 +9,7 @@ from autograder.graphs.drawing.labels import edge_label, key_list, node_label, p
 from autograder.graphs.drawing.layout import ranks
 from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Node, Outline
+from autograder.graphs.relations import grouped, reachable
 
 
 def text(outline: Outline) -> str:
@@ -69,20 +69,13 @@ def _arrows(outline: Outline) -> Iterator[str]:
 
 
 def _parts(outline: Outline) -> Iterator[set[str]]:
-    neighbours = defaultdict(set)
-    for edge in outline.edges:
-        neighbours[edge.source].add(edge.target)
-        neighbours[edge.target].add(edge.source)
+    ends = [(edge.source, edge.target) for edge in outline.edges]
+    neighbours = grouped([*ends, *((target, source) for source, target in ends)])
     placed: set[str] = set()
     for node in outline.nodes:
-        part: set[str] = set()
-        frontier = {node.name} - placed
-        while frontier:
-            part |= frontier
-            frontier = {name for member in frontier for name in neighbours[member]} - part
-        if part:
+        if node.name not in placed:
+            yield (part := set(reachable([node.name], neighbours.__getitem__)))
             placed |= part
-            yield part
 
 
 def _label(node: Node) -> str:

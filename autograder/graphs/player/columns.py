@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from langgraph.types import Overwrite
 
 from autograder.graphs.brief import brief, same
+from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
 
 
@@ -74,12 +75,9 @@ def merged(run: GraphRun, steps: Sequence[Step]) -> Column:
     before, after = steps[0].before, steps[0].after
     edits = {key: change.after for step in steps for key, change in step.edited.items()}
     column = Column(run, before | edits if after is None else after, before)
-    writes: dict[str, list[Any]] = {}
     for step in steps:
-        for key, value in step.wrote.items():
-            writes.setdefault(key, []).append(value)
         column.remarks |= dict.fromkeys(step.ignored, Remark("lost", "dropped: this graph has no such key"))
-    for key, written in writes.items():
+    for key, written in grouped(write for step in steps for write in step.wrote.items()).items():
         reducer = run.interface.reducers.get(key)
         if after is None:
             many = f"{len(written)} writes at once, " * (len(written) > 1)

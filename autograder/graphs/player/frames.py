@@ -1,6 +1,5 @@
 """A story as the plain data that the browser draws."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -13,6 +12,7 @@ from autograder.graphs.drawing.overlay import drawn_run, hops
 from autograder.graphs.outline import Outline
 from autograder.graphs.player.cells import state_table
 from autograder.graphs.player.story import Moment, Spot, story
+from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
 
 _ENDS = 100  # of a longer story, this many moments are kept at each end,
@@ -83,11 +83,8 @@ class _Diagram:
                 break
             except picture.TooLargeError:
                 continue
-        self._sources: dict[Spot, set[str]] = defaultdict(set)
-        for part in _parts(whole):
-            for run in part.runs:
-                for hop in hops(run, part):
-                    self._sources[run, hop.target, hop.tick].add(hop.source)
+        taken = ((run, hop) for part in _parts(whole) for run in part.runs for hop in hops(run, part))
+        self._sources = grouped(((run, hop.target, hop.tick), hop.source) for run, hop in taken)
 
     def nodes(self, spots: list[Spot]) -> list[str]:
         return [self._ids[run][name] for run, name, _ in spots if name in self._ids.get(run, ())]
@@ -97,7 +94,7 @@ class _Diagram:
         found = (
             self.nodes([(run, source, None), (run, name, None)])
             for run, name, tick in spots
-            for source in sorted(self._sources.get((run, name, tick), ()))
+            for source in sorted(set(self._sources[run, name, tick]))
         )
         return [ends for ends in found if len(ends) == 2]
 
