@@ -1,6 +1,6 @@
 """Values and errors, shortened to fit on a line. What is repeated, or what differs, is the last to go."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 from typing import Any
 
@@ -18,12 +18,18 @@ def brief(value: Any, width: int = 80, beside: Any = None) -> str:
     A list that does not fit gives its length, and keeps its ends and a repeated item.
     With `beside`, the place where the two values first differ is kept as well.
     """
-    return _cut(_show(value, width, beside, depth=0), width)
+    return cut(_show(value, width, beside, depth=0), width)
 
 
 def brief_error(error: BaseException, width: int = 200) -> str:
     first_lines = " ".join(str(error).split("\nFor troubleshooting")[0].split())
-    return _cut(f"{type(error).__name__}: {first_lines}".removesuffix(": "), width)
+    return cut(f"{type(error).__name__}: {first_lines}".removesuffix(": "), width)
+
+
+def listed(items: Iterable[Any], most: int, between: str = ", ") -> str:
+    """The first few, and an ellipsis if there are more."""
+    first = list(map(str, islice(items, most + 1)))
+    return between.join(first[:most] + ["…"] * (len(first) > most))
 
 
 def same(one: Any, other: Any) -> bool:
@@ -32,6 +38,11 @@ def same(one: Any, other: Any) -> bool:
         return one is other or bool(one == other)
     except Exception:
         return False
+
+
+def changed_keys(pairs: Mapping[Any, Any], before: Mapping[Any, Any]) -> Iterator[Any]:
+    """The keys that are new, or that have another value than `before`."""
+    return (key for key in pairs if key not in before or not same(pairs[key], before[key]))
 
 
 def repeats(items: Sequence[Any]) -> dict[int, int]:
@@ -70,7 +81,7 @@ def _show(value: Any, width: int, beside: Any, depth: int) -> str:
         return _list(value, width, beside if isinstance(beside, list) else None, depth)
     if isinstance(value, Mapping):
         return _mapping(value, width, beside if isinstance(beside, Mapping) else None, depth)
-    return _cut(" ".join(_repr(value).split()), width)
+    return cut(" ".join(_repr(value).split()), width)
 
 
 def _list(items: list[Any], width: int, beside: list[Any] | None, depth: int) -> str:
@@ -85,14 +96,13 @@ def _list(items: list[Any], width: int, beside: list[Any] | None, depth: int) ->
     counted = f" ({len(items)} items{f', {len(repeated)} repeated' if repeated else ''})"
 
     def line(kept: list[int], room: int) -> str:
-        parts, previous = [], -1
-        for at in sorted(kept):
+        parts = []
+        for previous, at in pairwise([-1, *sorted(kept)]):
             rival = (
                 beside[at] if beside and at == differs < len(beside) else _lookalike(items, at, kept, room)
             )
             parts += ["…"] * (at > previous + 1) + [_show(items[at], room, rival, depth + 1)]
-            previous = at
-        parts += ["…"] * (previous < last)
+        parts += ["…"] * (last not in kept)
         return f"[{', '.join(parts)}]{counted if len(kept) < len(items) else ''}"
 
     if len(wanted) == len(items) and len(whole := line(wanted, width)) <= width:
@@ -124,19 +134,17 @@ def _mapping(pairs: Mapping[Any, Any], width: int, beside: Mapping[Any, Any] | N
     keys = list(islice(pairs, _MOST_KEYS))
     if len(keys) == len(pairs) and len(whole := line(keys, width)) <= width:
         return whole
-    if beside is not None:
-        differing = (key for key in pairs if key not in beside or not same(pairs[key], beside[key]))
-        if first := list(islice(differing, 1)):
-            keys = list(dict.fromkeys(first + keys))[:_MOST_KEYS]
-            return line(keys, max(width // min(len(keys), 2) - len(repr(keys[0])) - 6, _NARROWEST_ITEM))
+    if beside is not None and (first := list(islice(changed_keys(pairs, beside), 1))):
+        keys = list(dict.fromkeys(first + keys))[:_MOST_KEYS]
+        return line(keys, max(width // min(len(keys), 2) - len(repr(keys[0])) - 6, _NARROWEST_ITEM))
     return line(keys, max(width // max(len(keys), 1) - 2, _NARROWEST_ITEM))
 
 
 def _message(message: BaseMessage, width: int, beside: Any) -> str:
     if isinstance(message, RemoveMessage):
-        return _cut(f"remove {message.id}", width)
+        return cut(f"remove {message.id}", width)
     if isinstance(message, AIMessage) and message.tool_calls:
-        return _cut("ai calls " + ", ".join(call["name"] for call in message.tool_calls), width)
+        return cut("ai calls " + ", ".join(call["name"] for call in message.tool_calls), width)
     rival = beside.text if isinstance(beside, BaseMessage) else None
     return f"{message.type} {_quoted(message.text, width - len(message.type) - 1, rival)}"
 
@@ -148,7 +156,7 @@ def _quoted(text: str, width: int, beside: Any) -> str:
         if alike > room * 2 // 3:
             head = room // 4
             text = text[:head] + "…" + text[max(head, min(alike - head, len(text) - room + head + 1)) :]
-    return repr(_cut(text, room))
+    return repr(cut(text, room))
 
 
 def _repr(value: Any) -> str:
@@ -158,5 +166,5 @@ def _repr(value: Any) -> str:
         return f"<{type(value).__name__}>"
 
 
-def _cut(text: str, width: int) -> str:
+def cut(text: str, width: int) -> str:
     return text if len(text) <= width else text[: max(width, 2) - 1] + "…"

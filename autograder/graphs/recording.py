@@ -138,9 +138,7 @@ class GraphRecorder:
             if isinstance(error, KeyError) and step.reads.everything and not place.watches:
                 step.reads.missed |= {key: None for key in error.args[:1] if isinstance(key, str)}
         if result is None and step.children and step.children[-1].status == "handed-off":
-            result = next(
-                s.returned for s in step.children[-1].steps if s.status == "handed-off" and not s.overruled
-            )
+            result = next(s.returned for s in step.children[-1].hand_offs if not s.overruled)
         step.returned = self._snapshots.state(result)
         if self._keys and step.status == "done" and not _is_call(task):
             step.ignored = tuple(key for key in updates(step.returned) if key not in self._keys)

@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any, Literal, NamedTuple
 
 from langchain_core.messages import BaseMessage
@@ -27,10 +28,6 @@ class Change(NamedTuple):
     after: Any
 
 
-def _nothing() -> Any:
-    return None
-
-
 @dataclass(eq=False, repr=False)
 class ChatCall:
     """One request to a chat model."""
@@ -48,10 +45,10 @@ class Step:
     name: str
     path: Path  # node names from the outermost graph down to this one
     tick: int  # steps of one graph run that share a tick ran in parallel
-    input: Recorded[Any] = Recorded(_nothing)  # what the node was given; a dict for any kind of state
+    input: Recorded[Any] = Recorded()  # what the node was given; a dict for any kind of state
     sent: bool = False  # that input is a `Send`'s payload, not its graph's state
     reads: Reads = field(default_factory=Reads)  # its look-ups in that state, if it is a TypedDict
-    returned: Recorded[Any] = Recorded(_nothing)  # its return value before LangGraph filtered it
+    returned: Recorded[Any] = Recorded()  # its return value before LangGraph filtered it
     wrote: Recorded[dict[str, Any]] = Recorded(dict)  # the part that its graph accepted
     ignored: tuple[str, ...] = ()  # returned keys that its graph does not have
     changes: Recorded[dict[str, Change]] = Recorded(dict)  # written keys, once the reducers have run
@@ -62,7 +59,7 @@ class Step:
     interrupts: tuple[Any, ...] = ()  # the values given to `interrupt()`
     answered: bool = False  # it had paused before, and this time its `interrupt()` returned an answer
     before: Recorded[dict[str, Any]] = Recorded(dict)  # its graph's whole state when its tick began
-    after: Recorded[dict[str, Any] | None] = Recorded(_nothing)  # and once merged; None if it never was
+    after: Recorded[dict[str, Any] | None] = Recorded()  # and once merged; None if it never was
     edited: Recorded[dict[str, Change]] = Recorded(dict)  # keys whose values it changed in place
     cached: bool = False  # its writes came from the cache, and the node did not run
     retries: list[BaseException] = field(default_factory=list)  # what its earlier attempts raised
@@ -70,6 +67,12 @@ class Step:
     overruled: bool = False  # it handed off, but LangGraph obeyed a parallel step's hand-off instead
     managed: tuple[str, ...] = ()  # keys of its input that LangGraph works out itself, and that never cross
     model_calls: list[ChatCall] = field(default_factory=list)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """Its input; empty if that is no dict."""
+        input = self.input
+        return input if isinstance(input, dict) else {}
 
     @property
     def destinations(self) -> tuple[str, ...]:
@@ -89,14 +92,14 @@ class GraphRun:
 
     graph: Graph
     caller: Step | None  # the step that ran it; None for the outermost graph
-    input: Recorded[Any] = Recorded(_nothing)  # as offered, before the input schema filtered it
+    input: Recorded[Any] = Recorded()  # as offered, before the input schema filtered it
     mounted: bool = False  # given to `add_node`, as opposed to invoked by a function
     resumed: bool = False
     nested: bool = False  # it ran on its caller's thread and saver; false if a fresh config detached it
     entry: tuple[str, ...] = ()  # nodes that START triggered; empty after a resume
     steps: list[Step] = field(default_factory=list)
     state: Recorded[dict[str, Any]] = Recorded(dict)  # every key at the end, private ones too
-    output: Recorded[Any] = Recorded(_nothing)
+    output: Recorded[Any] = Recorded()
     reads: Reads | None = None  # a wrapper's look-ups in what `invoke` returned; None if they are unknown
     waiting: tuple[str, ...] = ()  # nodes held back by `interrupt_before` or `interrupt_after`
     status: Status = "stopped"
@@ -111,6 +114,15 @@ class GraphRun:
     @cached_property
     def interface(self) -> Interface:
         return interface(self.graph)
+
+    @property
+    def ticks(self) -> list[list[Step]]:
+        """Its steps, with those that ran in parallel together."""
+        return [list(steps) for _, steps in groupby(self.steps, key=lambda step: step.tick)]
+
+    @property
+    def hand_offs(self) -> list[Step]:
+        return [step for step in self.steps if step.status == "handed-off"]
 
     @property
     def went_in(self) -> dict[str, Any]:

@@ -37,7 +37,7 @@ def restored(kept: Any) -> Any:
 class Recorded(Generic[T]):
     """A dataclass field that may be set to a `Deferred`, and reads as the value itself."""
 
-    def __init__(self, default: Callable[[], T]) -> None:
+    def __init__(self, default: Callable[[], Any] = lambda: None) -> None:
         self._default = default
 
     def __set_name__(self, owner: type, name: str) -> None:

@@ -6,7 +6,7 @@ from html import escape
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from autograder.graphs.brief import brief, brief_error, same
+from autograder.graphs.brief import brief, brief_error, listed, same
 from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Change, GraphRun, Step
 
@@ -163,7 +163,7 @@ def _values(values: Any, before: Mapping[str, Any] | None = None) -> list[str]:
 
 
 def _keys(keys: tuple[Any, ...], why: str = "") -> str:
-    names = ", ".join(map(str, keys[:20])) + (", …" if len(keys) > 20 else "")
+    names = listed(keys, 20)
     return f"{names}: {why.format(it='it' if len(keys) == 1 else 'them')}" if why else names
 
 

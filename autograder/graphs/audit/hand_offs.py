@@ -34,7 +34,7 @@ def unknown_goto(at: Visit) -> Iterator[Finding]:
 
 def lost_hand_off(at: Visit) -> Iterator[Finding]:
     """A hand-off is an exception: only the first gets through, and `except Exception` stops even that."""
-    leaving = [step for run in at.step.children for step in run.steps if step.status == "handed-off"]
+    leaving = [step for run in at.step.children for step in run.hand_offs]
     if not leaving or at.step.status != "done" or not at.parent.nodes:
         return
     targets = [name for step in leaving for name in step.destinations]

@@ -1,6 +1,6 @@
 """Faults in what goes into a child."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from pydantic import ValidationError
 
@@ -11,7 +11,7 @@ from autograder.graphs.audit.type_hints import clash
 from autograder.graphs.audit.values import empty
 from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
 from autograder.graphs.brief import same
-from autograder.graphs.runs import GraphRun, Step
+from autograder.graphs.runs import Step
 
 
 def no_shared_keys(at: Mount) -> Iterator[Finding]:
@@ -178,10 +178,6 @@ def _passed_in_bulk(at: Crossing) -> set[str]:
         return set(at.parent.keys).union(
             *(whole for whole in (at.outer.went_in, *results) if whole.keys() <= offered)
         )
-    state = step.input if isinstance(step.input, dict) else {}
-    whole = step.reads.everything or (not step.reads.found and offered >= state.keys())
-    return set(state if whole else ()).union(*(_whole_result(other) for other in step.children))
-
-
-def _whole_result(run: GraphRun) -> Iterable[str]:
-    return run.came_back if run.reads and run.reads.everything else ()
+    whole = step.reads.everything or (not step.reads.found and offered >= step.given.keys())
+    results = [run.came_back for run in step.children if run.reads and run.reads.everything]
+    return set(step.given if whole else ()).union(*results)

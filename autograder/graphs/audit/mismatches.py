@@ -73,7 +73,7 @@ def wrong_value_passed(at: Crossing) -> Iterator[Finding]:
     refused = {problem["loc"][:1] for problem in error.errors()} if isinstance(error, ValidationError) else ()
     for key, value in at.run.went_in.items():
         wanted = at.child.type_of(key)
-        unused = key in at.written and not any(key in step.reads.found for step in at.run.steps)
+        unused = key in at.written and not at.was_read(key)
         if key in at.child.reducers or (coerces and (key,) not in refused) or (unused and not error):
             continue
         if clash(type(value), wanted):

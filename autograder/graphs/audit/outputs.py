@@ -84,7 +84,7 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
     step = at.step
     if not step.ignored:
         return
-    passed_on = set(step.input if isinstance(step.input, dict) else ())
+    passed_on = set(step.given)
     for run in at.runs:
         if run.status == "handed-off":
             passed_on.update(_state_handed_off(run, updates(step.returned)))
@@ -108,8 +108,9 @@ def undeclared_write(at: Visit) -> Iterator[Finding]:
 
 def _state_handed_off(run: GraphRun, update: dict[str, Any]) -> set[str]:
     """The keys that are in a hand-off's update only because it carries the child's whole state."""
-    leaving = [step for step in run.steps if step.status == "handed-off" and isinstance(step.input, dict)]
-    wholes = [step.input for step in leaving if step.reads.everything or step.input.keys() <= update.keys()]
+    wholes = [
+        step.given for step in run.hand_offs if step.reads.everything or step.given.keys() <= update.keys()
+    ]
     if run.state.keys() <= update.keys():  # as a tool sees it
         wholes.append(run.state)
     return set(Contract(run.graph).managed).union(*wholes)
@@ -168,9 +169,7 @@ def _renamed(at: Crossing, lost: list[str]) -> Iterator[Finding]:
 
 
 def _used_inside(at: Crossing, key: str) -> bool:
-    return any(key in step.reads.found for step in at.run.steps) or at.child.may_read(
-        key, at.written[key].name
-    )
+    return at.was_read(key) or at.child.may_read(key, at.written[key].name)
 
 
 def _is_gap(at: Crossing, key: str) -> bool:

@@ -173,7 +173,7 @@ def _undone(at: Crossing, source: str, key: str) -> str:
     # A reducer of the child's own may replace by design, and so hand the parent only what is new.
     if not (overwrote or _has_messages(given) or at.child.reducers[source] is at.parent.reducers[key]):
         return ""
-    kept = _among(_missing(given, end), after)
+    kept = _removed_in_vain(given, end, after)
     if not kept:
         return ""
     return (
@@ -182,16 +182,12 @@ def _undone(at: Crossing, source: str, key: str) -> str:
     )
 
 
-def _missing(items: Any, holder: Any) -> list[Any]:
-    if not isinstance(items, _COLLECTIONS) or starts_with(holder, items):
+def _removed_in_vain(given: Any, end: Any, after: Any) -> list[Any]:
+    """The items of `given` that `end` lacks and `after` has."""
+    if not isinstance(given, _COLLECTIONS) or starts_with(end, given):
         return []
-    there = _identities(holder)
-    return [item for item in items if _identity(item) not in there]
-
-
-def _among(items: list[Any], holder: Any) -> list[Any]:
-    there = _identities(holder) if items else set()
-    return [item for item in items if _identity(item) in there]
+    back = _identities(after) - _identities(end)
+    return [item for item in given if _identity(item) in back]
 
 
 def _identities(holder: Any) -> set[Any]:

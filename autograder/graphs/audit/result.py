@@ -8,7 +8,7 @@ from typing import Self
 from autograder import mode
 from autograder.graphs.audit.findings import CODES, Code, Finding
 from autograder.graphs.audit.wording import quoted, with_suggestion
-from autograder.graphs.brief import brief_error
+from autograder.graphs.brief import brief_error, listed
 from autograder.prose import prose_html
 
 _NAMED_IN_HEADLINE = 4
@@ -51,7 +51,8 @@ class Audit:
         return bool(self.findings) or self.error is not None
 
     def __str__(self) -> str:
-        return _as_text(self)
+        crash = _crash(self) if self.findings else ""
+        return "\n".join(filter(None, [_headline(self), crash, *map(repr, self)]))
 
     def __repr__(self) -> str:
         return _headline(self) if mode.headless() else str(self)
@@ -62,16 +63,10 @@ class Audit:
 
 def _headline(audit: Audit) -> str:
     """The gist on one line, since pytest shows only the start and the end of a long value."""
-    named = [f"{finding.code} at {finding.path}" for finding in audit.findings[:_NAMED_IN_HEADLINE]]
-    if not named:
+    if not audit.findings:
         return _crash(audit) or _clean(audit)
-    more = ", …" if len(audit) > len(named) else ""
-    return f"{len(audit)} finding{'s' * (len(audit) > 1)}: {', '.join(named)}{more}"
-
-
-def _as_text(audit: Audit) -> str:
-    crash = _crash(audit) if audit.findings else ""
-    return "\n".join(filter(None, [_headline(audit), crash, *map(repr, audit)]))
+    named = listed((f"{finding.code} at {finding.path}" for finding in audit), _NAMED_IN_HEADLINE)
+    return f"{len(audit)} finding{'s' * (len(audit) > 1)}: {named}"
 
 
 def _as_html(audit: Audit) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,17 +50,7 @@ class Visit(Site):
     outer: GraphRun  # the run that the step belongs to
     above: Visit | None  # the step that started that run
     last_missed: dict[Any, int]  # for each key that a step of that run looked for in vain, the latest tick
-
-    @property
-    def parallel(self) -> list[Step]:
-        """At the first node of a tick, all the steps of that tick; at the others, none."""
-        steps, tick = self.outer.steps, attrgetter("tick")
-        first, end = (
-            bisect_left(steps, self.step.tick, key=tick),
-            bisect_right(steps, self.step.tick, key=tick),
-        )
-        leader = next((steps[at] for at in range(first, end) if not steps[at].called_by), None)
-        return steps[first:end] if leader is self.step else []
+    parallel: list[Step]  # at the first node of a tick, all the steps of that tick; at the others, none
 
     @property
     def later(self) -> list[Step]:
@@ -78,6 +68,10 @@ class Crossing(Visit):
     def written(self) -> dict[str, Step]:
         """The keys that the child's nodes gave a value, each with the last step that did."""
         return written(self.run)
+
+    def was_read(self, key: str) -> bool:
+        """Whether one of the child's own nodes looked the key up and found it."""
+        return any(key in step.reads.found for step in self.run.steps)
 
     @property
     def through_task(self) -> bool:
@@ -120,7 +114,11 @@ def visits(root: GraphRun, wirings: Wirings) -> Iterator[Visit]:
             while node.called_by:
                 node = node.called_by
             started.setdefault(node, []).extend(step.children)
-        return [Visit(step.path, parent, step, runs, run, above, missed) for step, runs in started.items()]
+        leaders = {next((step for step in tick if not step.called_by), None): tick for tick in run.ticks}
+        return [
+            Visit(step.path, parent, step, runs, run, above, missed, leaders.get(step, []))
+            for step, runs in started.items()
+        ]
 
     ahead = inside(root, None)[::-1]
     while ahead:

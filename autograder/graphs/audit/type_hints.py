@@ -1,6 +1,5 @@
 """Whether two annotations clash. Whatever is in doubt does not."""
 
-import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from numbers import Number
@@ -8,7 +7,8 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NotRequired, Required, Union, get_args, get_origin
 
 from langchain_core.messages import BaseMessage
-from pydantic import BaseModel
+
+from autograder.graphs.audit.contract import is_model
 
 
 def clash(one: Any, other: Any) -> bool:
@@ -54,9 +54,9 @@ def _clash(one: Any, other: Any) -> bool:
     if issubclass(a, b) or issubclass(b, a):
         mine, theirs = get_args(one), get_args(other)
         return len(mine) == len(theirs) and any(map(clash, mine, theirs))
-    if _is_record(a) and _is_record(b):
+    if is_model(a) and is_model(b):
         return a.__name__ != b.__name__  # running a cell again defines its classes again
-    return not ((a is Mapping and _is_record(b)) or (b is Mapping and _is_record(a)))
+    return not ((a is Mapping and is_model(b)) or (b is Mapping and is_model(a)))
 
 
 def _kind(hint: Any) -> type | None:
@@ -67,7 +67,3 @@ def _kind(hint: Any) -> type | None:
     return next(
         (kind for kind in (str, Number, BaseMessage, Mapping, Sequence) if issubclass(cls, kind)), cls
     )
-
-
-def _is_record(cls: type) -> bool:
-    return issubclass(cls, BaseModel) or dataclasses.is_dataclass(cls)

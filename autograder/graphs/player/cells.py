@@ -1,12 +1,12 @@
 """The table of a moment: a row for each key, and a column for each graph."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from autograder.graphs.brief import brief, repeats, same, shared_start
+from autograder.graphs.brief import brief, changed_keys, repeats, same, shared_start
 from autograder.graphs.player.columns import Column
 from autograder.graphs.player.notes import WIDTH, said
 
@@ -57,11 +57,7 @@ def _lines(value: Any, before: Any) -> Iterator[Line]:
         grown = kept == len(earlier) and (isinstance(before, list) or before is None)
     elif isinstance(value, Mapping) and value:
         held = before if isinstance(before, Mapping) else {}
-        fresh = (
-            set()
-            if held is value
-            else {key for key in value if key not in held or not same(held[key], value[key])}
-        )
+        fresh = set() if held is value else set(changed_keys(value, held))
         shown = {
             *islice((key for key in value if key in fresh), _MOST_ITEMS),
             *islice(value, _MOST_ITEMS // 2),
@@ -90,12 +86,10 @@ def _items(items: list[Any], kept: int) -> Iterator[Line]:
     if len(items) > _MOST_ITEMS:
         points = {0, min(kept, len(items) - 1), *next(iter(repeated.items()), ())}
         shown = sorted(points.union(range(len(items) - _MOST_ITEMS // 2, len(items))))
-    previous = -1
-    for at in shown:
+    for previous, at in pairwise([-1, *shown]):
         if at > previous + 1:
             yield f"… {at - previous - 1} more", "unset"
         yield _item(items[at]), "item" + " new" * (at >= kept) + " repeat" * (at in repeated)
-        previous = at
 
 
 def _item(item: Any) -> str:

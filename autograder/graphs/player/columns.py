@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from langgraph.types import Overwrite
 
-from autograder.graphs.brief import brief, same
+from autograder.graphs.brief import brief, listed, same
 from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
 
@@ -97,8 +97,7 @@ def merged(run: GraphRun, steps: Sequence[Step]) -> Column:
 def _reduction(reducer: Any, held: Any, written: list[Any], result: Any) -> str:
     name = str(getattr(reducer, "__name__", "")).strip("_")
     name = f"reducer {name}" if name.isidentifier() else "reducer"
-    more = ["…"] * (len(written) > 6)
     if isinstance(held, list) and isinstance(result, list):
-        counts = [str(len(value) if isinstance(value, list) else 1) for value in written[:6]]
-        return f"{name}: {len(held)} held, {' + '.join(counts + more)} written → {len(result)}"
-    return f"{name}: {brief(held, 24)} held, {', '.join([brief(value, 24) for value in written[:6]] + more)} written"
+        counts = (len(value) if isinstance(value, list) else 1 for value in written)
+        return f"{name}: {len(held)} held, {listed(counts, 6, ' + ')} written → {len(result)}"
+    return f"{name}: {brief(held, 24)} held, {listed((brief(value, 24) for value in written), 6)} written"

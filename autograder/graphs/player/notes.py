@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from langchain_core.messages import BaseMessage
 
-from autograder.graphs.brief import brief, brief_error
+from autograder.graphs.brief import brief, brief_error, cut
 from autograder.graphs.runs import ChatCall, GraphRun, Step
 
 WIDTH = 600  # characters of one value
@@ -113,8 +113,7 @@ def said(message: BaseMessage) -> str:
     calls = [
         f"calls {call['name']}({brief(call['args'], WIDTH)})" for call in getattr(message, "tool_calls", ())
     ]
-    text = " ".join(filter(None, [message.text, *calls]))
-    return text if len(text) <= WIDTH else text[: WIDTH - 1] + "…"
+    return cut(" ".join(filter(None, [message.text, *calls])), WIDTH)
 
 
 def _keys(keys: Any) -> list[tuple[str, str]]:

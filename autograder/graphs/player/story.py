@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import groupby, zip_longest
+from itertools import zip_longest
 
 from langgraph.constants import END, START
 
-from autograder.graphs.brief import brief
+from autograder.graphs.brief import brief, listed
 from autograder.graphs.drawing.overlay import drawn_name
 from autograder.graphs.player import columns, notes
 from autograder.graphs.player.columns import Column
@@ -45,9 +45,18 @@ def story(roots: Sequence[GraphRun], wanted: Collection[Step] = ()) -> list[Mome
     return [moment for root in roots for moment in (_start(root), *_ticks(root, wanted), _end(root))]
 
 
+def _entering(run: GraphRun, title: str) -> Moment:
+    spots: list[Spot] = [] if run.resumed else [(run, START, None)]
+    return Moment(title, "", spots, [], [partial(columns.entered, run)], [partial(notes.entered, run)])
+
+
+def _leaving(run: GraphRun, title: str) -> Moment:
+    spots: list[Spot] = [(run, END, None)] if run.status == "done" else []
+    return Moment(title, "", spots, [], [partial(columns.ended, run)], [partial(notes.ended, run)])
+
+
 def _start(root: GraphRun) -> Moment:
-    moment = Moment("The run starts", "", [(root, START, None)], [], [partial(columns.entered, root)])
-    moment.notes = [partial(notes.entered, root)]
+    moment = _entering(root, "The run starts")
     if root.resumed:
         answer = getattr(root.input, "resume", None)
         moment.title = "The run is resumed" + ("" if answer is None else f" with {_named(brief(answer, 50))}")
@@ -56,11 +65,9 @@ def _start(root: GraphRun) -> Moment:
 
 
 def _end(root: GraphRun) -> Moment:
-    moment = Moment(
-        "The run ends", columns=[partial(columns.ended, root)], notes=[partial(notes.ended, root)]
-    )
+    moment = _leaving(root, "The run ends")
     if root.status == "done":
-        return replace(moment, spots=[(root, END, None)])
+        return moment
     for run, name, is_box in _stuck_at(root):
         (moment.inside if is_box else moment.spots).append((run, name, None))
     if root.status != "paused":
@@ -83,8 +90,7 @@ def _stuck_at(run: GraphRun) -> Iterator[tuple[GraphRun, str, bool]]:
 
 
 def _ticks(run: GraphRun, wanted: Collection[Step]) -> Iterator[Moment]:
-    for _, together in groupby(run.steps, key=lambda step: step.tick):
-        steps = list(together)
+    for steps in run.ticks:
         parents = [step for step in steps if step.children]
         followed = _chosen(parents, _MOST_SIDE_BY_SIDE, wanted)
         for inner in _side_by_side([list(_inside(step, wanted)) for step in followed]):
@@ -116,20 +122,10 @@ def _inside(step: Step, wanted: Collection[Step]) -> Iterator[Moment]:
     name = _named(step.name)
     for child in step.children:
         title = f"Into {name}" if child.mounted else f"{name} calls its child"
-        yield Moment(
-            f"Back into {name}" if child.resumed else title,
-            spots=[] if child.resumed else [(child, START, None)],
-            columns=[partial(columns.entered, child)],
-            notes=[partial(notes.entered, child)],
-        )
+        yield _entering(child, f"Back into {name}" if child.resumed else title)
         yield from _ticks(child, wanted)
         if child.status == "done":
-            yield Moment(
-                f"Out of {name}" if child.mounted else f"The child returns to {name}",
-                spots=[(child, END, None)],
-                columns=[partial(columns.ended, child)],
-                notes=[partial(notes.ended, child)],
-            )
+            yield _leaving(child, f"Out of {name}" if child.mounted else f"The child returns to {name}")
 
 
 def _side_by_side(branches: list[list[Moment]]) -> Iterator[Moment]:
@@ -174,10 +170,9 @@ def _outcome(run: GraphRun, steps: list[Step], followed: list[Step], wanted: Col
 
 def _title(steps: list[Step]) -> str:
     if len(steps) > 1:
-        names = list(dict.fromkeys(_named(step.name) for step in steps))
-        listed = ", ".join(names[:4] + ["…"] * (len(names) > 4))
+        names = listed(dict.fromkeys(_named(step.name) for step in steps), 4)
         merging = "are merged" if steps[0].after is not None else "end, and nothing is merged"
-        return f"{len(steps)} parallel steps {merging}: {listed}"
+        return f"{len(steps)} parallel steps {merging}: {names}"
     step, name = steps[0], _named(steps[0].name)
     if step.status != "done":
         return f"{name} {_ENDINGS[step.status]}"
