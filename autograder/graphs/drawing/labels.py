@@ -6,12 +6,12 @@ from langgraph.constants import END, START
 
 from autograder.graphs.drawing.loops import Bend
 from autograder.graphs.edges import Edge
-from autograder.graphs.outline import Keys, Node
+from autograder.graphs.outline import Keys, Mark, Node
 
 _LONGEST_NAME = 80
 _LONGEST_ASIDE = 56
 _NARROWEST_DOOR = 16
-_REMARKS = {
+REMARKS: dict[Mark, str] = {  # the worst first
     "failed": "failed",
     "paused": "paused",
     "stopped": "stopped here",
@@ -25,20 +25,22 @@ def plain_name(name: str) -> str:
     """The name on one line, with what cannot be seen spelt out as Python would."""
     if name in (START, END):
         return name.strip("_").upper()
-    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in name)
-    text = text.replace("ﬂ°", r"\ufb02°").replace("¶ß", r"\xb6ß")  # Mermaid's own placeholders
+    text = _printable(name).replace("ﬂ°", r"\ufb02°").replace("¶ß", r"\xb6ß")  # Mermaid's own placeholders
     text = text if text.strip() else repr(text)
     return text if len(text) <= _LONGEST_NAME else text[: _LONGEST_NAME - 3] + "..."
 
 
 def error_line(error: str) -> str:
     """Mermaid would take what stands between angle brackets for markup, and leave it out."""
-    printable = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in error)
-    return "The run raised " + printable.replace("<", "\u2039").replace(">", "\u203a")
+    return "The run raised " + _printable(error).replace("<", "\u2039").replace(">", "\u203a")
+
+
+def _printable(text: str) -> str:
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def node_label(node: Node, times: str = "×") -> str:
-    remarks = ["wrapped" if node.child and node.wrapped else "", _REMARKS.get(node.mark, "")]
+    remarks = ["wrapped" if node.child and node.wrapped else "", REMARKS.get(node.mark, "")]
     words = [plain_name(node.name), f"{times}{node.visits}" if node.visits > 1 else ""]
     if any(remarks):
         words.append(f"({', '.join(filter(None, remarks))})")

@@ -9,7 +9,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
-from typing import NamedTuple
 
 from langgraph.constants import END, START
 
@@ -32,26 +31,11 @@ from autograder.graphs.runs import GraphRun
 ONE_HEAD = ",marker-end:none"
 
 
-class Chart(NamedTuple):
-    text: str
-    ids: dict[GraphRun, dict[str, str]]  # for each drawn run, the ids of its graph's nodes by name
-
-
 def mermaid(outline: Outline) -> str:
-    return chart(outline).text
+    return Chart(outline).text
 
 
-def chart(outline: Outline) -> Chart:
-    outline = with_bends(outline)
-    layout = choose_layout(outline)
-    flowchart = _Flowchart(layout)
-    body = _indented([*flowchart.graph(outline, 0), *flowchart.styles()])
-    title = [f"title: {json.dumps(error_line(outline.error), ensure_ascii=False)}"] if outline.error else []
-    head = ["---", *title, f"config: {_config(layout)}", "---", f"flowchart {layout.direction(0)}"]
-    return Chart("\n".join([*head, *body]), flowchart.ids)
-
-
-def _config(layout: Layout) -> str:
+def _head(outline: Outline, layout: Layout) -> list[str]:
     spacing = {
         "nodeSpacing": NODE_GAP,
         "rankSpacing": layout.rank_gap,
@@ -62,20 +46,25 @@ def _config(layout: Layout) -> str:
         "subGraphTitleMargin": {"top": 4, "bottom": 4},
     }
     font = {"fontSize": f"{FONT}px"}
-    return json.dumps({"look": "classic", "layout": "dagre", "themeVariables": font, "flowchart": spacing})
+    config = json.dumps({"look": "classic", "layout": "dagre", "themeVariables": font, "flowchart": spacing})
+    title = [f"title: {json.dumps(error_line(outline.error), ensure_ascii=False)}"] if outline.error else []
+    return ["---", *title, f"config: {config}", "---", f"flowchart {layout.direction(0)}"]
 
 
-class _Flowchart:
+class Chart:
     """Writes the statements, and gathers the styles that Mermaid wants after them."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self.ids: dict[GraphRun, dict[str, str]] = {}
+    def __init__(self, outline: Outline) -> None:
+        outline = with_bends(outline)
+        self._layout = choose_layout(outline)
+        self.ids: dict[GraphRun, dict[str, str]] = {}  # for each drawn run, its nodes' ids by name
         self._node_numbers, self._edge_numbers = count(), count()
         self._classes: dict[str, list[str]] = defaultdict(list)
         self._edge_styles: dict[str, list[str]] = defaultdict(list)
+        body = _indented([*self._graph(outline, 0), *self._styles()])
+        self.text = "\n".join([*_head(outline, self._layout), *body])
 
-    def graph(self, outline: Outline, level: int) -> Iterator[str]:
+    def _graph(self, outline: Outline, level: int) -> Iterator[str]:
         ids = {node.name: self._new_id() for node in outline.nodes}
         self.ids |= dict.fromkeys(outline.runs, ids)
         turns = self._layout.turns and not level
@@ -94,7 +83,7 @@ class _Flowchart:
         for edge in [*onward, *(edge for edge in reversed(outline.edges) if edge in returning)]:
             yield self._edge(edge, ids[edge.source], ids[edge.target], edge in returning)
 
-    def styles(self) -> Iterator[str]:
+    def _styles(self) -> Iterator[str]:
         for name, ids in self._classes.items():
             yield f"classDef {name} {CLASSES[name]}"
             yield f"class {','.join(ids)} {name}"
@@ -129,7 +118,7 @@ class _Flowchart:
         aside = private_aside(child.keys)
         heading = f"<b>{_escaped(node_label(node))}</b>{aside and ' · '}{_escaped(aside)}"
         yield f'subgraph {id}["{_spaced(heading)}"]'
-        yield from _indented([f"direction {self._layout.direction(level)}", *self.graph(child, level)])
+        yield from _indented([f"direction {self._layout.direction(level)}", *self._graph(child, level)])
         yield "end"
 
     def _node(self, id: str, lines: list[str], style: str) -> str:

@@ -11,13 +11,12 @@ from langgraph.constants import END, START
 
 from autograder.graphs.brief import brief_error
 from autograder.graphs.drawing.folding import fitted
+from autograder.graphs.drawing.labels import REMARKS
 from autograder.graphs.edges import Edge, edges_of
 from autograder.graphs.interface import Graph, builder_of, mounted
 from autograder.graphs.outline import Keys, Mark, Node, Outline, outline, title, wrapper
 from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
-
-_WORST_FIRST: tuple[Mark, ...] = ("failed", "paused", "stopped", "handed-off", "resumed", "cached")
 
 
 class Hop(NamedTuple):
@@ -121,7 +120,7 @@ def hops(run: GraphRun, plain: Outline) -> Iterator[Hop]:
 
 
 def _worst(marks: Collection[str]) -> Mark:
-    return next((mark for mark in _WORST_FIRST if mark in marks), "")
+    return next((mark for mark in REMARKS if mark in marks), "")
 
 
 def _marks(run: GraphRun) -> Iterator[tuple[str, str]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.graphs.drawing import picture
 from autograder.graphs.drawing.folding import folded
-from autograder.graphs.drawing.mermaid import chart
+from autograder.graphs.drawing.mermaid import Chart
 from autograder.graphs.drawing.overlay import drawn_run, hops
 from autograder.graphs.outline import Outline
 from autograder.graphs.player.cells import state_table
@@ -78,7 +78,7 @@ class _Diagram:
         self._ids: dict[GraphRun, dict[str, str]] = {}
         for shown in (whole, folded(whole, 1), folded(whole, 0)):
             try:
-                drawn = chart(shown)
+                drawn = Chart(shown)
                 self.svg, self._ids = picture.svg(drawn.text), drawn.ids
                 break
             except picture.TooLargeError:
