@@ -7,10 +7,11 @@ from typing import Any
 from langchain_core.exceptions import ModelInvalidRequestError
 from langchain_core.messages import AIMessage, BaseMessage, RemoveMessage, ToolMessage
 
-from autograder.model.request import Request
+from autograder.model.request import Request, tool_calls_in
 from autograder.model.wire import chosen_tool
 
 MAX_TOOLS = 128
+_CHOICE_MODES = ("auto", "none", "any", "required", "allowed_tools")
 
 
 class InvalidHistoryError(ModelInvalidRequestError, ValueError):
@@ -20,8 +21,7 @@ class InvalidHistoryError(ModelInvalidRequestError, ValueError):
 def check_request(request: Request, options: Mapping[str, Any]) -> None:
     """`options` are those that the request was read from."""
     check_history(request.messages)
-    called = (call for each in request.messages if isinstance(each, AIMessage) for call in each.tool_calls)
-    for name in (*request.tools, *(call["name"] for call in called)):
+    for name in (*request.tools, *(call["name"] for call in tool_calls_in(request.messages))):
         if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
             raise _refusal(f"a tool's name may have up to 64 letters, digits, _ and -, unlike {name!r}")
     for message in request.messages:
@@ -30,16 +30,7 @@ def check_request(request: Request, options: Mapping[str, Any]) -> None:
     if len(request.offered) > MAX_TOOLS:
         raise _refusal(f"it offers {len(request.offered)} tools, and {MAX_TOOLS} is the most")
     choice = chosen_tool(options)
-    if choice not in (
-        None,
-        "auto",
-        "none",
-        "any",
-        "required",
-        "allowed_tools",
-        request.schema_tool,
-        *request.tools,
-    ):
+    if choice not in (None, *_CHOICE_MODES, request.schema_tool, *request.tools):
         raise _refusal(f"`tool_choice` names {choice!r}, which is not among the tools")
     if options.get("response_format") == {"type": "json_object"} and not request.mentions("json"):
         raise _refusal('JSON mode needs the word "JSON" in a message')

@@ -1,11 +1,11 @@
 """What a script is given, and what it may answer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage, ToolCall, ToolMessage
 from pydantic import BaseModel
 
 Json: TypeAlias = dict[str, Any]
@@ -77,7 +77,7 @@ class Request:
 
     @cached_property
     def _calls_of_others(self) -> set[str | None]:
-        calls = (call for each in self.messages if isinstance(each, AIMessage) for call in each.tool_calls)
+        calls = tool_calls_in(self.messages)
         return {call["id"] for call in calls if self.offered and call["name"] not in self.tools}
 
     @cached_property
@@ -93,6 +93,10 @@ class Request:
     def mentions(self, text: str) -> bool:
         """Whether any message holds this text, in any case."""
         return text.casefold() in self.text.casefold()
+
+
+def tool_calls_in(messages: Iterable[object]) -> list[ToolCall]:
+    return [call for message in messages if isinstance(message, AIMessage) for call in message.tool_calls]
 
 
 @dataclass(frozen=True)

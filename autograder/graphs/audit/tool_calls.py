@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, ToolMessage
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Visit
 from autograder.graphs.audit.wording import quoted
+from autograder.model.request import tool_calls_in
 
 
 def unanswered_tool_call(at: Crossing, paused: bool) -> Iterator[Finding]:
@@ -45,13 +46,7 @@ def _cut_off(at: Crossing) -> list[str]:
     """The calls in a result that the caller takes, to a tool that the child did run before."""
     run = at.run
     answered = _answered(run.state.values()) - _answered(run.went_in.values())
-    ran = {
-        call["name"]
-        for message in _messages(run.state.values())
-        if isinstance(message, AIMessage)
-        for call in message.tool_calls
-        if call["id"] in answered
-    }
+    ran = {call["name"] for call in tool_calls_in(_messages(run.state.values())) if call["id"] in answered}
     taken = [value for key, value in run.came_back.items() if key not in run.dropped_out]
     return [call for call, name in _pending(taken).items() if name in ran]
 
