@@ -44,7 +44,7 @@ class Place:
 
     recording: Recording
     step: Step | None = None
-    mounted: Graph | None = None  # the graph that this step is, if it is one
+    mounted: bool = False  # the step is a graph that was given to `add_node`
     watches: bool = False  # the step's code may be handed `Watched` dicts
     lent: list[Watched] = field(default_factory=list)  # those that it has been handed
 

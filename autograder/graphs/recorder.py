@@ -12,7 +12,7 @@ from autograder.graphs.asynchrony import wait_for as wait_for
 from autograder.graphs.hooks import HERE, HOOKS
 from autograder.graphs.interface import Graph, compiled
 from autograder.graphs.place import Place, Recording
-from autograder.graphs.runs import GraphRun, Path, Step
+from autograder.graphs.runs import GraphRun, Path
 from autograder.graphs.trace import Trace
 from autograder.model.provider_errors import is_provider_failure
 
@@ -61,16 +61,10 @@ def _link(traced: Trace) -> None:
         _UNFINISHED.append(traced)
 
 
-def current_step() -> Step | None:
-    """The recorded step whose code is running, if any."""
-    place = HERE.get()
-    return place.step if place else None
-
-
 def current_path() -> Path:
-    """Its path, which is empty outside every graph."""
-    step = current_step()
-    return step.path if step else ()
+    """The path of the recorded step whose code is running. It is empty outside every graph."""
+    place = HERE.get()
+    return place.step.path if place and place.step else ()
 
 
 def invoke(graph: Graph, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
@@ -79,18 +73,15 @@ def invoke(graph: Graph, input: Any, config: RunnableConfig | None = None, **opt
     return graph.invoke(input, config, **options)
 
 
-def recording(max_steps: int | None = None) -> AbstractContextManager[Recording]:
-    """Record every graph that the enclosed code runs."""
-    return _hooked(Recording(max_steps))
-
-
 def following(max_steps: int | None = None) -> AbstractContextManager[Recording]:
     """Record nothing, but keep `current_path` right and stop the graphs after `max_steps` in all."""
-    return _hooked(Recording(max_steps, keeps=False))
+    return recording(max_steps, keeps=False)
 
 
 @contextmanager
-def _hooked(recorded: Recording) -> Iterator[Recording]:
+def recording(max_steps: int | None = None, keeps: bool = True) -> Iterator[Recording]:
+    """Record every graph that the enclosed code runs."""
+    recorded = Recording(max_steps, keeps)
     token = HERE.set(Place(recorded))
     try:
         with HOOKS:

@@ -52,9 +52,7 @@ class GraphRecorder:
     def __init__(self, graph: Graph, input: Any, place: Place) -> None:
         self.recording = place.recording
         self._snapshots = place.recording.snapshots
-        self.run = GraphRun(
-            graph, place.step, self._snapshots.state(input), mounted=place.mounted is not None
-        )
+        self.run = GraphRun(graph, place.step, self._snapshots.state(input), mounted=place.mounted)
         self._loop: Any = None
         self._keys = dict.fromkeys(self.run.interface.keys)
         self._state: dict[str, Any] = {}  # as kept when this tick began
@@ -104,8 +102,8 @@ class GraphRecorder:
             return Place(self.recording), task
         self.recording.count_step()
         step = self._steps[task.id] = self._new_step(task, outside.step if outside else None)
-        if not _is_call(task) and (child := mounted(self.run.graph, task.name)):
-            return Place(self.recording, step, child), task
+        if not _is_call(task) and mounted(self.run.graph, task.name):
+            return Place(self.recording, step, mounted=True), task
         code = getattr(task.proc, "steps", [task.proc])[0]
         place = Place(self.recording, step, watches=self.recording.may_watch(code))
         if not self._keys or type(task.input) is not dict:

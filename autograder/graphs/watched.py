@@ -48,17 +48,6 @@ class Watched(dict[Any, Any], metaclass=_EqualToDict):
         self._original = values if type(values) is dict else {}
         self._first = self._original.copy()
 
-    def _written_back(self) -> dict[Any, Any]:
-        """The dict that this stands in for, with the edits made to this one."""
-        now, first = dict(super().items()), self._first
-        for key in first.keys() - now.keys():
-            self._original.pop(key, None)
-        self._original.update(
-            {key: value for key, value in now.items() if first.get(key, first) is not value}
-        )
-        self._first = now
-        return self._original
-
     def _note(self, key: Any) -> None:
         if super().__contains__(key):
             self._reads.found.add(key)
@@ -111,7 +100,13 @@ Watched.__module__ = dict.__module__
 
 
 def written_back(watched: Watched) -> dict[Any, Any]:
-    return watched._written_back()
+    """The dict that it stands in for, with the edits made to it."""
+    now, first, original = dict(dict.items(watched)), watched._first, watched._original
+    for key in first.keys() - now.keys():
+        original.pop(key, None)
+    original.update({key: value for key, value in now.items() if first.get(key, first) is not value})
+    watched._first = now
+    return original
 
 
 def taken_whole(value: Any) -> Any:
