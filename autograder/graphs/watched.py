@@ -1,7 +1,7 @@
 """A dict that notes which keys are looked up in it, since LangGraph does not say."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import wraps
 from operator import is_
 from typing import Any
 
@@ -21,6 +21,29 @@ class Reads:
 
     def copy(self) -> "Reads":
         return Reads(set(self.found), dict(self.missed), self.everything)
+
+
+def _reads_one_key(method: Any) -> Any:
+    """Any arguments are passed on, so that a wrong call fails in the dict's own words."""
+
+    @wraps(method)
+    def noted(watched: "Watched", /, *args: Any, **keywords: Any) -> Any:
+        if args and dict.__contains__(watched, args[0]):
+            watched._reads.found.add(args[0])
+        elif args:
+            watched._reads.missed[args[0]] = None
+        return method(watched, *args, **keywords)
+
+    return noted
+
+
+def _reads_everything(method: Any) -> Any:
+    @wraps(method)
+    def noted(watched: "Watched", /, *args: Any, **keywords: Any) -> Any:
+        watched._reads.everything = True
+        return method(watched, *args, **keywords)
+
+    return noted
 
 
 class _EqualToDict(type):
@@ -48,47 +71,16 @@ class Watched(dict[Any, Any], metaclass=_EqualToDict):
         self._original = values if type(values) is dict else {}
         self._first = self._original.copy()
 
-    def _note(self, key: Any) -> None:
-        if super().__contains__(key):
-            self._reads.found.add(key)
-        else:
-            self._reads.missed[key] = None
+    __getitem__ = _reads_one_key(dict.__getitem__)
+    __contains__ = _reads_one_key(dict.__contains__)
+    get = _reads_one_key(dict.get)
+    pop = _reads_one_key(dict.pop)
 
-    def __getitem__(self, key: Any) -> Any:
-        self._note(key)
-        return super().__getitem__(key)
-
-    def __contains__(self, key: Any) -> bool:
-        self._note(key)
-        return super().__contains__(key)
-
-    def get(self, key: Any, default: Any = None, /) -> Any:
-        self._note(key)
-        return super().get(key, default)
-
-    def pop(self, key: Any, /, *default: Any) -> Any:
-        self._note(key)
-        return super().pop(key, *default)
-
-    def __iter__(self) -> Iterator[Any]:  # overriding it also routes `dict(d)` and `{**d}` through brackets
-        self._reads.everything = True
-        return super().__iter__()
-
-    def keys(self) -> Any:
-        self._reads.everything = True
-        return super().keys()
-
-    def items(self) -> Any:
-        self._reads.everything = True
-        return super().items()
-
-    def values(self) -> Any:
-        self._reads.everything = True
-        return super().values()
-
-    def __repr__(self) -> str:
-        self._reads.everything = True
-        return super().__repr__()
+    __iter__ = _reads_everything(dict.__iter__)  # this also routes `dict(d)` and `{**d}` through brackets
+    keys = _reads_everything(dict.keys)
+    items = _reads_everything(dict.items)
+    values = _reads_everything(dict.values)
+    __repr__ = _reads_everything(dict.__repr__)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return dict, (list(self.items()),)

@@ -158,3 +158,18 @@ def test_no_look_at_a_state_or_a_childs_result_tells_that_it_is_traced(look):
     nodes = [("wrap", wrapping(child, look)), ("later", later), ("last", looking(by_helper))]
     graph = StateGraph(State).add_sequence(nodes).add_edge(START, "wrap").compile()
     assert trace(graph, {"word": "w"}).output == asyncio.run(graph.ainvoke({"word": "w"}))
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda state: state.get("word", default=""),
+        lambda state: state.get(),
+        lambda state: state.keys("word"),
+    ],
+)
+def test_a_wrong_call_of_a_dicts_method_fails_in_the_same_words(slip):
+    graph = StateGraph(State).add_node("slip", slip).add_edge(START, "slip").compile()
+    with pytest.raises(TypeError) as raised:
+        graph.invoke({"word": "w"})
+    assert str(trace(graph, {"word": "w"}).error) == str(raised.value)
