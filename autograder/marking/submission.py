@@ -107,9 +107,9 @@ class _Reader:
                 chosen[master], notes = choose(known, master)
                 self.notes += notes
             elif named := [c for c in unknown if is_named_for(c.name, master)] or (unknown if lone else []):
-                chosen[master] = replace(named[0], master=master)
-                unknown.remove(named[0])
-                self.notes.append(Note("doubt", f"{named[0].name} has little in common with what was set."))
+                unknown.remove(guess := named[0])
+                chosen[master] = replace(guess, master=master)
+                self.notes.append(Note("doubt", f"{guess.name} has little in common with what was set."))
         return chosen
 
 

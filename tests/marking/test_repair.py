@@ -183,6 +183,15 @@ def test_a_long_lesson_cut_down_to_its_exercises_is_still_known(released, assign
     assert recognise("mine.ipynb", cells[:3], [lesson]).master is None
 
 
+@pytest.mark.parametrize("names", [["a.ipynb"], ["a.ipynb", "b.ipynb"]])
+def test_a_notebook_that_nothing_identifies_is_graded_with_a_doubt(assignments, tmp_path, names):
+    for name in names:
+        (tmp_path / name).write_text('{"cells": [{"cell_type": "code", "source": "1"}]}', encoding="utf-8")
+    submission = load_submission(assignments["hw1"], "ada", tmp_path)
+    assert submission.saved["shapes.ipynb"].name == "a.ipynb"
+    assert submission.notes[0].text == "a.ipynb has little in common with what was set."
+
+
 def essay(notebook):
     return next(cell.source for cell in notebook.cells if cell.master and cell.master.grade_id == "why")
 
