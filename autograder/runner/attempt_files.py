@@ -8,43 +8,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
-@dataclass(frozen=True)
 class AttemptFiles:
-    root: Path
+    """The worker alone reads `input`, so no notebook enters the warm process."""
 
-    @property
-    def input(self) -> Path:
-        """A `WorkerInput`, as JSON. The worker alone reads it, so no notebook enters the warm process."""
-        return self.root / "input"
-
-    @property
-    def report(self) -> Path:
-        """A line of JSON for each cell that has ended."""
-        return self.root / "report"
-
-    @property
-    def progress(self) -> Path:
-        """Grows by one byte when the worker is ready, and by one for each cell that has ended."""
-        return self.root / "progress"
-
-    @property
-    def interrupt(self) -> Path:
-        """The number of the cell that has run out of time."""
-        return self.root / "interrupt"
-
-    @property
-    def failure(self) -> Path:
-        """Why the worker never became ready."""
-        return self.root / "failure"
-
-    @property
-    def scratch(self) -> Path:
-        """The notebook's home and temporary folder: all that it may write to."""
-        return self.root / "scratch"
-
-    @property
-    def work(self) -> Path:
-        return self.scratch / "work"
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.input = root / "input"  # a `WorkerInput`, as JSON
+        self.report = root / "report"  # a line of JSON for each cell that has ended
+        self.progress = root / "progress"  # grows by a byte when the worker is ready, and as each cell ends
+        self.interrupt = root / "interrupt"  # the number of the cell that has run out of time
+        self.failure = root / "failure"  # why the worker never became ready
+        self.scratch = root / "scratch"  # the notebook's home and temporary folder: all that it may write to
+        self.work = self.scratch / "work"
 
     def running_cell(self) -> int:
         """The number of the cell that is running, or -1 before the first."""

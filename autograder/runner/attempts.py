@@ -14,6 +14,7 @@ from autograder.runner.attempt_files import AttemptFiles, WorkerInput, remove
 from autograder.runner.connections import Connection
 from autograder.runner.data import CellResult, Ending, Job, Result, RunnerError, Settings
 from autograder.runner.report import Line, error_output, read_report
+from autograder.runner.usage import Limits
 
 REPLAY_SECONDS = 2.0  # for a cell known to run too long, run again only for what it defines first
 STOPS: tuple[Ending, ...] = ("timed-out", "crashed", "out-of-memory")
@@ -49,11 +50,11 @@ def _attempts(job: Job, connection: Connection, settings: Settings, reset: Calla
         if fatal:
             reset()
         with connection.new_attempt() as attempt:
-            _write_input(attempt, job, results, fatal)
             folder = job.folder.resolve() if job.folder else attempt.work
+            _write_input(attempt, folder, job, results, fatal)
             before = _versions(folder, job.watched)
             listed = written.listing(folder) if job.keeps_files else {}
-            hit = connection.run(attempt, job.cells, _limits(job, results, settings.timeout), deadline)
+            hit = connection.run(attempt, job.cells, _limits(job, results, settings, deadline))
             if attempt.running_cell() < 0:
                 machine.require_disk_space()
                 raise RunnerError(f"A notebook's process did not start:\n{_failure(attempt)}")
@@ -71,9 +72,8 @@ def _attempts(job: Job, connection: Connection, settings: Settings, reset: Calla
                 ending = "timed-out" if number in hit.late else line.cell.ending
                 results.append(_explained(line.cell, ending, settings))
         if (last := len(lines) - 1) in fatal:  # it fell in a cell that was left out: no restart will help
-            results += [_explained(CellResult("skipped"), "skipped", settings)] * len(
-                job.cells[len(results) :]
-            )
+            skipped = _explained(CellResult("skipped"), "skipped", settings)
+            results += [skipped] * (len(job.cells) - len(results))
         fatal.add(last)
     return Result(job.key, tuple(results), tuple(sorted(changed)), files)
 
@@ -87,10 +87,12 @@ def _versions(folder: Path, names: Sequence[str]) -> set[tuple[str, object]]:
     return versions
 
 
-def _write_input(attempt: AttemptFiles, job: Job, known: list[CellResult], fatal: set[int]) -> None:
+def _write_input(
+    attempt: AttemptFiles, folder: Path, job: Job, known: list[CellResult], fatal: set[int]
+) -> None:
     left_out = fatal | {number for number, result in enumerate(known) if result.ending == "skipped"}
     given = WorkerInput(
-        folder=str(job.folder.resolve() if job.folder else attempt.work),
+        folder=str(folder),
         sources=["" if number in left_out else cell.source for number, cell in enumerate(job.cells)],
         optional=[cell.optional and number >= len(known) for number, cell in enumerate(job.cells)],
         needs=[cell.needs for cell in job.cells],
@@ -122,12 +124,12 @@ def _place(content: Path | bytes, folder: Path, name: PurePath) -> None:
         target.chmod(target.stat().st_mode & 0o700 | 0o600)
 
 
-def _limits(job: Job, known: list[CellResult], timeout: float | None) -> list[float | None]:
-    limits = [timeout] * len(job.cells)
+def _limits(job: Job, known: list[CellResult], settings: Settings, deadline: float) -> Limits:
+    seconds = [settings.timeout] * len(job.cells)
     for number, result in enumerate(known):
-        if timeout and result.ending == "timed-out":
-            limits[number] = min(timeout, REPLAY_SECONDS)
-    return limits
+        if settings.timeout and result.ending == "timed-out":
+            seconds[number] = min(settings.timeout, REPLAY_SECONDS)
+    return Limits(seconds, deadline, settings.memory_mb)
 
 
 def _failure(attempt: AttemptFiles) -> str:
@@ -137,7 +139,7 @@ def _failure(attempt: AttemptFiles) -> str:
 def _explained(cell: CellResult, ending: Ending, settings: Settings) -> CellResult:
     """The result, ending in an error output unless the cell ran to its end."""
     others = tuple(output for output in cell.outputs if output["output_type"] != "error")
-    errors = tuple(output for output in cell.outputs if output["output_type"] == "error")
+    errors = tuple(cell.of_type("error"))
     match ending:
         case "finished":
             return cell

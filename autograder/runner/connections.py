@@ -16,7 +16,7 @@ from typing import IO, Any
 from autograder.runner.attempt_files import AttemptFiles, remove
 from autograder.runner.data import Cell, RunnerError, Settings
 from autograder.runner.kernels import Kernel, equipped
-from autograder.runner.usage import LimitsHit
+from autograder.runner.usage import Limits, LimitsHit
 
 MOST_SETS = 2  # of libraries, kept loaded at a time
 
@@ -40,15 +40,11 @@ class Connection:
             if not self._closing.is_set():  # else its worker may still run, and the supervisor clears up
                 remove(attempt.root)
 
-    def run(
-        self, attempt: AttemptFiles, cells: Sequence[Cell], limits: list[float | None], deadline: float
-    ) -> LimitsHit:
-        """Have a worker run the attempt, with a time limit for each cell and a `time.monotonic` for all."""
+    def run(self, attempt: AttemptFiles, cells: Sequence[Cell], limits: Limits) -> LimitsHit:
+        """Have a worker run the attempt."""
         mentioned = [word for word in self._handshake["words"] if any(word in cell.source for cell in cells)]
         with suppress(BrokenPipeError):
-            self._requests.write(
-                json.dumps([str(attempt.root), limits, deadline, mentioned]).encode() + b"\n"
-            )
+            self._requests.write(json.dumps([str(attempt.root), limits, mentioned]).encode() + b"\n")
             self._requests.flush()
         return LimitsHit(**self._reply())
 

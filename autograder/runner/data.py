@@ -103,6 +103,18 @@ class CellResult:
     warnings: tuple[str, ...] = ()
     complaints: tuple[Callers, ...] = ()  # who warned, logged a warning or an error, or wrote to stderr
 
+    def of_type(self, output_type: str) -> list[Output]:
+        return [output for output in self.outputs if output["output_type"] == output_type]
+
+    def shown_as(self, mime: str) -> list[Any]:
+        """The content of each output that has this MIME type."""
+        return [output["data"][mime] for output in self.outputs if mime in output.get("data", ())]
+
+    @property
+    def texts(self) -> list[str]:
+        """The messages of its errors, and what was printed: a subprocess or thread may tell of one there."""
+        return [str(output.get("evalue") or output.get("text") or "") for output in self.outputs]
+
 
 @dataclass(frozen=True)
 class Result:

@@ -40,7 +40,7 @@ def main(told: str, place: str, role: str) -> None:
         if role == "fork":
             _serve_by_forking(settings, folder)
         else:
-            serve(sys.stdin.buffer, 1, folder, partial(_spawn_worker, told), settings)
+            serve(sys.stdin.buffer, 1, folder, partial(_spawn_worker, told))
     os._exit(0)  # unloading the libraries one by one would keep the caller waiting
 
 
@@ -105,7 +105,7 @@ def _serve_by_forking(settings: Settings, folder: Path) -> None:
             return Forked(partial(warm.work, attempt), closing=ends)
 
         requests, own = os.fdopen(ends[0], "rb", closefd=False), folder / f"supervisor-{os.getpid()}"
-        serve(requests, ends[1], own, fork_worker, settings, list(warm.preloads))
+        serve(requests, ends[1], own, fork_worker, list(warm.preloads))
 
     _fork_for_each(caller, load)
 

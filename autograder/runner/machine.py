@@ -46,8 +46,7 @@ def disk_is_full() -> bool:
 
 def require_disk_space(cells: Sequence[CellResult] = (), was_full: bool = False) -> None:
     """Call with none of the notebook's files left, so that one which fills a roomy disk bears that itself."""
-    texts = (str(output.get("evalue") or output.get("text")) for cell in cells for output in cell.outputs)
-    ran_out = was_full or any(map(_NO_SPACE.search, texts))
+    ran_out = was_full or any(_NO_SPACE.search(text) for cell in cells for text in cell.texts)
     needed = FILE_BYTES if ran_out else LEAST_FREE_BYTES
     folder = tempfile.gettempdir()
     try:

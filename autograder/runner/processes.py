@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import psutil
 
-from autograder.runner.usage import TICK, family
+from autograder.runner.usage import TICK
 
 PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 
@@ -29,10 +29,6 @@ class Worker(ABC):
     @abstractmethod
     def interrupt(self) -> None:
         """Have it look at its attempt's `interrupt` file."""
-
-    def processes(self) -> list[psutil.Process]:
-        """The worker and all that it started: on Linux, orphans too."""
-        return family(os.getpid())[1:]
 
     def end(self) -> None:
         if sys.platform != "win32":
@@ -97,8 +93,16 @@ def adopt_orphans() -> None:
         libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
+def descendants() -> list[psutil.Process]:
+    """For a supervisor, its worker and all that it started: on Linux, orphans too."""
+    try:
+        return list(psutil.Process().children(recursive=True))
+    except psutil.Error:
+        return []
+
+
 def kill_descendants() -> None:
-    for process in family(os.getpid())[1:]:
+    for process in descendants():
         with suppress(psutil.Error):
             process.kill()
 

@@ -5,11 +5,20 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 TICK = 0.2  # seconds between looks at a worker
 MOST_PROCESSES = 200
+
+
+class Limits(NamedTuple):
+    """What a supervisor holds one attempt to."""
+
+    seconds: list[float | None]  # for each cell
+    deadline: float  # a `time.monotonic` for all of them
+    memory_mb: int
 
 
 @dataclass
@@ -19,15 +28,6 @@ class LimitsHit:
     late: list[int] = field(default_factory=list)  # the cells that ran out of time
     out_of_memory: bool = False
     killed: bool = False  # and not by its supervisor
-
-
-def family(pid: int) -> list[psutil.Process]:
-    """A process and all its descendants."""
-    try:
-        process = psutil.Process(pid)
-        return [process, *process.children(recursive=True)]
-    except psutil.Error:
-        return []
 
 
 def uses_more_than(processes: list[psutil.Process], megabytes: int) -> bool:
