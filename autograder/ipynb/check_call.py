@@ -9,6 +9,7 @@ from autograder.ipynb.master import Master
 
 BEGIN_HIDDEN = "### BEGIN HIDDEN TESTS"
 END_HIDDEN = "### END HIDDEN TESTS"
+CHECK_NAMES = ("check", "autograder.check")
 
 _IMPORTS_CHECK = re.compile(
     r"^ *from autograder import (\*|\([^)]*\bcheck\b|.*\bcheck\b)|\bautograder\.check\(", re.MULTILINE
@@ -55,7 +56,7 @@ def find_checks(source: str) -> list[CheckCall]:
         for statement in body
         if isinstance(statement, ast.Expr)
         and isinstance(statement.value, ast.Call)
-        and ast.unparse(statement.value.func) in ("check", "autograder.check")
+        and ast.unparse(statement.value.func) in CHECK_NAMES
     ]
 
 
@@ -75,8 +76,7 @@ def is_result(source: str, span: tuple[int | None, ...]) -> bool:
     return span == (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
 
 
-def gives_result(source: str, call: CheckCall) -> bool:
-    node = call.node
+def gives_result(source: str, node: ast.expr | ast.stmt) -> bool:
     return is_result(source, (node.lineno, node.end_lineno, node.col_offset, node.end_col_offset))
 
 

@@ -32,6 +32,11 @@ class MasterCell:
         return self.role in ("answer", "manual")
 
     @property
+    def is_marked(self) -> bool:
+        """Whether it is an answer, a test or a task."""
+        return self.role not in ("plain", "locked")
+
+    @property
     def is_fixed(self) -> bool:
         """Whether the instructor's text replaces the student's."""
         return self.role in ("test", "task", "locked")

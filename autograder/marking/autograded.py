@@ -27,8 +27,7 @@ def autograded_notebook(
     for number, cell in enumerate(notebook.cells):
         saved: dict[str, Any] = {"id": f"cell-{number}", "metadata": _metadata(cell.master)}
         if cell.kind == "code":
-            verdict = verdicts.get(cell.master.grade_id) if cell.master else None
-            outputs = _outputs(ran[cell], verdict) if cell in ran else []
+            outputs = _outputs(ran[cell], verdicts.get(cell.grade_id)) if cell in ran else []
             saved |= {
                 "cell_type": "code",
                 "source": cell.source,
@@ -51,12 +50,9 @@ def _prose(cell: Placed) -> dict[str, Any]:
     master = cell.master
     if master and master.kind == "markdown" and cell.source in (master.source, master.released):
         return {"source": cell.source} | ({"attachments": master.attachments} if master.attachments else {})
-    is_markdown = cell.kind == "markdown"
-    return {
-        "source": sanitize_markdown(cell.source, cell.attachments)
-        if is_markdown
-        else sanitize_text(cell.source)
-    }
+    if cell.kind == "markdown":
+        return {"source": sanitize_markdown(cell.source, cell.attachments)}
+    return {"source": sanitize_text(cell.source)}
 
 
 def _outputs(result: CellResult, verdict: Verdict | None) -> list[Output]:

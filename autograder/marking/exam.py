@@ -1,7 +1,7 @@
 """Marking an exam: the student's process is given inputs, and what it gives back is compared here."""
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 
@@ -39,30 +39,24 @@ def doubt_about_id(record: Record, known_as: Iterable[str]) -> str:
 
 def asking_for_outcomes(notebook: Repaired, exam: Exam) -> Repaired:
     """Each check is replaced by a call that reports what the graph does with its variant's inputs."""
-    student = _student(notebook)
-
-    def asking(cell: Placed) -> Placed:
-        if not (question := _question(cell, exam)):
-            return cell
-        variant = exam.variant(question, student)
+    sources = {}
+    for cell, _, variant in _checks(notebook, exam):
         cases = [asdict(case) for case, _ in variant.examples]
         call = f"report_outcomes(graph, {cases}, {variant.results})"
-        return replace(cell, source=f"from autograder.notebook.exam import report_outcomes\n{call}")
-
-    return replace(notebook, cells=tuple(map(asking, notebook.cells)))
+        sources[cell] = f"from autograder.notebook.exam import report_outcomes\n{call}"
+    return notebook.with_sources(sources)
 
 
 def compared(
     marked: MarkedNotebook, notebook: Repaired, ran: Mapping[Placed, CellResult], exam: Exam
 ) -> MarkedNotebook:
     """A question earns its points only if every outcome is right."""
-    student, marks, doubts = _student(notebook), {mark.cell: mark for mark in marked.marks}, []
-    for cell, result in ran.items():
-        if not (question := _question(cell, exam)) or not cell.master:
+    marks, doubts = {mark.cell: mark for mark in marked.marks}, []
+    for cell, question, variant in _checks(notebook, exam):
+        if cell not in ran:
             continue
-        variant, test = exam.variant(question, student), marks[cell.master.grade_id]
-        reported = [output["data"][MIME] for output in result.outputs if MIME in output.get("data", ())]
-        is_right = reported == [{"outcomes": [outcome for _, outcome in variant.examples]}]
+        test = marks[cell.grade_id]
+        is_right = ran[cell].shown_as(MIME) == [{"outcomes": [outcome for _, outcome in variant.examples]}]
         marks[test.cell] = replace(test, points=test.max_points if is_right else 0, verdict=None)
         if is_right or question not in marks:
             continue
@@ -70,7 +64,7 @@ def compared(
             doubt = f"The answer to {question} is to another variant than that of the id entered."
             doubts.append(Note("doubt", doubt))
     notes = [*marked.notes, *doubts]
-    if not student:  # which explains all else that went wrong
+    if not _student(notebook):  # which explains all else that went wrong
         notes = [note for note in notes if note.kind != "doubt"]
         if any(mark.attempted for mark in marked.marks if mark.cell in exam.questions):
             notes.append(Note("doubt", "No id was entered, so nothing says which variants were answered."))
@@ -78,14 +72,15 @@ def compared(
 
 
 def _student(notebook: Repaired) -> str:
-    cells = (cell for cell in notebook.cells if cell.master and cell.master.grade_id == ID_CELL)
-    return next((entered_id(cell.source) for cell in cells), "")
+    return next((entered_id(cell.source) for cell in notebook.cells if cell.grade_id == ID_CELL), "")
 
 
-def _question(cell: Placed, exam: Exam) -> str:
-    """The one that a test cell checks. An instructor may have added tests of their own."""
-    name = exercise_id(cell.master.grade_id) if cell.master and cell.master.role == "test" else ""
-    return name if name in exam.questions else ""
+def _checks(notebook: Repaired, exam: Exam) -> Iterator[tuple[Placed, str, Variant]]:
+    """Each test of a question, with the student's variant. An instructor may have added tests of their own."""
+    student = _student(notebook)
+    for cell in notebook.cells:
+        if cell.role == "test" and (question := exercise_id(cell.grade_id)) in exam.questions:
+            yield cell, question, exam.variant(question, student)
 
 
 def _is_another(answer: str, own: Variant, variants: list[Variant]) -> bool:

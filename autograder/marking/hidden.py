@@ -14,11 +14,8 @@ NOT_REPEATED = "It passed by itself, but not in the run that counts."
 
 
 def without_hidden_tests(notebook: Repaired) -> Repaired:
-    cells = (
-        replace(cell, source=cell.master.released) if cell.master and cell.master.hides_text else cell
-        for cell in notebook.cells
-    )
-    return replace(notebook, cells=tuple(cells))
+    released = {c: c.master.released for c in notebook.cells if c.master and c.master.hides_text}
+    return notebook.with_sources(released)
 
 
 def drawn_later(notebook: Repaired) -> set[Placed]:
@@ -33,8 +30,8 @@ def with_figures(
     """For the marker. A cell is taken whole, so that what it printed fits what it drew, and keeps its error."""
     ran = dict(scored)
     for cell, result in scored.items():
-        if cell in shown and any(o.get("data", {}).get("image/png") == NO_PIXELS for o in result.outputs):
-            errors = [o for o in result.outputs if o["output_type"] == "error"]
+        if cell in shown and NO_PIXELS in result.shown_as("image/png"):
+            errors = result.of_type("error")
             drawn = [o for o in shown[cell].outputs if not (errors and o["output_type"] == "error")]
             ran[cell] = replace(result, outputs=(*drawn, *errors))
     return ran

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 
 from autograder.ipynb.master import MasterCell
 from autograder.ipynb.names import names_in
-from autograder.marking.marks import Note
 from autograder.marking.repair.matching import Draft, Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.runner import CellResult, Output
+from autograder.runner import CellResult
 
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _REFUSED = re.compile(r"Permission denied|Operation not permitted|failure in name resolution")
@@ -16,10 +15,9 @@ _REFUSED = re.compile(r"Permission denied|Operation not permitted|failure in nam
 
 def doubtful_losses(
     notebook: Repaired, ran: Mapping[Placed, CellResult], failed: Collection[MasterCell]
-) -> list[Note]:
+) -> list[str]:
     """`failed` are the tests that lost points."""
-    reasons = [*_hindrances(ran), *_names_defined_late(ran), *_rival_answers(notebook, failed)]
-    return [Note("doubt", reason) for reason in reasons]
+    return [*_hindrances(ran), *_names_defined_late(ran), *_rival_answers(notebook, failed)]
 
 
 def called(master: MasterCell | None) -> str:
@@ -28,18 +26,14 @@ def called(master: MasterCell | None) -> str:
 
 def _hindrances(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
     for cell, result in ran.items():
-        if result.ending == "raised" and any(_REFUSED.search(_text(each)) for each in result.outputs):
+        errors = [(each["ename"], each["evalue"]) for each in result.of_type("error")]
+        if result.ending == "raised" and any(map(_REFUSED.search, result.texts)):
             yield f"{called(cell.master)} was refused a file or the network."
-            if any(
-                each.get("ename") == "PermissionError" and "Errno 13" in _text(each)
-                for each in result.outputs
-            ):
+            if any(name == "PermissionError" and "Errno 13" in message for name, message in errors):
                 yield "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
         elif result.ending == "skipped" and cell.master is None:
             yield "A cell that was not run may hold something that an answer needs."
-        elif not (cell.master and cell.master.role == "test") and any(
-            each.get("ename") == "FileNotFoundError" for each in result.outputs
-        ):
+        elif cell.role != "test" and any(name == "FileNotFoundError" for name, _ in errors):
             yield f"{called(cell.master)} opens a file that is not here."
 
 
@@ -47,8 +41,8 @@ def _names_defined_late(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
     """In Jupyter cells run in any order, so an import or a helper may stand below its first use."""
     cells = list(ran)
     for at, cell in enumerate(cells):
-        missed = {name for each in ran[cell].outputs for name in _UNDEFINED.findall(_text(each))}
-        own_below = (each for each in cells[at + 1 :] if each.master is None or each.master.role == "plain")
+        missed = {name for text in ran[cell].texts for name in _UNDEFINED.findall(text)}
+        own_below = (each for each in cells[at + 1 :] if each.role == "plain")
         if missed and any(missed & _added_names(each) for each in own_below):
             yield f"{called(cell.master)} needs a name that is defined only further down."
 
@@ -68,8 +62,3 @@ def _rival_answers(notebook: Repaired, failed: Collection[MasterCell]) -> Iterat
             rivals = (source for source in own if source not in (answer.source, master.released))
             if any(names & names_in(source).binds for source in rivals):
                 yield f"Answer {master.grade_id} lost points, and another cell holds another version of it."
-
-
-def _text(output: Output) -> str:
-    """Of an error, or of what a subprocess or thread said about one."""
-    return str(output.get("evalue") or output.get("text") or "")

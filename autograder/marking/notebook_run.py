@@ -1,7 +1,7 @@
 """One run of one notebook: its job for the runner, and its marks from the result."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from autograder.marking.forgery.tools import module_of, tools_of
 from autograder.marking.marks import MarkedNotebook, Note
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.marking.scoring import Evidence, mark_notebook
+from autograder.marking.scoring import Marker
 from autograder.runner import Cell, CellResult, Job, Result
 
 MODULE_SUFFIXES = (".py", ".ipy", ".pyc", ".so")
@@ -56,34 +56,32 @@ class NotebookRun:
             elif self.guard and step in self.guard.tests:
                 yield Cell(self.guard.source(step))
             else:
-                is_ours = has_check and step.master and step.master.role == "test"
+                is_ours = has_check and step.role == "test"
                 source = self.guard.source(step) if self.guard else step.source
                 yield Cell(with_real_check(source) if is_ours else source, step.master is None)
 
+    def _by_step(self, result: Result) -> dict[Placed | Control, CellResult]:
+        return dict(zip(self.steps, result.cells, strict=True))
+
     def ran(self, result: Result) -> dict[Placed, CellResult]:
-        ran = {s: cell for s, cell in zip(self.steps, result.cells, strict=True) if isinstance(s, Placed)}
+        ran = {step: cell for step, cell in self._by_step(result).items() if isinstance(step, Placed)}
         if guard := self.guard:
             ran |= {cell: test.as_written(ran[cell], guard.name) for cell, test in guard.tests.items()}
         return ran
 
     def marked(self, result: Result) -> MarkedNotebook:
-        guard, cells = self.guard, dict(zip(self.steps, result.cells, strict=True))
+        guard, cells = self.guard, self._by_step(result)
 
         def objection(test: Placed, points: float) -> str:
             return guard.objection(test, points, cells) if guard else ""
 
-        instructors: set[int | str] = {
-            *self.given,
-            *(at for at, step in enumerate(self.steps) if _is_as_set(step)),
-        }
-        marked = mark_notebook(
-            self.notebook, Evidence(self.ran(result), objection, instructors, self.ignored_stderr)
-        )
+        instructors = {at for at, step in enumerate(self.steps) if _is_instructors(step)}.union(self.given)
+        marked = Marker(self.notebook, self.ran(result), objection, instructors, self.ignored_stderr).marked()
         earned = {mark.cell for mark in marked.marks if mark.role == "test" and mark.points}
         if not (guard and earned):
             return marked
         doubts = tuple(Note("doubt", text) for text in self._suspicions(guard, earned, result))
-        return MarkedNotebook(marked.name, marked.marks, marked.notes + doubts)
+        return replace(marked, notes=marked.notes + doubts)
 
     def _content(self, name: str) -> bytes:
         file = self.files[name]
@@ -91,11 +89,9 @@ class NotebookRun:
 
     def _suspicions(self, guard: Guard, earned: set[str], result: Result) -> Iterator[str]:
         master = self.notebook.master
-        own = {name: content for name, content in guard.modules.items() if name not in self.given}
         passed = [cell for cell in master.cells if cell.grade_id in earned]
-        yield from suspect_code(self.notebook, own, guard.tools, passed)
-        noted = guard.noted(dict(zip(self.steps, result.cells, strict=True)))
-        yield from suspect_run(self.notebook, noted, guard.tools, passed, guard.name)
+        yield from suspect_code(guard, passed)
+        yield from suspect_run(guard, passed, guard.noted(self._by_step(result)))
         for name in result.changed:
             if not any(
                 f"{module_of(name)}.py" in cell.source for cell in master.cells if cell.kind == "code"
@@ -103,7 +99,5 @@ class NotebookRun:
                 yield f"The notebook changed {name}, which the tests may rely on."
 
 
-def _is_as_set(step: Placed | Control) -> bool:
-    if isinstance(step, Control) or step.master is None or step.master.is_answer:
-        return False
-    return step.master.is_fixed or step.source == step.master.released
+def _is_instructors(step: Placed | Control) -> bool:
+    return isinstance(step, Placed) and step.is_as_set and step.role not in ("answer", "manual")

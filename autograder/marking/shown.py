@@ -65,7 +65,7 @@ def _owners(notebook: Repaired) -> Iterator[tuple[str, Placed]]:
     """A cell belongs to the answer or test above it, unless it is the instructor's and uses no answer."""
     owner, answered = "", set[str]()
     for cell in notebook.cells:
-        if cell.master and cell.master.role not in ("plain", "locked"):
+        if cell.master and cell.master.is_marked:
             owner = cell.master.grade_id
             if cell.master.is_answer and cell.kind == "code":
                 answered |= names_in(cell.source).binds

@@ -22,8 +22,12 @@ class NotAVerdict(Exception):
     pass
 
 
-def verdicts_in(cell: CellResult) -> list[Verdict]:
-    return [read_verdict(output["data"][MIME]) for output in cell.outputs if MIME in output.get("data", ())]
+def verdicts_in(cell: CellResult) -> list[Verdict] | None:
+    """None if one of them is not a verdict."""
+    try:
+        return [read_verdict(data) for data in cell.shown_as(MIME)]
+    except NotAVerdict:
+        return None
 
 
 def read_verdict(data: object) -> Verdict:

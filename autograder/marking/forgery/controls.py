@@ -18,7 +18,7 @@ from autograder.marking.forgery.witnessed import WITNESS, Witnessed, with_helper
 from autograder.marking.repair.answers import is_worked
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.marking.verdicts import NotAVerdict, verdicts_in
+from autograder.marking.verdicts import verdicts_in
 from autograder.runner import CellResult
 
 HISTORY = {"In", "Out", "_i", "_ih", "_ii", "_oh"}  # a test that reads these would see a cell above it
@@ -56,14 +56,12 @@ class Guard:
 
     @cached_property
     def tests(self) -> dict[Placed, Witnessed]:
-        master = self.notebook.master
+        has_check = uses_our_check(self.notebook.master)
         return {
             cell: test
             for cell in self.notebook.running
-            if cell.master and cell.master.role == "test" and cell.master.points
-            if (
-                test := witnessed(cell.source, self._number(cell), uses_our_check(master), self.tools.defined)
-            )
+            if cell.master and cell.role == "test" and cell.master.points
+            if (test := witnessed(cell.source, self._number(cell), has_check, self.tools.defined))
         }
 
     @cached_property
@@ -145,9 +143,8 @@ class Guard:
         if answers := self._checked(test):
             wrong = copy.deepcopy(answers)
             wrong.func = ast.Name(f"{self.name}.check")
-            wrong.args[1:] = [ast.Name("[].__iter__()")] * len(
-                wrong.args[1:]
-            )  # of no type that a check takes
+            no_answer = ast.Name("[].__iter__()")  # of no type that a check takes
+            wrong.args[1:] = [no_answer] * len(wrong.args[1:])
             yield Control(ast.unparse(wrong), test)
 
     def _checked(self, test: Placed) -> ast.Call | None:
@@ -178,10 +175,6 @@ def _module(name: str) -> str:
 def _is_refused(result: CellResult) -> bool:
     if result.ending != "finished":
         return result.ending == "raised"
-    try:
-        verdicts = verdicts_in(result)
-    except NotAVerdict:
+    if not (verdicts := verdicts_in(result)):
         return False
-    return bool(verdicts) and all(
-        each.status != "passed" and each.points < each.max_points for each in verdicts
-    )
+    return all(each.status != "passed" and each.points < each.max_points for each in verdicts)

@@ -5,17 +5,16 @@ Nothing here costs a point: a finding asks a person to look.
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from autograder.ipynb.master import MasterCell
 from autograder.marking.forgery import reach
+from autograder.marking.forgery.controls import Guard
 from autograder.marking.forgery.reach import ANY_CLASS, ANY_MODULE, COMPUTED, NAMESPACE, SHELL
 from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements, text_of
 from autograder.marking.forgery.tools import Tools, module_of
 from autograder.marking.losses import called
-from autograder.marking.repair.matching import Placed
-from autograder.marking.repair.notebook import Repaired
 
 MOST_FINDINGS = 5
 
@@ -27,18 +26,16 @@ _MODE = re.compile(r"NBGRADER_EXECUTION|COURSE_HEADLESS")
 _MAY_BE_CODE = re.compile(r"[(=]|\bimport\b")
 
 
-def suspect_code(
-    notebook: Repaired, files: Mapping[str, bytes], tools: Tools, passed: Collection[MasterCell]
-) -> list[str]:
-    """Sentences for the instructor. `files` are the student's modules, and `passed` the tests that earned points."""
-    running, own = notebook.running, _own(notebook)
+def suspect_code(guard: Guard, passed: Collection[MasterCell]) -> list[str]:
+    """Sentences for the instructor, on the student's cells and modules. `passed` are the tests that earned points."""
+    running, tools = guard.notebook.running, guard.tools
     reader, found = _Reader(tools), []
-    for cell in own:
-        below = (each.master for each in running[running.index(cell) :] if each.master in passed)
-        reader.judges = {name for test in below if test for name in tools.judges.get(test, ())}
-        found += [f"{called(cell.master)} {deed}" for deed in reader.read(cell.source, is_cell=True)]
-    reader.judges = {name for test in passed for name in tools.judges.get(test, ())}
-    unread = dict(files)
+    for at, cell in enumerate(running):
+        if not cell.is_as_set:
+            reader.judges = tools.judges_of(c.master for c in running[at:] if c.master and c.master in passed)
+            found += [f"{called(cell.master)} {deed}" for deed in reader.read(cell.source, is_cell=True)]
+    reader.judges = tools.judges_of(passed)
+    unread = {name: content for name, content in guard.modules.items() if name not in guard.given}
     found += [
         f"{n} stands in for a module that the tests use" for n in unread if module_of(n) in tools.modules
     ]
@@ -52,32 +49,22 @@ def suspect_code(
     return _sentences(found)
 
 
-def suspect_run(
-    notebook: Repaired,
-    noted: list[tuple[str, str]],
-    tools: Tools,
-    passed: Collection[MasterCell],
-    witness: str,
-) -> list[str]:
+def suspect_run(guard: Guard, passed: Collection[MasterCell], noted: list[tuple[str, str]]) -> list[str]:
     """The same for what the watch `noted` while the notebook ran."""
     found = [f"The notebook changed `{text}`" for kind, text in noted if kind == "replaced"]
     found += ["The notebook made more code than can be read" for kind, _ in noted if kind == "more"]
     if texts := [text for kind, text in noted if kind == "ran"]:
-        reader = _Reader(tools)
-        for cell in _own(notebook):  # for the names that they give
-            reader.read(cell.source)
-        reader.origins[witness] = "autograder.marking"
-        reader.judges = {name for test in passed for name in tools.judges.get(test, ())}
+        reader = _Reader(tools := guard.tools)
+        for cell in guard.notebook.running:
+            if not cell.is_as_set:
+                reader.read(cell.source)  # for the names that it gives
+        reader.origins[guard.name] = "autograder.marking"
+        reader.judges = tools.judges_of(passed)
         for text in texts:
             is_given = not text.isidentifier() and text in tools.code  # as a test feeds it to a calculator
             deeds = () if is_given else reader.read(text, is_cell=True)
             found += [f"Code that the notebook ran {deed}" for deed in deeds]
     return _sentences(found)
-
-
-def _own(notebook: Repaired) -> list[Placed]:
-    running = notebook.running
-    return [c for c in running if not (c.master and (c.master.is_fixed or c.source == c.master.released))]
 
 
 def _sentences(found: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from collections.abc import Iterable, Iterator
 from importlib.util import decode_source
 
 from autograder.ipynb.check_call import parse_cell
@@ -14,6 +15,10 @@ def statements(source: str) -> list[ast.stmt]:
             return parse_cell(source).body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return []
+
+
+def nodes_in(block: Iterable[ast.stmt]) -> Iterator[ast.AST]:
+    return (node for statement in block for node in ast.walk(statement))
 
 
 def module_text(content: bytes) -> str:

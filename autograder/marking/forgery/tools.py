@@ -4,7 +4,7 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
@@ -14,7 +14,7 @@ from autograder.ipynb.check_call import uses_our_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.names import names_in
 from autograder.marking.forgery.reach import FREE_TO_SET
-from autograder.marking.forgery.syntax import first_name, last_name, module_text, statements
+from autograder.marking.forgery.syntax import first_name, last_name, module_text, nodes_in, statements
 
 _WORD = re.compile(r"\w+")
 _CODE_IN_TEXT = re.compile(r"`+([^`]+)`")
@@ -48,34 +48,39 @@ class Tools:
     lenient: frozenset[str]  # the classes of which an expected value may be
     code: str  # all that the instructor wrote
 
+    def judges_of(self, tests: Iterable[MasterCell]) -> set[str]:
+        return {name for test in tests for name in self.judges.get(test, ())}
+
 
 @cache
 def tools_of(master: Master, given_code: tuple[tuple[str, bytes], ...]) -> Tools:
     """`given_code` holds the Python files that replace a student's own."""
     code = [cell for cell in master.cells if cell.kind == "code"]
     parsed = {cell: statements(cell.source) for cell in code}
-    tests = {cell: [*_nodes(parsed[cell])] for cell in code if cell.role == "test"}
+    tests = {cell: [*nodes_in(parsed[cell])] for cell in code if cell.role == "test"}
     released = [node for cell in code for node in statements(cell.released)]
     told = [text for cell in master.cells for text in _CODE_IN_TEXT.findall(cell.released)]
-    told += [getattr(n, "module", None) or getattr(n, "name", None) or last_name(n) for n in _nodes(released)]
+    told += [
+        getattr(n, "module", None) or getattr(n, "name", None) or last_name(n) for n in nodes_in(released)
+    ]
 
     starters = frozenset().union(*(names_in(cell.source).binds for cell in code if cell.is_answer))
     instructors = {name for cell in code if not cell.is_answer for name in _instructors(cell, parsed[cell])}
     instructors = instructors.union(dir(builtins)) - starters - {"check" if uses_our_check(master) else ""}
-    written = [node for cell in code if not cell.is_answer for node in _nodes(parsed[cell])]
-    written += [node for _, text in given_code for node in _nodes(statements(module_text(text)))]
+    written = [node for cell in code if not cell.is_answer for node in nodes_in(parsed[cell])]
+    written += [node for _, text in given_code for node in nodes_in(statements(module_text(text)))]
     functions = [node for node in written if isinstance(node, ast.FunctionDef)]
     defined = {node.name for node in functions} | {last_name(n) for n in written if _is_bound(n)}
 
     in_tests = [node for nodes in tests.values() for node in nodes]
     deciding = {last_name(getattr(n.value, "func", n)) for n in in_tests if isinstance(n, ast.Expr)}
-    helpers: list[ast.stmt] = [*_helpers(functions, deciding)]
+    helpers = _helpers(functions, deciding)
     judging = "\n".join([*(cell.source for cell in tests), *map(ast.unparse, helpers)])
-    in_tests += _nodes(helpers)
+    in_tests += nodes_in(helpers)
     loops = (node.iter for node in in_tests if isinstance(node, ast.For | ast.comprehension))
     data = frozenset().union(*(names_in(cell.source).binds for cell in code if cell.role == "locked"))
     imported = {
-        name for cell in code if cell.is_fixed for n in _nodes(parsed[cell]) for name in modules_in(n)
+        name for cell in code if cell.is_fixed for n in nodes_in(parsed[cell]) for name in modules_in(n)
     }
     given = {module_of(name) for name, _ in given_code}
     calls = [node.func for node in in_tests if isinstance(node, ast.Call)]
@@ -120,17 +125,13 @@ def modules_in(node: ast.AST) -> list[str]:
     return [node.module.partition(".")[0]] if isinstance(node, ast.ImportFrom) and node.module else []
 
 
-def _nodes(block: list[ast.stmt]) -> Iterator[ast.AST]:
-    return (node for statement in block for node in ast.walk(statement))
-
-
 def _helpers(functions: list[ast.FunctionDef], called: set[str]) -> list[ast.FunctionDef]:
     """Those that tests call, also through others, and a test runner's. A decorator may compile its function."""
     found: list[ast.FunctionDef] = []
     plain = [each for each in functions if all("method" in last_name(d) for d in each.decorator_list)]
     while more := [f for f in plain if f not in found and (f.name in called or f.name.startswith("test"))]:
         found += more
-        called = {last_name(node.func) for node in _nodes([*more]) if isinstance(node, ast.Call)}
+        called = {last_name(node.func) for node in nodes_in(more) if isinstance(node, ast.Call)}
     return found
 
 

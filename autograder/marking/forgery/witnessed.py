@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-from autograder.ipynb.check_call import is_result
-from autograder.marking.forgery.syntax import last_name, statements
+from autograder.ipynb.check_call import CHECK_NAMES, gives_result
+from autograder.marking.forgery.syntax import last_name, nodes_in, statements
 from autograder.runner import CellResult
 
 WITNESS = "_the_witness_"  # each run puts a name of its own in its place
@@ -68,8 +68,7 @@ def witnessed(test: str, number: int, has_check: bool, defined: frozenset[str]) 
     if not (body := statements(test)):
         return None
     last, rewriter = body[-1], _Rewriter(number, has_check, defined)
-    span = (last.lineno, last.end_lineno, last.col_offset, last.end_col_offset)
-    is_silenced = ";" in test and not is_result(test, span)
+    is_silenced = ";" in test and not gives_result(test, last)
     for statement in body:
         rewriter.rewrite(statement, must_hold=True, is_called=_is_called_plainly(statement, body))
     match last:
@@ -84,8 +83,7 @@ def witnessed(test: str, number: int, has_check: bool, defined: frozenset[str]) 
     written = test.split("\n")
     lines = {
         ast.unparse(node).partition("\n")[0]: (node.lineno, written[node.lineno - 1].strip())
-        for statement in body
-        for node in ast.walk(statement)
+        for node in nodes_in(body)
         if isinstance(node, ast.stmt) and 0 < getattr(node, "lineno", 0) <= len(written)
     }
     source = "\n".join(map(ast.unparse, body)) + ";" * is_silenced
@@ -95,18 +93,16 @@ def witnessed(test: str, number: int, has_check: bool, defined: frozenset[str]) 
 @lru_cache(maxsize=256)
 def with_helpers_witnessed(source: str, helpers: frozenset[str], defined: frozenset[str]) -> str:
     """`helpers` are functions as `ast.dump` gives them. Every line keeps its number."""
-    lines, rewriter = (
-        source.encode(errors="replace").splitlines(keepends=True),
-        _Rewriter(None, False, defined),
-    )
+    lines = source.encode(errors="replace").splitlines(keepends=True)
+    rewriter = _Rewriter(None, False, defined)
     body = statements(source)
     try:
         compile(source, "", "exec", ast.PyCF_ONLY_AST)
     except (SyntaxError, ValueError):  # it has magics, and `body` is of their translation
         lines = "\n".join(map(ast.unparse, body)).encode(errors="replace").splitlines(keepends=True)
         body = statements(b"".join(lines).decode())
-    functions = (n for each in body for n in ast.walk(each) if isinstance(n, ast.FunctionDef))
-    inside = {node for each in functions if ast.dump(each) in helpers for node in ast.walk(each)}
+    functions = (node for node in nodes_in(body) if isinstance(node, ast.FunctionDef))
+    inside = set(nodes_in(each for each in functions if ast.dump(each) in helpers))
     claims = [
         claim
         for node in inside
@@ -126,7 +122,7 @@ def _is_called_plainly(statement: ast.stmt, body: list[ast.stmt]) -> bool:
     """Whether it defines a function that the test uses once, in a statement of its own."""
     if not isinstance(statement, ast.FunctionDef) or statement.decorator_list:
         return False
-    uses = [node for each in body for node in ast.walk(each) if last_name(node) == statement.name]
+    uses = [node for node in nodes_in(body) if last_name(node) == statement.name]
     return len(uses) == 1 and f"{statement.name}()" in map(ast.unparse, body)
 
 
@@ -149,9 +145,8 @@ class _Rewriter:
                 node.test = _call("held", claim) if must_hold else claim
             case ast.If(claim):
                 node.test = self.judged(claim)
-            case ast.Expr(ast.Call(function) as call) if self.has_check and ast.unparse(function) in (
-                "check",
-                "autograder.check",
+            case ast.Expr(ast.Call(function) as call) if (
+                self.has_check and ast.unparse(function) in CHECK_NAMES
             ):
                 call.func = ast.Attribute(ast.Name(WITNESS), "check")
             case ast.Expr(ast.Call() as value):

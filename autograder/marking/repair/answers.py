@@ -7,7 +7,6 @@ from textwrap import dedent
 
 from autograder.ipynb.master import MasterCell
 from autograder.ipynb.names import names_in
-from autograder.ipynb.reading import comparable
 from autograder.marking.repair.matching import Draft, Placed
 
 
@@ -31,27 +30,23 @@ def join_answers(draft: Draft) -> None:
             kept.attachments = {name: file for cell in worked for name, file in cell.attachments.items()}
             draft.cells[:] = [cell for cell in draft.cells if cell is kept or cell not in worked]
         if len(copies) > 1:
-            draft.note("repair", f"Answer {master.grade_id} was in {len(copies)} cells; all the work counts.")
+            draft.note_on(master, "repair", f"was in {len(copies)} cells; all the work counts.")
         if kept.kind != master.kind:
-            draft.note("repair", f"Answer {master.grade_id} was turned back into a {master.kind} cell.")
+            draft.note_on(master, "repair", f"was turned back into a {master.kind} cell.")
             kept.kind = master.kind
 
 
 def is_worked(cell: Placed, master: MasterCell) -> bool:
-    return comparable(cell.source) not in ("", master.text)
+    return cell.text not in ("", master.text)
 
 
 def _likeliest(draft: Draft, master: MasterCell, copies: list[Placed]) -> Placed:
     """The last copy of the right type that stands above its test."""
     copies = [cell for cell in copies if cell.kind == master.kind] or copies
-    tests = draft.exercises[master]
-    first_test = next((at for at, cell in enumerate(draft.cells) if cell.master in tests), len(draft.cells))
-    above = [cell for cell in copies if draft.cells.index(cell) < first_test]
-    if above and comparable(above[-1].source) != comparable(copies[-1].source) and master.kind == "code":
-        draft.note(
-            "doubt", f"Answer {master.grade_id} has another version below its test, which was not graded."
-        )
-    return (above or copies)[-1]
+    kept = draft.last_above(copies, (cell for cell in draft.cells if cell.master in draft.exercises[master]))
+    if master.kind == "code" and kept.text != copies[-1].text:
+        draft.note_on(master, "doubt", "has another version below its test, which was not graded.")
+    return kept
 
 
 def _join_halves(draft: Draft, master: MasterCell) -> None:
@@ -62,11 +57,11 @@ def _join_halves(draft: Draft, master: MasterCell) -> None:
         while cell.source.strip() and (rest := _other_halves(draft, cell)):
             cell.source = "\n".join(each.source for each in (cell, *rest))
             draft.cells[:] = [each for each in draft.cells if each not in rest]
-            draft.note("repair", f"Answer {master.grade_id} had been split, and was joined.")
+            draft.note_on(master, "repair", "had been split, and was joined.")
     for cell in draft.claiming(master)[:1]:  # JupyterLab leaves the id with the lower half
         while (at := draft.cells.index(cell)) and _continues(draft.cells[at - 1], cell):
             cell.source = f"{draft.cells.pop(at - 1).source}\n{cell.source}"
-            draft.note("repair", f"Answer {master.grade_id} had been split, and was joined.")
+            draft.note_on(master, "repair", "had been split, and was joined.")
 
 
 def _other_halves(draft: Draft, cell: Placed) -> list[Placed]:
@@ -114,11 +109,9 @@ def find_answers(draft: Draft, overwritten: list[Placed]) -> None:
             _adopt(draft, master, found, starter)
             overwritten = [cell for cell in overwritten if cell is not found]
             if sure:
-                draft.note("repair", f"Answer {master.grade_id} was found in another cell.")
+                draft.note_on(master, "repair", "was found in another cell.")
             else:
-                draft.note(
-                    "doubt", f"Answer {master.grade_id} was not in its cell; another was taken for it."
-                )
+                draft.note_on(master, "doubt", "was not in its cell; another was taken for it.")
         elif starter is None:
             _put_starter_back(draft, master)
 
@@ -181,7 +174,7 @@ def _put_starter_back(draft: Draft, master: MasterCell) -> None:
     unexplained = any(cell.source.strip() for cell in draft.cells[gap.start : gap.stop])
     draft.insert(Placed(master.kind, master.released, master, runs=not would_undo_work))
     if draft.other_version:
-        draft.note("doubt", f"Answer {master.grade_id} is not in the version that the student worked on.")
+        draft.note_on(master, "doubt", "is not in the version that the student worked on.")
     else:
         unsure = unexplained or master.role == "manual"
-        draft.note("doubt" if unsure else "repair", f"Answer {master.grade_id} was not in the notebook.")
+        draft.note_on(master, "doubt" if unsure else "repair", "was not in the notebook.")

@@ -1,14 +1,14 @@
 """Which of a student's cells is which of the instructor's, and the draft that repairs work on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from autograder.ipynb.master import Master, MasterCell
-from autograder.ipynb.reading import Kind, SavedCell
-from autograder.ipynb.roles import answers_with_tests
+from autograder.ipynb.reading import Kind, SavedCell, comparable
+from autograder.ipynb.roles import Role, answers_with_tests
 from autograder.marking.marks import Note, NoteKind
 
 
@@ -21,6 +21,23 @@ class Placed:
     master: MasterCell | None = None
     attachments: Mapping[str, Any] = field(default_factory=dict)
     runs: bool = True
+
+    @property
+    def role(self) -> Role:
+        return self.master.role if self.master else "plain"
+
+    @property
+    def grade_id(self) -> str:
+        return self.master.grade_id if self.master else ""
+
+    @property
+    def text(self) -> str:
+        return comparable(self.source)
+
+    @property
+    def is_as_set(self) -> bool:
+        """Whether its source is the instructor's to the letter."""
+        return self.master is not None and (self.master.is_fixed or self.source == self.master.released)
 
 
 def match_cells(master: Master, saved: Sequence[SavedCell]) -> list[Placed]:
@@ -65,12 +82,22 @@ class Draft:
     def note(self, kind: NoteKind, text: str) -> None:
         self.notes.append(Note(kind, text))
 
+    def note_on(self, cell: MasterCell, kind: NoteKind, happened: str) -> None:
+        self.note(kind, f"{'Answer' if cell.is_answer else 'Cell'} {cell.grade_id} {happened}")
+
     def claiming(self, master: MasterCell) -> list[Placed]:
         return [cell for cell in self.cells if cell.master is master]
 
     def follows(self, cell: Placed, master: MasterCell) -> bool:
         """Whether the cell was set somewhere below `master`."""
         return cell.master is not None and self._positions[cell.master] > self._positions[master]
+
+    def last_above(self, copies: list[Placed], limits: Iterable[Placed]) -> Placed:
+        """The last of the copies that stands above the first of the limits, or else the last of all."""
+        if len(copies) == 1:
+            return copies[0]
+        end = next(map(self.cells.index, limits), len(self.cells))
+        return ([cell for cell in copies if self.cells.index(cell) < end] or copies)[-1]
 
     def gap(self, master: MasterCell) -> range:
         """Where a cell belongs: from after the cell that was set above it to the next known one."""
@@ -84,9 +111,7 @@ class Draft:
         """Put a master's cell back. A test goes below the student's own cells, where its answer may be."""
         assert cell.master
         gap = self.gap(cell.master)
-        self.cells.insert(
-            self._place_of_test(cell.master, gap) if cell.master.role == "test" else gap.start, cell
-        )
+        self.cells.insert(self._place_of_test(cell.master, gap) if cell.role == "test" else gap.start, cell)
 
     def _place_of_test(self, test: MasterCell, gap: range) -> int:
         """Text below the student's last code is left to a written answer that was set next."""

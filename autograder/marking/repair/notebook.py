@@ -3,12 +3,12 @@
 A clean notebook comes out as nbgrader would run it. Each change leaves a note, and each guess a doubt.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.names import names_in
-from autograder.ipynb.reading import SavedCell, comparable
+from autograder.ipynb.reading import SavedCell
 from autograder.marking.marks import Note
 from autograder.marking.repair.answers import find_answers, join_answers
 from autograder.marking.repair.matching import Draft, Placed, match_cells
@@ -26,6 +26,10 @@ class Repaired:
     @property
     def running(self) -> list[Placed]:
         return [cell for cell in self.cells if cell.runs and cell.kind == "code" and cell.source.strip()]
+
+    def with_sources(self, sources: Mapping[Placed, str]) -> "Repaired":
+        cells = (replace(cell, source=sources[cell]) if cell in sources else cell for cell in self.cells)
+        return replace(self, cells=tuple(cells))
 
 
 def repair(master: Master, saved: Sequence[SavedCell]) -> Repaired:
@@ -49,8 +53,7 @@ def _note_labels(draft: Draft, saved: Sequence[SavedCell]) -> None:
     )
     if draft.other_version:
         draft.note("remark", "The work was done on another version of this notebook.")
-    labelled = {cell.grade_id for cell in saved}
-    if any(cell.master and cell.master.grade_id not in {"", *labelled} for cell in draft.cells):
+    if {cell.grade_id for cell in draft.cells} - {"", *(cell.grade_id for cell in saved)}:
         draft.note("repair", "Cells had lost nbgrader's metadata, and were known by their ids or text.")
 
 
@@ -63,14 +66,14 @@ def _restore_fixed_cells(draft: Draft, saved: Sequence[SavedCell]) -> dict[Place
         if not copies:
             draft.insert(Placed(master.kind, master.source, master, master.attachments))
             if master.added_later:
-                draft.note("remark", f"Cell {master.grade_id} was added after the first release, and counts.")
+                draft.note_on(master, "remark", "was added after the first release, and counts.")
             else:
-                draft.note("repair", f"Cell {master.grade_id} was not in the notebook, and was put in.")
+                draft.note_on(master, "repair", "was not in the notebook, and was put in.")
             continue
-        unedited = [cell for cell in copies if comparable(cell.source) == master.text]
+        unedited = [cell for cell in copies if cell.text == master.text]
         kept = _in_its_place(draft, master, unedited or copies)
         if len(copies) > 1:
-            draft.note("repair", f"Cell {master.grade_id} stood {len(copies)} times, and counts once.")
+            draft.note_on(master, "repair", f"stood {len(copies)} times, and counts once.")
         for copy in copies:
             if copy is kept:
                 continue
@@ -81,20 +84,15 @@ def _restore_fixed_cells(draft: Draft, saved: Sequence[SavedCell]) -> dict[Place
             overwritten[Placed("code", kept.source)] = kept
         older = master.checksum and checksums.get(master.grade_id) not in (None, "", master.checksum)
         if (not unedited and not older) or kept.kind != master.kind:
-            draft.note("repair", f"Cell {master.grade_id} had been changed, and was put back.")
+            draft.note_on(master, "repair", "had been changed, and was put back.")
         kept.kind, kept.source, kept.attachments = master.kind, master.source, master.attachments
     return overwritten
 
 
 def _in_its_place(draft: Draft, master: MasterCell, copies: list[Placed]) -> Placed:
     """The last copy above the later answers, which may give the same names other values."""
-    if len(copies) == 1:
-        return copies[0]
-    later = (
-        cell for cell in draft.cells if cell.master and cell.master.is_answer and draft.follows(cell, master)
-    )
-    end = next(map(draft.cells.index, later), len(draft.cells))
-    return ([cell for cell in copies if draft.cells.index(cell) < end] or copies)[-1]
+    answers = (cell for cell in draft.cells if cell.master and cell.master.is_answer)
+    return draft.last_above(copies, (cell for cell in answers if draft.follows(cell, master)))
 
 
 def _put_set_up_first(draft: Draft) -> None:
@@ -107,7 +105,7 @@ def _put_set_up_first(draft: Draft) -> None:
             above = draft.cells[: draft.cells.index(cell)]
             if later := [each for each in above if each.kind == "code" and draft.follows(each, master)]:
                 draft.move(cell, before=later[0])
-                draft.note("repair", f"Cell {master.grade_id} had been moved down, and was moved back.")
+                draft.note_on(master, "repair", "had been moved down, and was moved back.")
 
 
 def _put_answers_above_tests(draft: Draft) -> None:
@@ -120,24 +118,20 @@ def _put_answers_above_tests(draft: Draft) -> None:
         between = above[above.index(early[0]) :]
         if any(cell.kind == "code" and draft.follows(cell, test_masters[-1]) for cell in between):
             draft.move(answer, before=early[0])  # later exercises may need it too
-            draft.note(
-                "doubt", f"Answer {answer_master.grade_id} stood far below its test, and was moved up."
-            )
+            draft.note_on(answer_master, "doubt", "stood far below its test, and was moved up.")
             continue
         last = [answer, *draft.own_cells_after(answer)][-1]
         for test in reversed(early):
             draft.move(test, after=last)
-        draft.note("repair", f"Answer {answer_master.grade_id} stood below its test, which was moved down.")
+        draft.note_on(answer_master, "repair", "stood below its test, which was moved down.")
 
 
 def _keep_needed_edits(draft: Draft, overwritten: dict[Placed, Placed]) -> None:
     """Some editors let a student add, say, an import to a read-only cell. It runs just above that cell."""
     for edit, fixed in overwritten.items():
-        if fixed.master and edit not in draft.cells and (name := _missed_name(draft, edit.source)):
+        if edit not in draft.cells and (name := _missed_name(draft, edit.source)):
             draft.cells.insert(draft.cells.index(fixed), edit)
-            draft.note(
-                "repair", f"The student's version of cell {fixed.master.grade_id} runs too, for {name}."
-            )
+            draft.note("repair", f"The student's version of cell {fixed.grade_id} runs too, for {name}.")
 
 
 def _missed_name(draft: Draft, source: str) -> str:
@@ -177,7 +171,5 @@ def _skip_demos(draft: Draft) -> None:
 
 
 def _is_unchanged_with(cell: Placed, tag: str) -> bool:
-    master: MasterCell | None = cell.master
-    if master is None or tag not in master.tags or master.role not in ("plain", "locked"):
-        return False
-    return comparable(cell.source) == master.text
+    master = cell.master
+    return master is not None and tag in master.tags and not master.is_marked and cell.text == master.text
