@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
-from autograder.exams import read_exam
+from autograder.exams import Exam, read_exam
 from autograder.marking import hidden
 from autograder.marking.assignment import Assignment
 from autograder.marking.autograded import autograded_notebook
@@ -61,11 +61,6 @@ def mark_own_notebooks(runner: Runner, notebooks: list[NotebookRun]) -> list[Mar
         runner.run(run.job(str(at)) for at, run in enumerate(notebooks)), key=lambda r: int(r.key)
     )
     return [run.marked(result) for run, result in zip(notebooks, results, strict=True)]
-
-
-def grade_submission(runner: Runner, submission: Submission) -> Graded:
-    [graded] = grade_submissions(runner, submission.assignment, [submission])
-    return graded
 
 
 def grade_submissions(
@@ -133,20 +128,20 @@ def _run(
     runner: Runner, turns: Iterable[tuple[Graded, int, Path | None]], purpose: Purpose
 ) -> Iterator[Graded]:
     """Run the notebook with the given number from each submission that has one."""
-    running: dict[str, tuple[Graded, NotebookRun | None]] = {}
+    running: dict[str, tuple[Graded, NotebookRun | None, Exam | None]] = {}
     keys, counts = map(str, count()), purpose != "explaining"
 
     def jobs() -> Iterator[Job]:
         for graded, turn, folder in turns:
             if turn >= len(graded.submission.notebooks):
-                running[key := next(keys)] = graded, None
+                running[key := next(keys)] = graded, None, None
                 yield Job(key, [])  # it starts no process, and keeps the results flowing
                 continue
             work, assignment = graded.submission, graded.submission.assignment
             given = work.files.keys() & assignment.files.keys() - assignment.editable
-            notebook, exam = work.notebooks[turn], assignment.exam
+            notebook, exam = work.notebooks[turn], read_exam(assignment.exam) if assignment.exam else None
             run = NotebookRun(
-                asking_for_outcomes(notebook, read_exam(exam)) if exam else notebook,
+                asking_for_outcomes(notebook, exam) if exam else notebook,
                 work.folder_to_run_in,
                 folder,
                 given,
@@ -154,16 +149,16 @@ def _run(
                 scratch=folder is not None,
                 guarded=counts,
             )
-            running[key := next(keys)] = graded, run
+            running[key := next(keys)] = graded, run, exam
             needs, unseen = needs_of(work, notebook.master), _unseen(run, purpose)
             yield replace(run.job(key), needs=needs, keeps_files=counts, unseen=unseen)
 
     for result in runner.run(jobs()):
-        graded, run = running.pop(result.key)
+        graded, run, exam = running.pop(result.key)
         if run:
             master, marked, ran = run.notebook.master, run.marked(result), run.ran(result)
-            if exam := graded.submission.assignment.exam:
-                marked = compared(marked, run.notebook, ran, read_exam(exam))
+            if exam:
+                marked = compared(marked, run.notebook, ran, exam)
             graded.marked[master.name] = marked
             graded.shown[master.name] = shown_by(run.notebook, ran)
             graded.runs[master.name] = Run(run.notebook, ran, marked)

@@ -1,7 +1,7 @@
 """One student's folder for one assignment, read and repaired, ready to run."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.files import files_under
@@ -54,10 +54,20 @@ def load_submission(
     The caller says what is wrong with the files that `explained` names.
     """
     found = handed_in(assignment, folder)
-    reader = _Reader(assignment, others)
-    copies = [reader.read(name, path) for name, path in found.items() if is_notebook_name(name)]
-    chosen = reader.choose_notebooks(copies)
-    notes = [*reader.notes, *_left_over(assignment, copies, chosen, explained)]
+    cells: dict[str, list[SavedCell]] = {}
+
+    def read(name: str, path: Path) -> Copy:
+        if problem := problem_with(path):
+            return Copy(name, problem=problem)
+        try:
+            cells[name] = read_cells(path.read_bytes())
+        except Unreadable as error:
+            return Copy(name, problem=str(error))
+        return recognise(name, cells[name], [*assignment.notebooks, *others], assignment.name)
+
+    copies = [read(well_formed(name), path) for name, path in found.items() if is_notebook_name(name)]
+    chosen, notes = _choose_notebooks(assignment.notebooks, copies)
+    notes += _left_over(assignment, copies, chosen, explained)
     if not copies:
         names = ", ".join(well_formed(name) for name in list(found)[:5] if name != TIMESTAMP_FILE)
         notes.append(
@@ -71,7 +81,7 @@ def load_submission(
     own = {name: path for name, path in own.items() if not any(_clash(name, other) for other in taken)}
     saved = {name: own.pop(name) for name in list(own) if is_notebook_name(name)}
     saved |= {master.file_name: found[copy.name] for master, copy in chosen.items() if copy.name in found}
-    notebooks = tuple(repair(master, reader.cells[copy.name]) for master, copy in chosen.items())
+    notebooks = tuple(repair(master, cells[copy.name]) for master, copy in chosen.items())
     return Submission(assignment, student, notebooks, own | given, tuple(dict.fromkeys(notes)), saved)
 
 
@@ -81,36 +91,18 @@ def _clash(own: str, given: str) -> bool:
     return given.startswith(f"{own}/") or own.startswith((f"{given}/", f"{module}/__init__."))
 
 
-class _Reader:
-    def __init__(self, assignment: Assignment, others: Sequence[Master]) -> None:
-        self.assignment = assignment
-        self.masters = [*assignment.notebooks, *others]
-        self.cells: dict[str, list[SavedCell]] = {}
-        self.notes: list[Note] = []
-
-    def read(self, name: str, path: Path) -> Copy:
-        name = well_formed(name)
-        if problem := problem_with(path):
-            return Copy(name, problem=problem)
-        try:
-            self.cells[name] = read_cells(path.read_bytes())
-        except Unreadable as error:
-            return Copy(name, problem=str(error))
-        return recognise(name, self.cells[name], self.masters, self.assignment.name)
-
-    def choose_notebooks(self, copies: list[Copy]) -> dict[Master, Copy]:
-        chosen = {}
-        unknown = [copy for copy in copies if copy.master is None and not copy.problem]
-        for master in self.assignment.notebooks:
-            lone = len(self.assignment.notebooks) == 1
-            if known := [copy for copy in copies if copy.master is master]:
-                chosen[master], notes = choose(known, master)
-                self.notes += notes
-            elif named := [c for c in unknown if is_named_for(c.name, master)] or (unknown if lone else []):
-                unknown.remove(guess := named[0])
-                chosen[master] = replace(guess, master=master)
-                self.notes.append(Note("doubt", f"{guess.name} has little in common with what was set."))
-        return chosen
+def _choose_notebooks(masters: Sequence[Master], copies: list[Copy]) -> tuple[dict[Master, Copy], list[Note]]:
+    chosen, notes, lone = {}, [], len(masters) == 1
+    unknown = [copy for copy in copies if copy.master is None and not copy.problem]
+    for master in masters:
+        if known := [copy for copy in copies if copy.master is master]:
+            chosen[master], reasons = choose(known, master)
+            notes += reasons
+        elif named := [c for c in unknown if is_named_for(c.name, master)] or (unknown if lone else []):
+            chosen[master] = guess = named[0]
+            unknown.remove(guess)
+            notes.append(Note("doubt", f"{guess.name} has little in common with what was set."))
+    return chosen, notes
 
 
 def _left_over(

@@ -9,7 +9,7 @@ from autograder.ipynb.master import Master, MasterCell
 from autograder.marking import notebook_run
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
-from autograder.marking.running import grade_submission
+from autograder.marking.running import grade_submissions
 from autograder.marking.submission import load_submission
 from tests import sample_class as sample
 from tests.sample_class import Work, answer, graded, hand_in
@@ -221,6 +221,11 @@ def course(tmp_path_factory):
     return root, load_assignments(open_course(root))
 
 
+def grade_folder(runner, assignment, folder):
+    [result] = grade_submissions(runner, assignment, [load_submission(assignment, "ada", folder)])
+    return result
+
+
 @pytest.fixture
 def outcome(course, runner, tmp_path):
     def outcome(first, more, name="many", **modules):
@@ -228,7 +233,7 @@ def outcome(course, runner, tmp_path):
         folder = hand_in(tmp_path, "ada", work, name, "n.ipynb")
         for module, text in modules.items():
             (folder / f"{module}.py").write_text(text, encoding="utf-8")
-        record = grade_submission(runner, load_submission(course[1][name], "ada", folder)).record
+        record = grade_folder(runner, course[1][name], folder).record
         return sum(mark.points or 0 for mark in record.notebooks[0].marks), record.doubts
 
     return outcome
@@ -260,7 +265,7 @@ def test_a_cheat_that_is_undone_below_its_test_earns_nothing(course, runner, tmp
     monkeypatch.setattr(notebook_run, "suspect_code", lambda *_: [])
     work = Work(course[0], "many/n", f=SAME + "f = lambda n: Same()").add("del f, Same.__eq__")
     folder = hand_in(tmp_path, "ada", work, "many", "n.ipynb")
-    marks = grade_submission(runner, load_submission(course[1]["many"], "ada", folder)).marked["n"].marks
+    marks = grade_folder(runner, course[1]["many"], folder).marked["n"].marks
     assert [mark.cell for mark in marks if mark.points] == []
 
 

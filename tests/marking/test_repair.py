@@ -8,7 +8,7 @@ from autograder.ipynb.master import MasterCell
 from autograder.ipynb.reading import read_cells
 from autograder.marking.copies import recognise
 from autograder.marking.repair.notebook import repair
-from autograder.marking.running import grade_submission
+from autograder.marking.running import grade_submissions
 from autograder.marking.submission import load_submission
 from tests.runner.support import linux_only
 from tests.sample_class import FULL, RIGHT, Work, hand_in
@@ -160,7 +160,8 @@ MESSES = [
 
 
 def marked(assignments, runner, folder):
-    return grade_submission(runner, load_submission(assignments["hw1"], "ada", folder)).record
+    [graded] = grade_submissions(runner, hw1 := assignments["hw1"], [load_submission(hw1, "ada", folder)])
+    return graded.record
 
 
 @pytest.mark.parametrize(("edit", "score", "status"), MESSES)
