@@ -66,6 +66,10 @@ class Master:
     def file_name(self) -> str:
         return f"{self.name}.ipynb"
 
+    @cached_property
+    def positions(self) -> dict[MasterCell, int]:
+        return {cell: index for index, cell in enumerate(self.cells)}
+
 
 def master_of(name: str, notebook: dict[str, Any]) -> Master:
     """A notebook of ours as the grader's repairs want it, taking its metadata at its word."""

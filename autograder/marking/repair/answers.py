@@ -79,23 +79,22 @@ def _other_halves(draft: Draft, cell: Placed) -> list[Placed]:
 def _continues(above: Placed, cell: Placed) -> bool:
     if above.master or above.kind != "code" or not _were_one(above.source, cell.source):
         return False
-    merely_indented = names_in(dedent(cell.source)).parses and "return" not in cell.source
-    return not (merely_indented and names_in(above.source).parses)
+    return not (_is_merely_indented(cell.source) and names_in(above.source).parses)
 
 
 def _were_one(first: str, second: str) -> bool:
     indented = second.lstrip("\n").startswith((" ", "\t"))
     if not first.strip() or not second.strip() or (not indented and names_in(first).parses):
         return False
-    if names_in(first).parses and _stands_alone(second, first):
-        return False
+    above = names_in(first)
+    if above.parses and _is_merely_indented(second) and names_in(dedent(second)).uses & above.binds:
+        return False  # it calls what is defined above it, so it stands alone
     return names_in(f"{first}\n{second}").parses
 
 
-def _stands_alone(indented: str, above: str) -> bool:
-    """IPython runs a cell that is indented by mistake. One that calls what is defined above it is such."""
-    names = names_in(dedent(indented))
-    return names.parses and "return" not in indented and bool(names.uses & names_in(above).binds)
+def _is_merely_indented(source: str) -> bool:
+    """IPython runs a cell that is indented by mistake."""
+    return names_in(dedent(source)).parses and "return" not in source
 
 
 def find_answers(draft: Draft, overwritten: list[Placed]) -> None:

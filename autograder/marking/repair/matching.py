@@ -55,7 +55,6 @@ def match_cells(master: Master, saved: Sequence[SavedCell]) -> list[Placed]:
 
 def _match_texts(master: Master, placed: list[Placed], saved: Sequence[SavedCell]) -> None:
     """Starters are often all alike, so each goes to the next free master after the last cell known."""
-    position = {cell: index for index, cell in enumerate(master.cells)}
     taken = {cell.master for cell in placed}
     free: dict[str, list[MasterCell]] = {}
     for each in master.cells:
@@ -64,10 +63,10 @@ def _match_texts(master: Master, placed: list[Placed], saved: Sequence[SavedCell
     last = -1
     for cell, original in zip(placed, saved, strict=True):
         if cell.master is None and (options := free.get(original.text)):
-            cell.master = next((each for each in options if position[each] > last), options[0])
+            cell.master = next((each for each in options if master.positions[each] > last), options[0])
             options.remove(cell.master)
         if cell.master:
-            last = position[cell.master]
+            last = master.positions[cell.master]
 
 
 @dataclass
@@ -90,7 +89,7 @@ class Draft:
 
     def follows(self, cell: Placed, master: MasterCell) -> bool:
         """Whether the cell was set somewhere below `master`."""
-        return cell.master is not None and self._positions[cell.master] > self._positions[master]
+        return cell.master is not None and self.master.positions[cell.master] > self.master.positions[master]
 
     def last_above(self, copies: list[Placed], limits: Iterable[Placed]) -> Placed:
         """The last of the copies that stands above the first of the limits, or else the last of all."""
@@ -102,7 +101,7 @@ class Draft:
     def gap(self, master: MasterCell) -> range:
         """Where a cell belongs: from after the cell that was set above it to the next known one."""
         where = {cell.master: index for index, cell in enumerate(self.cells)}
-        above = reversed(self.master.cells[: self._positions[master]])
+        above = reversed(self.master.cells[: self.master.positions[master]])
         start = next((where[cell] + 1 for cell in above if cell in where), 0)
         ends = (at for at in range(start, len(self.cells)) if self.cells[at].master not in (None, master))
         return range(start, next(ends, len(self.cells)))
@@ -115,7 +114,7 @@ class Draft:
 
     def _place_of_test(self, test: MasterCell, gap: range) -> int:
         """Text below the student's last code is left to a written answer that was set next."""
-        below = self.master.cells[self._positions[test] + 1 :]
+        below = self.master.cells[self.master.positions[test] + 1 :]
         following = next((cell for cell in below if cell.role != "test"), None)
         if following and following.is_answer and following.kind != "code":
             return max((at + 1 for at in gap if self.cells[at].kind == "code"), default=gap.start)
@@ -133,7 +132,3 @@ class Draft:
         """Each answer with its tests. A written answer between two tests does not part them."""
         code = (cell for cell in self.master.cells if cell.kind == "code" or cell.role == "test")
         return dict(answers_with_tests(self.master.cells)) | dict(answers_with_tests(code))
-
-    @cached_property
-    def _positions(self) -> dict[MasterCell, int]:
-        return {cell: index for index, cell in enumerate(self.master.cells)}
