@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, Literal
 
 from autograder.drills.stories import Cast, Rule, Story
-from autograder.drills.writing import node, read
+from autograder.drills.writing import Block, function, node, read
 
 Style = Literal["child", "parent"]
 """Which side takes care of the boundary. A part does the same in either."""
@@ -14,10 +14,10 @@ Style = Literal["child", "parent"]
 
 @dataclass(frozen=True)
 class Part:
-    given: Sequence[str]  # modules and plain steps, as blocks of source
-    nodes: Sequence[str]  # the parent's, in a row unless there is `wiring`
+    given: Sequence[Block]  # modules and plain steps
+    nodes: Sequence[Block]  # the parent's, in a row unless there is `wiring`
     does: str  # what the parent must do here, in words
-    glue: Sequence[str] = ()  # wrappers and routers
+    routers: Sequence[Block] = ()  # the parent's
     keys: Mapping[str, str] = field(default_factory=dict)  # the parent's own, with their annotations
     inputs: Mapping[str, Callable[[Random, int], Any]] = field(default_factory=dict)  # by size, 0 to 3
     results: Sequence[str] = ()  # keys of the output that count, besides the amount
@@ -25,6 +25,11 @@ class Part:
     saver: bool = False
     pauses: bool = False
     turns: int = 1  # the most inputs on one thread
+
+    @property
+    def glue(self) -> list[Block]:
+        """What the parent brings: the nodes that are not given, such as wrappers, and its routers."""
+        return [*(each for each in self.nodes if each not in self.given), *self.routers]
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,14 @@ def term(story: Story, rule: Rule) -> str:
     return text[1:-1] if text.startswith("(") else text
 
 
-def step(story: Story, rule: Rule) -> str:
+def step(story: Story, rule: Rule) -> Block:
     return node(rule.name, {story.amount: applied(story, rule)})
 
 
-def wrapper(module: str, passed: str, update: Mapping[str, str]) -> str:
-    return node(f"call_{module}", update, f"result = {module}.invoke({passed})")
+def wrapper(module: str, passed: str, update: Mapping[str, str] | None, *before: str) -> Block:
+    """A node that invokes a module. Without an `update` it returns the whole result."""
+    name, body = f"call_{module}", (*before, f"result = {module}.invoke({passed})")
+    return node(name, update, *body) if update else function(name, *body, "return result")
 
 
 def taken(*keys: str) -> dict[str, str]:

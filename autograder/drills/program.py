@@ -10,7 +10,7 @@ from typing import Any
 from autograder.drills.parts import Part, Style, step
 from autograder.drills.stories import Cast, Story
 from autograder.drills.topics import TOPICS
-from autograder.drills.writing import WIDTH, added, compiled, imports_for, listed, name_of, schema
+from autograder.drills.writing import WIDTH, added, compiled, imports_for, listed, schema
 from autograder.exams import Case
 
 LEVELS = (1, 2, 3)
@@ -33,13 +33,18 @@ class Program:
     @cached_property
     def source(self) -> str:
         """It leaves the compiled parent in `graph`."""
-        glue = [block for part in self.parts for block in part.glue]
+        glue = [block.source for part in self.parts for block in part.glue]
         keys = {key: kind for part in self.parts for key, kind in part.keys.items()}
         state = self.story.parent if keys else self.story.base
         saver = "checkpointer=InMemorySaver()" if self.main.saver else ""
         calls = (f"builder.{call}" for call in self._wiring())
         build = "\n".join([f"builder = StateGraph({state})", *calls, f"graph = builder.compile({saver})"])
-        blocks = [*self._given, *([schema(state, keys, self.story.base)] if keys else []), *glue, build]
+        blocks = [
+            *self._given,
+            *([schema(state, keys, self.story.base).source] if keys else []),
+            *glue,
+            build,
+        ]
         return "\n\n".join([imports_for("\n".join(blocks)), *blocks])
 
     @property
@@ -65,8 +70,7 @@ class Program:
 
     @property
     def interface(self) -> str:
-        story = self.story
-        takes = [story.amount, story.count, story.flag, *(key for part in self.parts for key in part.inputs)]
+        takes = [*self.story.base_keys, *(key for part in self.parts for key in part.inputs)]
         steps = [f"{number}. {part.does}" for number, part in enumerate(self.parts, 1)]
         start = f"`graph` takes {listed(takes)}, and its output holds at least {listed(self.results)}."
         return f"{start} In order:\n\n" + "\n".join(steps) if len(steps) > 1 else f"{start} {self.main.does}"
@@ -92,9 +96,8 @@ class Program:
 
     @property
     def _given(self) -> list[str]:
-        story = self.story
-        base = schema(story.base, {story.amount: "int", story.count: "int", story.flag: "bool"})
-        return [base, *(block for part in self.parts for block in part.given)]
+        base = schema(self.story.base, self.story.base_keys)
+        return [base.source, *(block.source for part in self.parts for block in part.given)]
 
     def _wiring(self) -> Iterator[str]:
         at = self.parts.index(self.main) if self.main.wiring else len(self.parts)
@@ -102,12 +105,12 @@ class Program:
             [node for part in parts for node in part.nodes]
             for parts in (self.parts[:at], self.parts[at + 1 :])
         )
-        yield from (added(row) for row in (before, after) if row)
+        yield from (added(*row) for row in (before, after) if row)
         if before:
-            yield f"add_edge(START, {name_of(before[0])})"
+            yield f"add_edge(START, {before[0].quoted})"
         if self.main.wiring:
             yield from self.main.wiring(
-                name_of(before[-1]) if before else "START", name_of(after[0]) if after else "END"
+                before[-1].quoted if before else "START", after[0].quoted if after else "END"
             )
 
 
@@ -124,13 +127,8 @@ def compose(topic: str, level: int, neighbour: str, seed: str, style: Style, fau
     if level == 3 and neighbour:
         others = [TOPICS[neighbour].write(cast, _NEIGHBOURS[neighbour], "")]
     elif level > 1:
-        rules = cast.rule(), cast.rule()
-        others = [Part([step(cast.story, rule)], [rule.name], f"`{rule.name}` runs.") for rule in rules]
-        if level == 3:
-            module = cast.module()
-            child = compiled(module, cast.story.base, [rule.name for rule in rules])
-            others = [
-                Part([*others[0].given, *others[1].given, child], [f"{module}={module}"], f"`{module}` runs.")
-            ]
+        steps = [step(cast.story, cast.rule()) for _ in range(2)]
+        nodes = steps if level == 2 else [compiled(cast.module(), cast.story.base, steps)]
+        others = [Part([each], [each], f"`{each.name}` runs.") for each in nodes]
     at = cast.chance.randint(0, len(others))
     return Program(cast.story, [*others[:at], main, *others[at:]], main)

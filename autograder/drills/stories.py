@@ -48,6 +48,10 @@ class Story:
     visits: str
     messages: tuple[str, ...]
 
+    @property
+    def base_keys(self) -> dict[str, str]:
+        return {self.amount: "int", self.count: "int", self.flag: "bool"}
+
 
 HOTEL = Story(
     base="Stay",

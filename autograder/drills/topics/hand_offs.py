@@ -15,8 +15,7 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     options += [] if fault == "no-update" else [f"update={mapping({story.amount: amount})}"]
     options += [] if fault == "stays-inside" else ["graph=Command.PARENT"]
     hand_over = function("hand_over", f"desk = {choice}", f"return Command({', '.join(options)})")
-    inside = [step(story, rule), hand_over] if style == "child" else [step(story, rule)]
-    steps = [rule.name, "hand_over"][: len(inside)]
+    child = compiled(module, story.base, [step(story, rule), *([hand_over] if style == "child" else [])])
 
     def wiring(before: str, after: str) -> list[str]:
         static = f'.add_edge("{module}", "{small}")' if fault == "static-edge" else ""
@@ -31,9 +30,9 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         ]
 
     return Part(
-        given=[*inside, compiled(module, story.base, steps), *desks],
-        glue=[function("choose_desk", f"return {choice}")] if style == "parent" else [],
-        nodes=[f"{module}={module}"],
+        given=[child, *desks],
+        nodes=[child],
+        routers=[function("choose_desk", f"return {choice}")] if style == "parent" else [],
         wiring=wiring,
         does=f"`{module}` updates `{story.amount}`, and hands it to one node: `{large}` if it is over "
         f"{over}, or else `{small}`.",

@@ -9,25 +9,20 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     story, module = cast.story, cast.module()
     rule, side = cast.rule("flag"), cast.rule("count")
     result, share = story.side_result, cast.chance.choice((0, 2, 4, 5, 10))
-    keys = {story.amount: "int", story.count: "int", story.flag: "bool", result: "int"}
+    keys = story.base_keys | {result: "int"}
     if fault == "undeclared-input":
         del keys[story.flag]
     if fault == "undeclared-write":
         del keys[result]
     value = f"{read(story.amount)} // {share}" if share else term(story, side)
-    steps = {
-        rule.name: node(rule.name, {story.amount: applied(story, rule, f'state.get("{story.flag}")')}),
-        f"set_{result}": node(f"set_{result}", {result: value}),
-    }
-    order = cast.chance.sample(list(steps), 2)
+    steps = [
+        node(rule.name, {story.amount: applied(story, rule, f'state.get("{story.flag}")')}),
+        node(f"set_{result}", {result: value}),
+    ]
+    child = compiled(module, module.title(), cast.chance.sample(steps, 2))
     return Part(
-        given=[
-            schema(module.title(), keys),
-            *map(steps.__getitem__, order),
-            compiled(module, module.title(), order),
-        ],
-        glue=[wrapper(module, "state", taken(story.amount, result))] if style == "parent" else [],
-        nodes=[f"call_{module}" if style == "parent" else f"{module}={module}"],
+        given=[schema(module.title(), keys), child],
+        nodes=[wrapper(module, "state", taken(story.amount, result)) if style == "parent" else child],
         keys={} if fault == "undeclared-result" else {result: "int"},
         results=[result],
         does=f"`{module}` updates `{story.amount}`, taking `{story.flag}` into account, and sets `{result}`.",

@@ -2,13 +2,13 @@
 
 from autograder.drills.parts import Fault, Part, Style, Topic, step
 from autograder.drills.stories import Cast
-from autograder.drills.writing import added, compiled, function, name_of, node, read, schema
+from autograder.drills.writing import added, compiled, function, node, read, schema
 
 
 def write(cast: Cast, style: Style, fault: str) -> Part:
     story, module = cast.story, cast.module()
     cap, cut, by_count = cast.chance.randint(2, 4), cast.chance.randint(6, 25), cast.chance.random() < 0.5
-    first, state = cast.rule(), module.title()
+    first, state = step(story, cast.rule()), module.title()
     amount, limit, name = story.amount, story.limit, story.reduce
     less = f"{read(amount)} - {cut}" + (f" - {read(story.count)}" if by_count else "")
     counted = "1" if fault == "never-counts" else 'state.get("rounds", 0) + 1'
@@ -18,30 +18,24 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     ]
     done = ends[0] if fault == "no-cap" else f" {'and' if fault == 'needs-both' else 'or'} ".join(ends)
     keys = {limit: "int", "rounds": "int"}
-    again = name_of(name if style == "child" else module)
+    again = f'"{name if style == "child" else module}"'
     router = function("after_round", f"done = {done}", f"return END if done else {again}")
-    more = f"add_conditional_edges({again}, after_round)" if style == "child" else ""
-    given = [
-        step(story, first),
-        schema(state, keys, story.base),
-        node(name, {amount: less, "rounds": counted}),
-        *([router] if more else []),
-        compiled(module, state, [name], more=more),
-    ]
+    one_round = node(name, {amount: less, "rounds": counted})
+    child = compiled(module, state, [one_round], router=router if style == "child" else None)
 
     def wiring(before: str, after: str) -> list[str]:
         onward = f"{{{again}: {again}, END: {after}}}" if after != "END" else f"[{again}, END]"
         return [
-            added([first.name, f"{module}={module}"]),
-            f"add_edge({before}, {name_of(first.name)})",
+            added(first, child),
+            f"add_edge({before}, {first.quoted})",
             f"add_conditional_edges({again}, after_round, {onward})",
         ]
 
     return Part(
-        given=given,
-        glue=[] if more else [router],
-        nodes=[first.name, f"{module}={module}"],
-        wiring=None if more else wiring,
+        given=[first, schema(state, keys, story.base), child],
+        nodes=[first, child],
+        routers=[router] if style == "parent" else [],
+        wiring=wiring if style == "parent" else None,
         keys=keys,
         inputs={limit: lambda chance, size: chance.randrange(100, 260, 10)},
         results=["rounds"],

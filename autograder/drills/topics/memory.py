@@ -16,17 +16,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         {story.amount: f"{read(story.amount)} - {change}", visits: visits},
         f'{visits} = state.get("{visits}", 0) + {gain}',
     )
-    own = {"": "checkpointer=True", "forgets": "", "own-saver": "checkpointer=InMemorySaver()"}.get(
-        fault, "checkpointer=True"
-    )
+    own = {"forgets": "", "own-saver": "checkpointer=InMemorySaver()"}.get(fault, "checkpointer=True")
+    child = compiled(module, state, [step(story, rule), recall], own if style == "child" else "")
     return Part(
-        given=[
-            schema(state, {visits: "int"}, story.base),
-            step(story, rule),
-            recall,
-            compiled(module, state, [rule.name, "look_back"], own if style == "child" else ""),
-        ],
-        nodes=[f"{module}={module}"],
+        given=[schema(state, {visits: "int"}, story.base), child],
+        nodes=[child],
         keys={visits: "int"} if style == "parent" else {},
         saver=fault != "no-saver",
         turns=3,

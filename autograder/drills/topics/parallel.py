@@ -2,7 +2,7 @@
 
 from autograder.drills.parts import Fault, Part, Style, Topic, applied, step
 from autograder.drills.stories import Cast
-from autograder.drills.writing import added, compiled, name_of, node, read, schema
+from autograder.drills.writing import added, compiled, node, read, schema
 
 
 def write(cast: Cast, style: Style, fault: str) -> Part:
@@ -12,32 +12,29 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     amount, offers = story.amount, story.offers
     reducer = "lambda old, new: new" if fault == "last-write-wins" else "operator.add"
     kept = "list[int]" if fault == "no-reducer" else f"Annotated[list[int], {reducer}]"
-    given, glue = [], []
     if style == "child":
-        given = [schema("Result", {offers: "list[int]"}), schema("Quote", {offers: "list[int]"}, story.base)]
-    for name, rule in rules.items():
-        if style == "child":
-            narrow = "" if fault == "echo-collides" else ", output_schema=Result"
-            given += [
-                node(rule.name, {offers: f"[{applied(story, rule)}]"}),
-                compiled(name, f"Quote{narrow}", [rule.name]),
-            ]
-        else:
-            given += [step(story, rule), compiled(name, story.base, [rule.name])]
-            glue += [node(f"call_{name}", {offers: f"[{read(amount, f'{name}.invoke(state)')}]"})]
-    nodes = [f"{name}={name}" if style == "child" else f"call_{name}" for name in rules]
-    first, second = map(name_of, nodes)
+        schemas = "Quote" if fault == "echo-collides" else "Quote, output_schema=Result"
+        steps = {name: node(rule.name, {offers: f"[{applied(story, rule)}]"}) for name, rule in rules.items()}
+        nodes = [compiled(name, schemas, [each]) for name, each in steps.items()]
+        keys = {offers: "list[int]"}
+        given = [schema("Result", keys), schema("Quote", keys, story.base), *nodes]
+    else:
+        given = [compiled(name, story.base, [step(story, rule)]) for name, rule in rules.items()]
+        nodes = [
+            node(f"call_{name}", {offers: f"[{read(amount, f'{name}.invoke(state)')}]"}) for name in rules
+        ]
+    first, second = (each.quoted for each in nodes)
+    nodes.append(node("choose", {amount: f"{pick}({read(offers)})"}))
 
     def wiring(before: str, after: str) -> list[str]:
         return [
-            ".".join(added([each]) for each in (*nodes, "choose")),
+            ".".join(map(added, nodes)),
             f"add_edge({before}, {first}).add_edge({before}, {second})",
             f'add_edge([{first}, {second}], "choose").add_edge("choose", {after})',
         ]
 
     return Part(
         given=given,
-        glue=[*glue, node("choose", {amount: f"{pick}({read(offers)})"})],
         nodes=nodes,
         wiring=wiring,
         keys={offers: kept},

@@ -28,10 +28,10 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     call = [f"result = {module}.invoke(state{config})", f"return {mapping(taken(story.amount))}"]
     if fault == "swallowed":
         call = ["try:", *(f"    {line}" for line in call), "except Exception:", "    return {}"]
+    child = compiled(module, story.base, [step(story, rule), ask])
     return Part(
-        given=[step(story, rule), ask, compiled(module, story.base, [rule.name, "approve"])],
-        glue=[function(f"call_{module}", *call)] if style == "parent" else [],
-        nodes=[f"call_{module}" if style == "parent" else f"{module}={module}"],
+        given=[child],
+        nodes=[function(f"call_{module}", *call) if style == "parent" else child],
         saver=fault != "no-saver",
         pauses=True,
         does=f"`{module}` updates `{story.amount}`. When it asks for approval, the whole graph pauses, and "

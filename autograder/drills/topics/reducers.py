@@ -20,14 +20,10 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     passed = (
         "state" if fault == "doubled-by-wrapper" else "state | " + mapping({key: "[]" if is_list else "0"})
     )
+    child = compiled(module, state + narrow, steps)
     return Part(
-        given=[
-            schema(state, {key: plain if fault == "child-overwrites" else summed}, story.base),
-            *steps,
-            compiled(module, state + narrow, [rule.name for rule in rules]),
-        ],
-        glue=[wrapper(module, passed, taken(story.amount, key))] if style == "parent" else [],
-        nodes=[f"call_{module}" if style == "parent" else f"{module}={module}"],
+        given=[schema(state, {key: plain if fault == "child-overwrites" else summed}, story.base), child],
+        nodes=[wrapper(module, passed, taken(story.amount, key)) if style == "parent" else child],
         keys={key: plain if fault == "parent-overwrites" else summed},
         inputs={
             key: lambda chance, size: (

@@ -18,17 +18,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     kept = read("messages", "result")
     returned = kept if fault == "merged-back" else f"[RemoveMessage(id=REMOVE_ALL_MESSAGES), *{kept}]"
     has_reducer = style == "parent" or fault == "removed-inside"
+    child = compiled(module, state, [step(story, rule), tidy])
+    call = wrapper(module, "state", taken(story.amount) | {"messages": returned})
     return Part(
-        given=[
-            schema(state, {"messages": merged if has_reducer else "list"}, story.base),
-            step(story, rule),
-            tidy,
-            compiled(module, state, [rule.name, "tidy"]),
-        ],
-        glue=[wrapper(module, "state", taken(story.amount) | {"messages": returned})]
-        if style == "parent"
-        else [],
-        nodes=[f"call_{module}" if style == "parent" else f"{module}={module}"],
+        given=[schema(state, {"messages": merged if has_reducer else "list"}, story.base), child],
+        nodes=[call if style == "parent" else child],
         keys={"messages": merged},
         inputs={"messages": lambda chance, size: list(story.messages[chance.randint(0, 2) :][: size + 2])},
         results=["messages"],

@@ -1,8 +1,8 @@
 """Input and output schemas."""
 
-from autograder.drills.parts import Fault, Part, Style, Topic, taken
+from autograder.drills.parts import Fault, Part, Style, Topic, taken, wrapper
 from autograder.drills.stories import Cast
-from autograder.drills.writing import compiled, function, mapping, node, read, schema
+from autograder.drills.writing import compiled, mapping, node, read, schema
 
 
 def write(cast: Cast, style: Style, fault: str) -> Part:
@@ -24,16 +24,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         if fault == "passes-everything"
         else mapping({key: read(key) for key in (story.amount, story.count)})
     )
-    returned = "result" if fault == "returns-everything" else mapping(taken(story.amount))
-    glue = function(f"call_{module}", f"result = {module}.invoke({passed})", f"return {returned}")
+    update = None if fault == "returns-everything" else taken(story.amount)
+    child = compiled(module, ", ".join(schemas), steps)
     return Part(
-        given=[
-            schema(state, {scratch: "int"}, story.base),
-            *steps,
-            compiled(module, ", ".join(schemas), [rule.name, f"use_{scratch}"]),
-        ],
-        glue=[glue] if style == "parent" else [],
-        nodes=[f"call_{module}" if style == "parent" else f"{module}={module}"],
+        given=[schema(state, {scratch: "int"}, story.base), child],
+        nodes=[wrapper(module, passed, update) if style == "parent" else child],
         keys={scratch: "int"},
         inputs={scratch: lambda chance, size: chance.randint(1, 9)},
         results=[scratch],

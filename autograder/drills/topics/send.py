@@ -2,53 +2,49 @@
 
 from autograder.drills.parts import Fault, Part, Style, Topic, taken, wrapper
 from autograder.drills.stories import Cast
-from autograder.drills.writing import added, compiled, function, mapping, name_of, node, read, schema
+from autograder.drills.writing import added, compiled, function, mapping, node, read, schema
 
 
 def write(cast: Cast, style: Style, fault: str) -> Part:
     story, module = cast.story, cast.module()
-    rule, rate, closing = cast.rule("flag"), cast.chance.randint(2, 15), cast.rule("count", "")
+    rule, rate, last_rule = cast.rule("flag"), cast.chance.randint(2, 15), cast.rule("count", "")
     amount, items, item, charges, flag = story.amount, story.items, story.item, story.charges, story.flag
     extra = rule.change("", f'state.get("{flag}")')
     rate += 45 if extra.startswith("-") else 0  # so that no charge is negative
     each = node(rule.name, {charges: f"[{rate} * {read(item)} {extra}]"})
-    given = [
-        schema(charges.title(), {charges: "list[int]"}),
-        schema(module.title(), {item: "int", flag: "bool"}, charges.title()),
-        each,
-        compiled(
-            module,
-            module.title()
-            + ("" if style == "parent" or fault == "echo-collides" else f", output_schema={charges.title()}"),
-            [rule.name],
-        ),
-        node(
-            closing.name,
-            {amount: f"{amount} {closing.change(read(story.count), '')}"},
-            f"{amount} = {read(amount)} + sum({read(charges)})",
-        ),
-    ]
-    worker = f"call_{module}" if style == "parent" else f"{module}={module}"
+    narrow = "" if style == "parent" or fault == "echo-collides" else f", output_schema={charges.title()}"
+    child = compiled(module, module.title() + narrow, [each])
+    worker = wrapper(module, "state", taken(charges)) if style == "parent" else child
+    closing = node(
+        last_rule.name,
+        {amount: f"{amount} {last_rule.change(read(story.count), '')}"},
+        f"{amount} = {read(amount)} + sum({read(charges)})",
+    )
     payload = mapping({item: "n"} | ({} if fault == "thin-payload" else {flag: read(flag)}))
     source = f"sorted(set({read(items)}))" if fault == "drops-repeats" else read(items)
     router = function(
         "spread",
         f"payloads = [{payload} for n in {source}]",
-        f"return [Send({name_of(worker)}, payload) for payload in payloads]"
-        + ("" if fault == "empty-list" else f" or {name_of(closing.name)}"),
+        f"return [Send({worker.quoted}, payload) for payload in payloads]"
+        + ("" if fault == "empty-list" else f" or {closing.quoted}"),
     )
 
     def wiring(before: str, after: str) -> list[str]:
         return [
-            added([worker, closing.name]),
-            f"add_conditional_edges({before}, spread, [{name_of(worker)}, {name_of(closing.name)}])",
-            f"add_edge({name_of(closing.name)}, {after})",
+            added(worker, closing),
+            f"add_conditional_edges({before}, spread, [{worker.quoted}, {closing.quoted}])",
+            f"add_edge({closing.quoted}, {after})",
         ]
 
     return Part(
-        given=given,
-        glue=[*([wrapper(module, "state", taken(charges))] if style == "parent" else []), router],
-        nodes=[worker],
+        given=[
+            schema(charges.title(), {charges: "list[int]"}),
+            schema(module.title(), {item: "int", flag: "bool"}, charges.title()),
+            child,
+            closing,
+        ],
+        nodes=[worker, closing],
+        routers=[router],
         wiring=wiring,
         keys={items: "list[int]", charges: "Annotated[list[int], operator.add]"},
         inputs={items: lambda chance, size: (chance.sample(range(1, 5), 2) * 2)[:size]},

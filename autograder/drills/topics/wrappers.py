@@ -1,6 +1,6 @@
 """A child with its own names for everything."""
 
-from autograder.drills.parts import Fault, Part, Style, Topic
+from autograder.drills.parts import Fault, Part, Style, Topic, wrapper
 from autograder.drills.stories import Cast
 from autograder.drills.writing import WIDTH, compiled, function, mapping, node, read, schema
 
@@ -11,9 +11,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     rules = [cast.rule("count"), cast.rule("flag", "")]
     changes = [rule.change(read(count), read(flag)) for rule in rules]
     keys = {amount: "int", count: "int"} | ({flag: "bool"} if flag in changes[1] else {})
-    name = f"find_{result}"
-    work = node(name, {result: f"{result} {changes[1]}"}, f"{result} = {read(amount)} {changes[0]}")
-    ours = [story.amount, story.count, story.flag][: len(keys)]
+    work = node(
+        f"find_{result}", {result: f"{result} {changes[1]}"}, f"{result} = {read(amount)} {changes[0]}"
+    )
+    child = compiled(module, module.title(), [work])
+    ours = list(story.base_keys)[: len(keys)]
     pairs = ", ".join(f"`{own}` is its `{theirs}`" for own, theirs in zip(ours, keys, strict=True))
     if fault == "crossed-keys":
         ours[:2] = ours[1::-1]
@@ -21,26 +23,21 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
     passed = mapping(pairs_in)
     if len(passed) > WIDTH - 12:
         passed = "\n".join(["{", *(f'    "{key}": {value},' for key, value in pairs_in.items()), "}"])
-    if style == "parent":
-        returned = mapping({story.amount: read(amount if fault == "wrong-result" else result, "result")})
-        body = [f"result = {module}.invoke({'state' if fault == 'not-translated' else 'given'})"]
-        body = body if fault == "not-translated" else [f"given = {passed}", *body]
-        glue = [
-            function(
-                f"call_{module}", *body, f"return {'result' if fault == 'not-translated-back' else returned}"
-            )
+    update = {story.amount: read(amount if fault == "wrong-result" else result, "result")}
+    if style == "child":
+        nodes = [
+            function("send_in", f"return {passed}"),
+            child,
+            node("take_back", {story.amount: read(result)}),
         ]
-        nodes = [f"call_{module}"]
+    elif fault == "not-translated":
+        nodes = [wrapper(module, "state", update)]
     else:
-        glue = [function("send_in", f"return {passed}"), node("take_back", {story.amount: read(result)})]
-        nodes = ["send_in", f"{module}={module}", "take_back"]
+        nodes = [
+            wrapper(module, "given", None if fault == "not-translated-back" else update, f"given = {passed}")
+        ]
     return Part(
-        given=[
-            schema(module.title(), keys | {result: "int"}),
-            work,
-            compiled(module, module.title(), [name]),
-        ],
-        glue=glue,
+        given=[schema(module.title(), keys | {result: "int"}), child],
         nodes=nodes,
         keys={} if style == "parent" else keys | {result: "int"},
         does=f"`{module}` has its own names: {pairs}. Its `{result}` becomes the new `{story.amount}`.",
