@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from autograder.checks import Exercise, Graph, NotYet, Run, Scene, show
 from autograder.drills.cases import build, play, told
-from autograder.drills.prediction import prediction_for
+from autograder.drills.prediction import Prediction, prediction_for
 from autograder.drills.problem import KINDS, Kind, Problem, choose_recipe, make_problem
 from autograder.drills.topics import TOPICS
 from autograder.exams import Case, Example, Outcome
@@ -33,8 +33,21 @@ def find_drill(id: str) -> Drill | None:
     if not (named := _ID.fullmatch(id)):
         return None
     recipe = choose_recipe(named[1], cast(Kind, named[2]), int(named[3]), Random(id))
-    problem = make_problem(recipe, id)
-    return _to_predict(id, problem) if recipe.kind == "predict" else _to_write(id, problem)
+    problem, topic = make_problem(recipe, id), TOPICS[recipe.topic]
+    if recipe.kind == "predict":
+        asked = prediction_for(problem)
+        drill = Drill(_predicting(id, problem, asked), asked.question, problem.shown.source)
+        hint = "Write down each side's state after each step."
+        cells = "prediction = ...", f"prediction = {asked.answer!r}"
+    else:
+        drill = Drill(behaving_like(id, problem.examples, problem.sound.results), problem.task)
+        hint, cells = topic.wiring_hint, (problem.starter, problem.sound.source)
+    exercise, fault = drill.exercise, topic.faults.get(recipe.fault)
+    exercise.hints = [topic.idea, fault.hint if fault else hint]
+    exercise.why = fault.why if fault else topic.idea
+    [answer] = exercise.takes
+    exercise.starter, exercise.solution = (f'{cell}\n\ncheck("{id}", {answer})' for cell in cells)
+    return drill
 
 
 def behaving_like(id: str, examples: Sequence[Example], results: Sequence[str]) -> Exercise:
@@ -78,26 +91,8 @@ def played(graph: Graph, case: Case, results: Sequence[str]) -> tuple[Outcome, l
     return play(invoke, case, results), runs
 
 
-def _to_write(id: str, problem: Problem) -> Drill:
-    topic = TOPICS[problem.recipe.topic]
-    fault = topic.faults.get(problem.recipe.fault)
-    exercise = behaving_like(id, problem.examples, problem.sound.results)
-    exercise.hints = [topic.idea, fault.hint if fault else topic.wiring_hint]
-    exercise.why = fault.why if fault else topic.idea
-    exercise.starter, exercise.solution = (
-        f'{code}\n\ncheck("{id}", graph)' for code in (problem.starter, problem.sound.source)
-    )
-    return Drill(exercise, problem.task)
-
-
-def _to_predict(id: str, problem: Problem) -> Drill:
-    topic, asked = TOPICS[problem.recipe.topic], prediction_for(problem)
-    fault = topic.faults.get(problem.recipe.fault)
-    hints = [topic.idea, fault.hint if fault else "Write down each side's state after each step."]
-    exercise = Exercise(id, {"prediction": object}, hints, why=fault.why if fault else topic.idea)
-    exercise.starter, exercise.solution = (
-        f'prediction = {value}\n\ncheck("{id}", prediction)' for value in ("...", repr(asked.answer))
-    )
+def _predicting(id: str, problem: Problem, asked: Prediction) -> Exercise:
+    exercise = Exercise(id, {"prediction": object}, hints=[], why="")
 
     @exercise.criterion()
     def is_what_happens(prediction: object) -> None:
@@ -114,4 +109,4 @@ def _to_predict(id: str, problem: Problem) -> Drill:
                 likely=exercise.why,
             )
 
-    return Drill(exercise, asked.question, problem.shown.source)
+    return exercise

@@ -28,9 +28,9 @@ class Recipe:
     style: Style
     neighbour: str
 
-    def program(self, seed: str, *, sound: bool = True, style: Style | None = None) -> Program:
+    def program(self, seed: str, *, sound: bool = True) -> Program:
         fault = "" if sound else self.fault
-        return compose(self.topic, self.level, self.neighbour, seed, style or self.style, fault)
+        return compose(self.topic, self.level, self.neighbour, seed, self.style, fault)
 
     def fits(self, seed: str) -> bool:
         return self.program(seed).fits and self.program(seed, sound=False).fits

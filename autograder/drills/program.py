@@ -33,18 +33,14 @@ class Program:
     @cached_property
     def source(self) -> str:
         """It leaves the compiled parent in `graph`."""
-        glue = [block.source for part in self.parts for block in part.glue]
         keys = {key: kind for part in self.parts for key, kind in part.keys.items()}
         state = self.story.parent if keys else self.story.base
         saver = "checkpointer=InMemorySaver()" if self.main.saver else ""
         calls = (f"builder.{call}" for call in self._wiring())
         build = "\n".join([f"builder = StateGraph({state})", *calls, f"graph = builder.compile({saver})"])
-        blocks = [
-            *self._given,
-            *([schema(state, keys, self.story.base).source] if keys else []),
-            *glue,
-            build,
-        ]
+        glue = [block for part in self.parts for block in part.glue]
+        own = [schema(state, keys, self.story.base), *glue] if keys else glue
+        blocks = [*self._given, *(block.source for block in own), build]
         return "\n\n".join([imports_for("\n".join(blocks)), *blocks])
 
     @property

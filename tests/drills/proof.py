@@ -1,5 +1,6 @@
 """What must hold of every generated problem. The tests take a sample; `python -m benchmarks.drills` takes 10,000."""
 
+from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -39,6 +40,8 @@ def faults_of(number):
             yield "a wrong prediction does not fail"
         return
     problem = make_problem(recipe := choose_recipe(topic, kind, level, Random(id)), id)
-    other = recipe.program(problem.seed, style="child" if recipe.style == "parent" else "parent").source
+    other = (
+        replace(recipe, style="child" if recipe.style == "parent" else "parent").program(problem.seed).source
+    )
     if other == problem.sound.source or judge(exercise, [build(other)]).verdict.status != "passed":
         yield "an answer in the other style does not pass"

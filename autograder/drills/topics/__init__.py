@@ -1,30 +1,10 @@
-"""One file for each topic. Each writes a child and its place in the parent, sound or with one fault."""
+"""A file for each topic in `SUBJECTS`. Each writes a child and its place in the parent, sound or with one fault."""
+
+from importlib import import_module
 
 from autograder.drills.parts import Topic
-from autograder.drills.topics import (
-    hand_offs,
-    keys,
-    loops,
-    memory,
-    parallel,
-    pauses,
-    reducers,
-    removals,
-    schemas,
-    send,
-    wrappers,
-)
+from autograder.mastery import SUBJECTS
 
 TOPICS: dict[str, Topic] = {
-    "keys": keys.TOPIC,
-    "wrappers": wrappers.TOPIC,
-    "schemas": schemas.TOPIC,
-    "reducers": reducers.TOPIC,
-    "loops": loops.TOPIC,
-    "parallel": parallel.TOPIC,
-    "send": send.TOPIC,
-    "pauses": pauses.TOPIC,
-    "memory": memory.TOPIC,
-    "hand-offs": hand_offs.TOPIC,
-    "removals": removals.TOPIC,
+    name: import_module(f"{__name__}.{name.replace('-', '_')}").TOPIC for name in SUBJECTS
 }

@@ -2,7 +2,7 @@
 
 from autograder.drills.parts import Fault, Part, Style, Topic, applied, step
 from autograder.drills.stories import Cast
-from autograder.drills.writing import compiled, function, mapping, node, read
+from autograder.drills.writing import added, compiled, function, mapping, node, read
 
 
 def write(cast: Cast, style: Style, fault: str) -> Part:
@@ -19,12 +19,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
 
     def wiring(before: str, after: str) -> list[str]:
         static = f'.add_edge("{module}", "{small}")' if fault == "static-edge" else ""
-        mount = f'add_node("{module}", {module}, destinations=("{small}", "{large}"))'
-        if style == "parent":
-            mount = f'add_node("{module}", {module}).add_conditional_edges("{module}", choose_desk)'
+        routed = f"{added(child)}.add_conditional_edges({child.quoted}, choose_desk)"
+        handing = f'add_node("{module}", {module}, destinations=("{small}", "{large}"))'
         return [
-            mount,
-            f"add_node({small}).add_node({large})",
+            routed if style == "parent" else handing,
+            ".".join(map(added, desks)),
             f'add_edge({before}, "{module}"){static}',
             f'add_edge("{small}", {after}).add_edge("{large}", {after})',
         ]

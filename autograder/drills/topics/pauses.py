@@ -13,17 +13,11 @@ def write(cast: Cast, style: Style, fault: str) -> Part:
         cast.chance.randint(11, 49),
     )
     amount = read(story.amount)
-    ask = node(
-        "approve",
-        {story.amount: f"{amount} - ({cut} if granted else 0)"},
-        f"granted = {amount} > {over} and interrupt({amount})",
-    )
     if cast.chance.random() < 0.5:
-        ask = node(
-            "approve",
-            {story.amount: f"{amount} + (0 if granted else {cut})"},
-            f"granted = {amount} <= {over} or interrupt({amount})",
-        )
+        asks, change = f"{amount} <= {over} or", f"+ (0 if granted else {cut})"
+    else:
+        asks, change = f"{amount} > {over} and", f"- ({cut} if granted else 0)"
+    ask = node("approve", {story.amount: f"{amount} {change}"}, f"granted = {asks} interrupt({amount})")
     config = ', {"configurable": {"thread_id": "child"}}' if fault == "own-thread" else ""
     call = [f"result = {module}.invoke(state{config})", f"return {mapping(taken(story.amount))}"]
     if fault == "swallowed":
