@@ -59,7 +59,8 @@ class Exam:
     version: Literal[1] = 1
 
     def variant(self, question: str, student_id: str) -> Variant:
-        drawn = hashlib.sha256(f"{self.salt}/{question}/{plain_id(student_id)}".encode()).hexdigest()
+        student = normalize_typed_id(student_id)
+        drawn = hashlib.sha256(f"{self.salt}/{question}/{student}".encode()).hexdigest()
         return self.questions[question][int(drawn, 16) % len(self.questions[question])]
 
     def for_graders(self) -> "Exam":
@@ -76,10 +77,13 @@ class Exam:
         return lzma.compress(TypeAdapter(Exam).dump_json(self), preset=2)
 
 
-def plain_id(typed: object) -> str:
-    """The same for an id in any case, with spaces around it, or with its leading zeros lost."""
+def normalize_typed_id(typed: object) -> str:
+    """The same for an id in any case, with spaces around it, or with its leading zeros lost. It picks the variant."""
     text = unicodedata.normalize("NFKC", str(typed)).strip().casefold().lstrip("#")
     return text.lstrip("0") or text
+
+
+plain_id = normalize_typed_id  # as marking/exam.py imports it
 
 
 def key_path(class_folder: Path, name: str) -> Path:

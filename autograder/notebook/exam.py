@@ -8,7 +8,7 @@ from autograder import mode
 from autograder.checks.judge import quiet
 from autograder.drills.exercise import behaving_like, played
 from autograder.errors import CourseError
-from autograder.exams import MIME, VARIANTS_FILE, Case, plain_id, read_exam
+from autograder.exams import MIME, VARIANTS_FILE, Case, normalize_typed_id, read_exam
 from autograder.notebook import catalog
 from autograder.notebook.card_parts import code_to_copy
 from autograder.prose import markdown_html
@@ -20,7 +20,7 @@ def begin_exam(student_id: object) -> None:
     """Choose the variants of the student with this id, for `show_question` and `check`."""
     if mode.grading() and not mode.headless() and not mode.validating():
         raise CourseError("Only `course grade`, in the class that set this exam, can grade it.")
-    if not isinstance(student_id, str | int) or not plain_id(student_id):
+    if not isinstance(student_id, str | int) or not normalize_typed_id(student_id):
         raise CourseError('Enter your id in the cell above, as in student_id = "ada", and run both cells.')
     exam = read_exam(catalog.notebook_folder() / VARIANTS_FILE)
     for id in exam.questions:
