@@ -15,8 +15,6 @@ from autograder.verdict import Status, Verdict
 RECORDS = ".course"  # the folder for what we note about a learner's work, and the sign that it is theirs
 FILE = "history.jsonl"
 
-Source = Literal["notebook", "course check"]
-
 
 @dataclass(frozen=True)
 class Attempt:
@@ -26,15 +24,13 @@ class Attempt:
     points: float
     max_points: float
     codes: tuple[str, ...] = ()  # the diagnoses
-    source: Source = field(default="notebook", compare=False)
+    source: Literal["notebook", "course check"] = field(default="notebook", compare=False)
     time: AwareDatetime = field(default_factory=lambda: datetime.now().astimezone(), compare=False)
 
 
-def attempt_of(verdict: Verdict, answer: str, source: Source = "notebook") -> Attempt:
+def attempt_of(verdict: Verdict, answer: str) -> Attempt:
     codes = tuple(outcome.code for outcome in verdict.criteria if outcome.code)
-    return Attempt(
-        verdict.exercise, answer, verdict.status, verdict.points, verdict.max_points, codes, source
-    )
+    return Attempt(verdict.exercise, answer, verdict.status, verdict.points, verdict.max_points, codes)
 
 
 def records_for(folder: Path) -> Path | None:

@@ -49,8 +49,7 @@ def find(id: str) -> Entry:
     is_there = path.is_file() and _pinned != b""
     if is_there and _pinned and path.read_bytes() != _pinned:
         raise CourseError("criteria.py is no longer the file that was handed out.")
-    beside = _exercises_in(runpy.run_path(str(path))) if is_there else []
-    own = next((Entry(exercise, None) for exercise in beside if exercise.id == id), None)
+    own = _entry_in(runpy.run_path(str(path)), id) if is_there else None
     if own and _stock(id):
         raise CourseError(f"criteria.py defines {id!r}, an exercise of the course: give it an id of its own.")
     if entry := own or _stock(id):
@@ -75,9 +74,7 @@ def _stock(id: str) -> Entry | None:
     if not (path := _files().get(id)):
         return None
     module = import_module(f"{exercises.__name__}.{path.parent.name}.{path.stem}")
-    return next(
-        (Entry(each, path.parent.name) for each in _exercises_in(vars(module)) if each.id == id), None
-    )
+    return _entry_in(vars(module), id, path.parent.name)
 
 
 @cache
@@ -86,5 +83,6 @@ def _files() -> dict[str, Path]:
     return {path.stem.replace("_", "-"): path for path in _ROOT.glob("lesson*/*.py")}
 
 
-def _exercises_in(namespace: Mapping[str, Any]) -> list[Exercise]:
-    return [value for value in namespace.values() if isinstance(value, Exercise)]
+def _entry_in(namespace: Mapping[str, Any], id: str, lesson: str | None = None) -> Entry | None:
+    defined = (value for value in namespace.values() if isinstance(value, Exercise))
+    return next((Entry(exercise, lesson) for exercise in defined if exercise.id == id), None)

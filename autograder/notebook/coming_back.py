@@ -49,7 +49,7 @@ def load_ipython_extension(shell: Any) -> None:
 
 def why_stale(exercise: str, names: Collection[str], answer: session.CellRun) -> Notice | None:
     """None unless a check of `names` would judge what an earlier run of the answer's cell left behind."""
-    if answer.failed:
+    if answer.error:
         cause = f"your answer's cell ended in `{answer.error}` when it last ran"
     elif old := session.left_over(answer, names):
         cause = f"your answer's cell no longer defines `{old[0]}`, which is left over from an earlier run"
@@ -64,12 +64,12 @@ def why_undefined(name: str) -> Notice | None:
     """None if no cell above would have defined it: then the error is the learner's own."""
     above = [(cell, session.last_run(cell)) for cell in _cells_above() if cell.kind == "code"]
     defining = [(cell, run) for cell, run in above if name in names_in(cell.source).binds]
-    if all(run and not run.failed for _, run in defining):
+    if all(run and not run.error for _, run in defining):
         return None
     ran = list(takewhile(lambda each: each[1] is not None, above))
     if all(run for _, run in defining):
-        return _stopped_at(name, *next((cell, run) for cell, run in defining if run and run.failed))
-    if ran and (last := ran[-1][1]) and last.failed:  # running the cells above would stop there again
+        return _stopped_at(name, *next((cell, run) for cell, run in defining if run and run.error))
+    if ran and (last := ran[-1][1]) and last.error:  # running the cells above would stop there again
         return _stopped_at(name, ran[-1][0], last)
     button = command_button("Run them, then this cell", "notebook:run-all-above", "notebook:run-cell")
     return Notice(

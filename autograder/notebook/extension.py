@@ -12,7 +12,7 @@ from autograder.notebook.interrupts import make_interruptible
 
 def load_ipython_extension(shell: Any) -> None:
     catalog.remember_notebook_folder()
-    local_drawing.install(shell)
+    local_drawing.install()
     if mode.grading():
         forbid_real_models()
     else:

@@ -4,7 +4,6 @@ from base64 import b64decode
 from pathlib import Path
 from typing import Any
 
-from IPython.core.interactiveshell import InteractiveShell
 from langchain_core.runnables.graph import Graph as Drawable
 from langgraph.pregel import Pregel
 
@@ -15,11 +14,8 @@ _BLANK_PNG = b64decode(
 )
 
 
-def install(shell: InteractiveShell | None = None) -> None:
-    """From now on a displayed graph and `draw_mermaid_png()` draw locally. Safe to call again.
-
-    The methods themselves are replaced, so this holds for every shell in the process, not only `shell`.
-    """
+def install() -> None:
+    """From now on a displayed graph and `draw_mermaid_png()` draw locally, in every shell. Safe to call again."""
     Pregel._repr_mimebundle_ = _display_graph  # type: ignore[method-assign,assignment]
     Drawable.draw_mermaid_png = _draw_png  # type: ignore[method-assign,assignment]
 

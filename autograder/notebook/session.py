@@ -16,9 +16,8 @@ class CellRun:
     cell_id: str  # empty if the editor sends none
     source: str  # as typed
     python: str  # with its magics turned into Python
-    failed: bool = False
     failed_at: int | None = None  # the top-level line of `python` that raised; None for a syntax error
-    error: str = ""  # the name of the exception's class
+    error: str = ""  # the name of the exception's class, if it failed
 
     def is_of(self, cell: SavedCell) -> bool:
         return bool(cell.id and self.cell_id == cell.id) or self.source == cell.source
@@ -54,14 +53,9 @@ def _record(result: ExecutionResult | None) -> None:
     traceback = result.error_in_exec.__traceback__ if result.error_in_exec else None
     while traceback and traceback.tb_frame.f_code.co_name != "<module>":
         traceback = traceback.tb_next
-    runs.append(
-        replace(
-            _run_of(result.info),
-            failed=error is not None,
-            failed_at=traceback.tb_lineno if traceback else None,
-            error="" if error is None else type(error).__name__,
-        )
-    )
+    failed_at = traceback.tb_lineno if traceback else None
+    name = "" if error is None else type(error).__name__
+    runs.append(replace(_run_of(result.info), failed_at=failed_at, error=name))
 
 
 def answer_run(exercise: str, names: Collection[str]) -> CellRun | None:
@@ -91,7 +85,7 @@ def left_over(answer: CellRun, names: Collection[str]) -> list[str]:
         return []
     here: set[str] = set()
     elsewhere: set[str] = set()
-    for run in (run for run in runs if not run.failed):
+    for run in (run for run in runs if not run.error):
         (here if run.cell_id == answer.cell_id else elsewhere).update(names_in(run.source).binds)
     return sorted({*names, *now.reads} & here - now.binds - elsewhere)
 

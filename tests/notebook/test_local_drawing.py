@@ -26,8 +26,8 @@ def installed_without_a_network(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", refuse)
     monkeypatch.setattr(Pregel, "_repr_mimebundle_", Pregel._repr_mimebundle_)
     monkeypatch.setattr(Drawable, "draw_mermaid_png", Drawable.draw_mermaid_png)
-    install(None)
-    install(None)
+    install()
+    install()
 
 
 def shown(value):

@@ -18,7 +18,7 @@ _PACKAGES = ("langgraph", "langchain", "langchain-openai", "python-dotenv")
 
 
 def project_files(runs: Iterable[CellRun]) -> dict[str, bytes]:
-    cells = ((run.python, run.failed_at) for run in runs if run.failed_at or not run.failed)
+    cells = ((run.python, run.failed_at) for run in runs if run.failed_at or not run.error)
     statements = excerpt(cells, _WANTED, _SERVICES)
     if not set(_WANTED) <= {name for statement in statements for name in statement.binds}:
         raise CourseError("`planner` and `build_agent` must be defined in cells of this notebook.")
