@@ -23,6 +23,7 @@ from autograder.workspace.originals import WORK, handed_out, lessons_in
 
 BACKUPS = "backups"
 PRACTICE = "practice.ipynb"
+_GIVEN = Path(RECORDS, "given.json")
 
 
 def default_folder() -> Path:
@@ -102,15 +103,14 @@ def add_class_lessons(own: Handout, source: Handout) -> list[Path]:
 
 def files_given(handout: Handout) -> dict[str, str]:
     """The digest of each file that came with a lesson, by "lesson/file", as the learner last received it."""
-    record = work_folder(handout) / RECORDS / "given.json"
     with suppress(FileNotFoundError, TypeError, ValueError):
-        return dict(json.loads(record.read_bytes()))
+        return dict(json.loads((work_folder(handout) / _GIVEN).read_bytes()))
     first = _releases(handout)[0]
     return _digests(first, set(handed_out(first)))
 
 
 def note_files_given(handout: Handout, digests: Mapping[str, str]) -> None:
-    write_whole(work_folder(handout) / RECORDS / "given.json", json.dumps(digests, indent=1).encode())
+    write_whole(work_folder(handout) / _GIVEN, json.dumps(digests, indent=1).encode())
 
 
 def unused_backup_folder(root: Path) -> Path:

@@ -27,10 +27,6 @@ class Merged:
 
 def merge(copy: Copy) -> Merged:
     lesson = _Lesson(copy)
-    placed = match_cells(copy.original.master, copy.cells)
-    lesson.expect({cell.master for cell in placed})
-    for cell, saved, raw in zip(placed, copy.cells, copy.notebook["cells"], strict=True):
-        lesson.take(saved, raw, cell.master)
     notebook = deepcopy(copy.original.notebook)
     notebook.update(cells=lesson.cells(), nbformat_minor=5)
     if isinstance(own := copy.notebook.get("metadata"), dict):
@@ -45,17 +41,17 @@ class _Lesson:
     def __init__(self, copy: Copy) -> None:
         self.masters = copy.original.master.cells
         self.current: list[Cell] = deepcopy(copy.original.notebook["cells"])
-        self.stamp = stamp_of(copy.notebook)
+        self.stamp = copy.stamp
         self.new_starters: list[str] = []
         self._own: dict[int, list[Cell]] = defaultdict(list)  # by the position that they follow
         self._holding_work: set[int] = set()
-        self._absent: set[int] = set()
         self._at = -1
+        matched = [cell.master for cell in match_cells(copy.original.master, copy.cells)]
+        self._absent = {at for at, master in enumerate(self.masters) if master not in matched}
+        for saved, raw, master in zip(copy.cells, copy.notebook["cells"], matched, strict=True):
+            self._take(saved, raw, master)
 
-    def expect(self, present: set[MasterCell | None]) -> None:
-        self._absent = {at for at, master in enumerate(self.masters) if master not in present}
-
-    def take(self, saved: SavedCell, raw: Cell, master: MasterCell | None) -> None:
+    def _take(self, saved: SavedCell, raw: Cell, master: MasterCell | None) -> None:
         if master is None:
             self._take_unknown(saved, raw)
             return

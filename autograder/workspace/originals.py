@@ -14,7 +14,7 @@ from autograder.classroom.release.handout import Handout, handout_around, handou
 from autograder.errors import CourseError
 from autograder.ipynb.master import Master, master_of
 from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, parse
-from autograder.ipynb.stamps import stamp_of, text_digest
+from autograder.ipynb.stamps import Stamp, stamp_of, text_digest
 
 WORK = "work"
 
@@ -40,16 +40,18 @@ class Copy:
     original: Original
 
     @cached_property
+    def stamp(self) -> Stamp:
+        return stamp_of(self.notebook)
+
+    @cached_property
     def is_edited(self) -> bool:
-        stamp = stamp_of(self.notebook)
         ours = {"", *(cell.text for cell in self.original.master.cells)}
-        return any(cell.text not in ours and not stamp.wrote(cell.source) for cell in self.cells)
+        return any(cell.text not in ours and not self.stamp.wrote(cell.source) for cell in self.cells)
 
     @property
     def is_outdated(self) -> bool:
-        stamp = stamp_of(self.notebook)
         from_a_release = any(cell.checksum for cell in self.cells)
-        return from_a_release and bool(stamp.cells) and stamp != stamp_of(self.original.notebook)
+        return from_a_release and bool(self.stamp.cells) and self.stamp != stamp_of(self.original.notebook)
 
 
 @dataclass(frozen=True)
@@ -78,17 +80,14 @@ def lessons_in(folder: Path) -> set[str]:
     return names
 
 
-def find_copies(path: Path, handout: Handout | None = None) -> list[Copy | Unusable]:
-    """The lessons at a path. In a folder, other notebooks and spare copies of a lesson are passed over."""
+def find_copies(path: Path, handout: Handout | None = None) -> tuple[list[Copy], list[Unusable]]:
+    """The lessons at a path, usable and not. In a folder, other notebooks and spare copies are passed over."""
     found = [copy for each in notebooks_in(path) if (copy := _open(each, handout or _handout_for(each)))]
     if not found:
         raise CourseError(f"{path} holds no lesson of this course.")
     copies = [each for each in found if isinstance(each, Copy)]
-    return [
-        copy
-        for copy in found
-        if isinstance(copy, Unusable) or not any(_replaces(other, copy) for other in copies)
-    ]
+    kept = [copy for copy in copies if not any(_replaces(other, copy) for other in copies)]
+    return kept, [each for each in found if isinstance(each, Unusable)]
 
 
 def _replaces(copy: Copy, spare: Copy) -> bool:

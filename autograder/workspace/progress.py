@@ -13,7 +13,7 @@ from autograder.marking.repair.notebook import repair
 from autograder.marking.running import mark_own_notebooks
 from autograder.runner import Runner
 from autograder.verdict import Status
-from autograder.workspace.originals import Copy, Unusable, find_copies
+from autograder.workspace.originals import Copy, find_copies
 from autograder.workspace.standing import exercise_states
 
 
@@ -68,9 +68,8 @@ class Progress:
 
 
 def check_notebooks(path: Path, runner: Runner) -> list[Progress]:
-    found = find_copies(path)
-    standing = [Progress(each.path, problems=(each.reason,)) for each in found if isinstance(each, Unusable)]
-    copies = [each for each in found if isinstance(each, Copy)]
+    copies, unusable = find_copies(path)
+    standing = [Progress(each.path, problems=(each.reason,)) for each in unusable]
     for copy, marked in zip(copies, mark_own_notebooks(runner, list(map(_to_run, copies))), strict=True):
         standing.append(progress := _progress(copy, marked))
         if records_for(copy.path.parent):

@@ -12,11 +12,11 @@ from autograder.ipynb.check_call import find_check
 from autograder.ipynb.master import MasterCell
 from autograder.ipynb.reading import SavedCell
 from autograder.ipynb.roles import exercise_id, exercises_of
-from autograder.ipynb.stamps import stamp_of, text_digest
+from autograder.ipynb.stamps import text_digest
 from autograder.marking.repair.matching import match_cells
 from autograder.marking.verdicts import NotAVerdict, read_verdict
 from autograder.verdict import MIME
-from autograder.workspace.originals import Copy, Unusable, find_copies
+from autograder.workspace.originals import Copy, find_copies
 
 State = Literal["passed", "not yet", "not checked", "not begun", "written"]
 
@@ -72,15 +72,12 @@ class Standing:
 
 
 def standing_of(folder: Path) -> Standing:
-    found, history = find_copies(folder), read_history(folder)
-    copies = sorted((each for each in found if isinstance(each, Copy)), key=lambda copy: copy.original.name)
+    (copies, unusable), history = find_copies(folder), read_history(folder)
     lessons = [
         Lesson(_title(copy), copy.path.relative_to(folder).as_posix(), exercise_states(copy, history))
-        for copy in copies
+        for copy in sorted(copies, key=lambda copy: copy.original.name)
     ]
-    problems = [
-        f"{each.path.name} cannot be used. {each.reason}" for each in found if isinstance(each, Unusable)
-    ]
+    problems = [f"{each.path.name} cannot be used. {each.reason}" for each in unusable]
     if any(copy.is_outdated for copy in copies):
         problems.append("A lesson has a newer version. Close it, and run “course update” in a terminal here.")
     return Standing(lessons, problems, _resume(lessons))
@@ -176,7 +173,7 @@ class _Notebook:
         saved = self._saved(answer)
         if saved is None or saved.text == answer.text:
             return False
-        return not stamp_of(self._copy.notebook).wrote(saved.source) or not saved.checksum  # an older starter
+        return not self._copy.stamp.wrote(saved.source) or not saved.checksum  # an older starter
 
     def _start(self, first: MasterCell) -> str:
         """The task above the answer, where there is one."""

@@ -45,13 +45,13 @@ def update(path: Path, newer: Path | None = None) -> Update:
     if own and path.is_relative_to(work_folder(own)):
         root = work_folder(own)
     done = Update(root, unused_backup_folder(root), given=files_given(own) if own else {})
-    for copy in find_copies(path, source):
-        if isinstance(copy, Unusable):
-            done.passed_over.append(copy)
-        elif reason := _why_not(copy):
+    copies, done.passed_over = find_copies(path, source)
+    for copy in copies:
+        if reason := _why_not(copy):
             done.passed_over.append(Unusable(copy.path, reason))
         else:
             _update_copy(copy, done)
+    done.passed_over.sort(key=lambda each: each.path)
     if own and source:
         note_files_given(own, done.given)
         if path == root:

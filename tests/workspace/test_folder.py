@@ -15,6 +15,10 @@ def start(folder):
     return "\n".join(prepare(folder))
 
 
+def lessons_found(path):
+    return [each.path for kind in find_copies(path) for each in kind]
+
+
 @pytest.fixture
 def unpack(folder, tmp_path, monkeypatch):
     """Unpacks the whole of release/ as a student's handout, over whatever is there."""
@@ -42,7 +46,7 @@ def test_unpacking_a_handout_again_is_harmless(unpack):
     rewrite(notebook_in(work), {"double": RIGHT})
     (work / NAME / "criteria.py").write_text("# mine", encoding="utf-8")
     unpack()
-    assert [copy.path for copy in find_copies(root)] == [notebook_in(work)]
+    assert lessons_found(root) == [notebook_in(work)]
     assert start(work) == ""
     assert cells(notebook_in(work))["double"].source == RIGHT
     assert (work / NAME / "criteria.py").read_text(encoding="utf-8") == "# mine"
@@ -75,14 +79,14 @@ def test_an_instructor_who_tries_the_release_leaves_it_as_it_is(folder, monkeypa
     before = sorted((folder / "release").rglob("*"))
     start(default_folder())
     assert sorted((folder / "release").rglob("*")) == before
-    assert [copy.path for copy in find_copies(default_folder())] == [notebook_in(folder / "try-out")]
+    assert lessons_found(default_folder()) == [notebook_in(folder / "try-out")]
 
 
 def test_a_blank_copy_does_not_hide_a_renamed_one_with_answers(unpack):
     blank = notebook_in(unpack())
     renamed = shutil.copy(blank, blank.with_name("mine.ipynb"))
     rewrite(renamed, {"double": RIGHT})
-    assert [copy.path for copy in find_copies(blank.parent)] == [renamed]
+    assert lessons_found(blank.parent) == [renamed]
 
 
 def test_checkpoints_and_backups_are_not_lessons(tmp_path):
