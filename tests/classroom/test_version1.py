@@ -123,3 +123,18 @@ def test_an_upgrade_lowers_no_mark_until_the_instructor_asks(root, grade, monkey
     assert scores(root) == before | {("311", "ps2"): "0"}
     grade(force=True)
     assert scores(root)["hana", "ps1"] == "0"
+
+
+@pytest.mark.parametrize(("student", "status"), [("313", "repaired"), ("312", "review")])
+def test_a_review_of_a_refused_file_stays_as_it_was(root, grade, student, status):
+    """The class has the flag of 313 lowered, and that of 312 raised."""
+    folder = root / "submitted" / student / "ps1"
+    (folder / "ps1-1.ipynb").unlink()
+    refused = "raise PermissionError(13, 'Permission denied')"
+    (folder / "ps1.ipynb").write_bytes(bytes(Work(root, "ps1/ps1").write("ps1-answer", refused)))
+    path = root / "autograded" / student / "ps1/.record.json"
+    notes = [{"kind": "doubt", "text": "Cell ps1-answer was refused a file or the network."}]
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"notes": notes}), encoding="utf-8")
+    grade()
+    assert "shared_data" in sheet(root)[student, "ps1"]["notes"]
+    assert sheet(root)[student, "ps1"]["status"] == status

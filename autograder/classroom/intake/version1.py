@@ -1,5 +1,6 @@
 """Opening a class of format version 1, which kept only submitted/, its .origins.json files and replaced/."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 
@@ -17,6 +18,8 @@ from autograder.marking.submission import TIMESTAMP_FILE
 
 REPLACED = "replaced"
 WHO, WHY = "the upgrade", "the class had it so"
+_REFUSAL = "was refused a file or the network."
+_ADVICE = "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,14 @@ def add_old_work(course: Course, facts: Facts, assignment: Assignment, zone: tzi
             facts.decisions.append(Decision("choose", WHY, placed.attempts, earlier, who=WHO))
         record = read_record(course.folder("autograded", assignment.name, student))
         if record and record.doubts and record.flag is None:
-            flag = Flag(placed.attempts, tuple(sorted(record.doubts)))
+            flag = Flag(placed.attempts, _as_worded_now(record.doubts))
             facts.flags.setdefault(assignment.name, {})[student] = flag
+
+
+def _as_worded_now(doubts: set[str]) -> tuple[str, ...]:
+    """Advice now follows a refusal, under the same notebook's name. It is no new doubt."""
+    advised = (re.sub(rf"(?:A cell|Cell \S+) {_REFUSAL}$", _ADVICE, each) for each in doubts)
+    return tuple(sorted({*doubts, *advised}))
 
 
 def _said(course: Course, assignment: str, student: str, zone: tzinfo | None) -> Attempt:
