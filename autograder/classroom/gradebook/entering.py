@@ -4,6 +4,7 @@ Only what `nbgrader autograde` writes is written, so manual marks, extra credit 
 """
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -45,14 +46,19 @@ def enter_marks(
         write_record(course.folder("autograded", assignment, each.student), replace(each.record, reopen=()))
 
 
-def enter_manual_mark(
-    course: Course, assignment: str, student: str, cell: tuple[str, str], points: float
-) -> None:
-    """As Formgrader does. The cell is named by its notebook and its id."""
+def enter_manual_mark(course: Course, cell: tuple[str, str, str, str], points: float) -> None:
+    """As Formgrader does. The cell is named by its id, notebook, assignment and student."""
     with open_gradebook(course) as gradebook:
-        grade = gradebook.find_grade(cell[1], cell[0], assignment, student)
+        grade = gradebook.find_grade(*cell)
         grade.manual_score, grade.needs_manual_grade = points, False
         gradebook.db.commit()
+
+
+def has_manual_mark(course: Course, cell: tuple[str, str, str, str], points: float) -> bool:
+    with open_gradebook(course) as gradebook, suppress(api.MissingEntry):
+        grade = gradebook.find_grade(*cell)
+        return grade.manual_score == points and not grade.needs_manual_grade
+    return False
 
 
 class _Entry:

@@ -12,7 +12,7 @@ from autograder.classroom.gradebook.results import UnknownAssignment, result_of
 from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.intake import decisions, telling
 from autograder.classroom.intake.decisions import CannotDecide, counted, work_of
-from autograder.classroom.intake.facts import Decision
+from autograder.classroom.intake.facts import Decision, PendingMark
 from autograder.classroom.intake.history import History
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.reports.spreadsheet import number, remarks
@@ -91,10 +91,13 @@ def mark(course: Course, student: str, assignment: str, cell: str, points: float
         if not why.strip():
             raise CannotDecide("A mark needs a reason: give one with --why.")
         change = f"{number(found[0].points)} to {number(points)}"
-        history.facts.decisions.append(Decision("mark", why, counted(term, key), (cell, change)))
-        term = history.apply()
-        enter_manual_mark(course, *key, (found[0].notebook, found[0].cell), points)
-        write_results(history, term)
+        decision = Decision("mark", why, counted(term, key), (cell, change))
+        pending = PendingMark(decision, (found[0].cell, found[0].notebook, *key), points)
+        history.facts.pending_mark = pending
+        history.apply()
+        enter_manual_mark(course, pending.cell, points)
+        history.settle_pending_mark()
+        write_results(history, history.apply())
 
 
 def accept(course: Course, student: str, assignment: str, why: str = "") -> None:

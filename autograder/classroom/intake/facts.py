@@ -130,6 +130,15 @@ class Flag:
     doubts: tuple[str, ...]
 
 
+@dataclass(frozen=True)
+class PendingMark:
+    """A decision whose points are on their way into the gradebook. It stands only if they arrive."""
+
+    decision: Decision
+    cell: tuple[str, str, str, str]  # its id, notebook, assignment and student
+    points: float
+
+
 @dataclass
 class Facts:
     format: int
@@ -143,6 +152,7 @@ class Facts:
     placed: dict[str, dict[str, Placed]] = field(default_factory=dict)  # by assignment, then student
     flags: dict[str, dict[str, Flag]] = field(default_factory=dict)
     exports: dict[str, dict[str, str]] = field(default_factory=dict)  # a worksheet's digest -> grades written
+    pending_mark: PendingMark | None = None
 
     def add(self, attempt: Attempt) -> Attempt:
         """An attempt that is given again is the same attempt, whichever came first."""

@@ -8,6 +8,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.deadlines import class_zone, costly_dates, read_deadlines
 from autograder.classroom.final.scheme import read_scheme
 from autograder.classroom.gradebook import students
+from autograder.classroom.gradebook.entering import has_manual_mark
 from autograder.classroom.gradebook.withdrawn import withdrawn_assignments
 from autograder.classroom.intake import submitted, version1
 from autograder.classroom.intake.counting import Count, Rules
@@ -28,6 +29,7 @@ class History:
         self.rules = Rules(zone, costly_dates(course), read_deadlines(course.settings).extended)
         stored = read_facts(course.root)
         self.facts = stored or Facts(FORMAT)
+        self.settle_pending_mark()  # of a command that was cut off
         self.students = students.read_students(course)
         for name in self.every:
             for student in course.students_in("submitted", name):
@@ -41,6 +43,12 @@ class History:
                 version1.add_old_work(course, self.facts, assignment, zone)
         self._notice_lowered_flags()
         self.rewritten: set[Key] = set()  # the folders that `apply` has changed, and that can be graded
+
+    def settle_pending_mark(self) -> None:
+        """Keep its decision if the gradebook has its points, and otherwise forget it."""
+        pending, self.facts.pending_mark = self.facts.pending_mark, None
+        if pending and has_manual_mark(self.course, pending.cell, pending.points):
+            self.facts.decisions.append(pending.decision)
 
     def _notice_lowered_flags(self) -> None:
         for name, student in students.unflagged(self.course):

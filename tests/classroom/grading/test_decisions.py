@@ -2,16 +2,19 @@
 
 import shlex
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pytest
 from typer.testing import CliRunner
 
 from autograder.classroom.course import open_course
+from autograder.classroom.gradebook.entering import enter_manual_mark
 from autograder.classroom.gradebook.results import load_results
-from autograder.classroom.grading import start
+from autograder.classroom.grading import decisions, start
 from autograder.classroom.grading.pipeline import run_pipeline
 from autograder.cli import app
 from autograder.errors import CourseError
+from tests.classroom.grading.test_regrading import Killed
 from tests.classroom.test_deadlines import DEADLINES
 from tests.sample_class import FULL, Work, configure, hand_in, sheet, zipped
 
@@ -224,3 +227,20 @@ def test_every_file_of_a_download_is_accounted_for(root, course, tmp_path):
     assert "whose.ipynb was left out" in printed
     fates = [line.split()[0] for line in course("files in.zip").splitlines()[1:]]
     assert fates == ["superseded", "counted", "passed", "passed", "passed"]
+
+
+@pytest.mark.parametrize(("stop", "stands"), [("before", False), ("after", True)])
+def test_a_mark_that_is_cut_off_stands_whole_or_not_at_all(root, grade, course, stop, stands):
+    def killed(*given):
+        if stop == "after":
+            enter_manual_mark(*given)
+        raise Killed
+
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    with patch.object(decisions, "enter_manual_mark", killed), pytest.raises(Killed):
+        course("decide mark ana hw1 test_area 0.5 --why 'Hard-coded'")
+    for _ in range(2):
+        assert grade().results[0].score == FULL - 1.5 * stands
+        assert course("history ana").count("Why: Hard-coded") == stands
+        assert ("Hard-coded" in (root / "feedback/ana/hw1/shapes.html").read_text("utf-8")) == stands
