@@ -56,12 +56,9 @@ class PercentPerDay(LateSubmissionPlugin):
         self.due: datetime | None = None  # the student's own, which nbgrader does not tell a plug-in
         step = self.parent
         if hasattr(step, "student_id"):  # `nbgrader autograde` is about to ask the gradebook
-            deadlines, where = (
-                read_deadlines(self.settings),
-                (step.db_url, step.assignment_id, step.student_id),
-            )
-            dates.enter_for_nbgrader(*where, deadlines.due, deadlines.extensions)
-            self.due = dates.due_for_nbgrader(*where)
+            deadlines = read_deadlines(self.settings)
+            where = step.db_url, step.assignment_id, step.student_id
+            self.due = dates.due_for_nbgrader(*where, deadlines.due, deadlines.extensions)
 
     def late_submission_penalty(
         self, student_id: str, score: float, total_seconds_late: float

@@ -45,14 +45,25 @@ def made_up_results(root):
             if status not in ("graded", "review") and student.number != 7:
                 yield Result(*who, status, most, excused=status == "excused")
                 continue
-            cells = [CellScore(path.stem, "why", "manual", 2, 2, open=chance.random() < 0.01)]
+            cells = [
+                CellScore(
+                    "why", "manual", notebook=path.stem, points=2, max_points=2, open=chance.random() < 0.01
+                )
+            ]
             for name in exercises:
                 is_right = chance.random() < skill
                 failure = Outcome("It works.", 1, "failed", chance.choice(codes), likely=HOSTILE)
                 verdict = None if is_right else Verdict(name, 0, 3, (failure,))
                 cells += [
-                    CellScore(path.stem, name, "answer", 0, 0),
-                    CellScore(path.stem, f"check-{name}", "test", 3 * is_right, 3, verdict=verdict),
+                    CellScore(name, "answer", notebook=path.stem),
+                    CellScore(
+                        f"check-{name}",
+                        "test",
+                        notebook=path.stem,
+                        points=3 * is_right,
+                        max_points=3,
+                        verdict=verdict,
+                    ),
                 ]
             notes = (Note("doubt", f"Two attempts differ, one named {HOSTILE}."),) * (status == "review")
             page = root / "feedback" / who[0] / path.stem / f"{path.stem}.html"

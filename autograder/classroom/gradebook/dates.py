@@ -24,17 +24,13 @@ def enter_dates(course: Course, due: Dates, extensions: Extensions) -> None:
         _enter(gradebook, due, extensions)
 
 
-def enter_for_nbgrader(url: str, assignment: str, student: str, due: Dates, extensions: Extensions) -> None:
-    """From inside `nbgrader autograde`, which has only the gradebook's address and one submission."""
+def due_for_nbgrader(url: str, assignment: str, student: str, due: Dates, extensions: Extensions) -> datetime:
+    """Enters one submission's dates, and returns its own. `nbgrader autograde` has only the gradebook's address."""
     with api.Gradebook(url) as gradebook:
         own = {key: each for key, each in extensions.items() if key == (assignment, student)}
         _enter(gradebook, {name: each for name, each in due.items() if name == assignment}, own)
-
-
-def due_for_nbgrader(url: str, assignment: str, student: str) -> datetime:
-    with api.Gradebook(url) as gradebook:
-        due: datetime = gradebook.find_submission(assignment, student).duedate
-        return due
+        moment: datetime = gradebook.find_submission(assignment, student).duedate
+        return moment
 
 
 def _enter(gradebook: api.Gradebook, due: Dates, extensions: Extensions) -> None:

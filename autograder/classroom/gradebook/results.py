@@ -1,7 +1,7 @@
 """The class's results as they stand now: the last grading, with the marks since given in Formgrader."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -16,7 +16,6 @@ from autograder.classroom.records import Origin, Standing, read_record, read_sta
 from autograder.errors import CourseError
 from autograder.ipynb.roles import Role
 from autograder.marking.marks import Mark, Note, Record, Status, status_of
-from autograder.verdict import Verdict
 
 FLAGGED = "Flagged in Formgrader."
 REVIEWED = "Reviewed: "  # begins the note of a doubt that a person has settled
@@ -27,23 +26,24 @@ class UnknownAssignment(CourseError):
         super().__init__(f"The class has no assignment {name!r}; it has {', '.join(known) or 'none'}.")
 
 
-@dataclass(frozen=True)
-class CellScore:
-    """An answer, test or task cell. An `answer` carries no points: its tests do."""
+def require_assignment(name: str | None, known: Collection[str]) -> None:
+    """None stands for all of them."""
+    if name is not None and name not in known:
+        raise UnknownAssignment(name, list(known))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellScore(Mark):
+    """A cell's mark as the gradebook has it now. An `answer` carries no points: its tests do.
+
+    The answer's text and a verdict's picture are there only with `details`.
+    """
 
     notebook: str
-    cell: str
-    role: Role
-    points: float  # with any manual mark and extra credit
-    max_points: float
+    points: float = 0  # with any manual mark and extra credit
     open: bool = False  # waits for a manual mark
     by_hand: bool = False  # a person set the points
     comment: str = ""  # a person's
-    attempted: bool = True
-    digest: str = ""  # `records.answer_digest` of an answer
-    verdict: Verdict | None = None
-    problem: str = ""
-    answer: str = ""  # only with `details`, like a verdict's picture
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,6 @@ class Result:
     feedback: tuple[Path, ...] = ()  # a page for each notebook
     origin: Origin | None = None  # what the download said
     submitted_at: datetime | None = None  # in UTC; None if unknown
-    seconds_late: float = 0
     doubts: tuple[str, ...] = ()  # the open ones, without the command that their notes end with
     team: str = ""  # the id under which a team handed this work in
     has_members: bool = False  # this is a team's own row, and each member has one like it
@@ -101,8 +100,7 @@ def each_result(course: Course, assignment: str | None = None, details: bool = F
     with open_gradebook(course) as gradebook:
         students = rows.read_students(gradebook)
         known = {each.name: each for each in gradebook.assignments}
-        if assignment is not None and assignment not in known:
-            raise UnknownAssignment(assignment, sorted(known))
+        require_assignment(assignment, sorted(known))
         for name in [assignment] if assignment else sorted(known):
             sheet = _Sheet(course, known[name], rows.read_rows(gradebook, known[name]), details)
             if assignment or sheet.has_begun():
@@ -199,7 +197,6 @@ class _Sheet:
             cells=cells if self.details else tuple(map(without_details, cells)),
             feedback=tuple(pages / f"{nb.name}.html" for nb in notebooks),
             submitted_at=submission.timestamp and submission.timestamp.replace(tzinfo=UTC),
-            seconds_late=rows.seconds_late(self.assignment, submission.timestamp, submission.extension),
         )
 
     def _cells(self, notebook: api.Notebook, row: rows.Row, record: Record | None) -> Iterator[CellScore]:
@@ -213,22 +210,14 @@ class _Sheet:
             comment = self.rows.comments[row.id].get(answers[name].id) if name in answers else None
             role: Role = "test" if name not in answers else "manual" if name in graded else "answer"
             mark = marks.get(name) or Mark(name, role)
+            points = rows.score_of(grade.auto_score, grade.manual_score, grade.extra_credit) if grade else 0
+            worth = graded[name].max_score if name in graded else 0
             yield CellScore(
-                notebook.name,
-                name,
-                mark.role,
-                points=rows.score_of(grade.auto_score, grade.manual_score, grade.extra_credit)
-                if grade
-                else 0,
-                max_points=graded[name].max_score if name in graded else 0,
+                **vars(replace(mark, points=points, max_points=worth)),
+                notebook=notebook.name,
                 open=bool(grade and grade.needs_manual_grade),
                 by_hand=bool(grade and grade.manual_score is not None),
                 comment=(comment and comment.manual_comment) or "",
-                attempted=mark.attempted,
-                digest=mark.digest,
-                verdict=mark.verdict,
-                problem=mark.problem,
-                answer=mark.answer,
             )
 
 

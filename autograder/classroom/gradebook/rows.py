@@ -61,13 +61,6 @@ def score_of(auto: float | None, manual: float | None, extra_credit: float | Non
     return 0.0 if given is None else given + (extra_credit or 0.0)
 
 
-def seconds_late(assignment: api.Assignment, timestamp: Any, extension: Any) -> float:
-    if timestamp is None or assignment.duedate is None:
-        return 0.0
-    due = assignment.duedate + extension if extension else assignment.duedate
-    return float(max(0.0, (timestamp - due).total_seconds()))
-
-
 def cells_by_notebook(assignment: api.Assignment) -> tuple[Cells, Cells]:
     """The cells that get a grade, and those that get a comment."""
     notebooks = assignment.notebooks

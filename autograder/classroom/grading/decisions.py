@@ -8,7 +8,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.entering import enter_manual_mark
-from autograder.classroom.gradebook.results import UnknownAssignment, result_of
+from autograder.classroom.gradebook.results import require_assignment, result_of
 from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.intake import decisions, telling
 from autograder.classroom.intake.decisions import CannotDecide, counted, work_of
@@ -25,8 +25,7 @@ def _open(course: Course, assignment: str | None = None) -> Iterator[History]:
     with course.locked():
         enter_deadlines(course)
         history = History(course, load_assignments(course))
-        if assignment is not None and assignment not in history.every:
-            raise UnknownAssignment(assignment, list(history.every))
+        require_assignment(assignment, history.every)
         yield history
 
 

@@ -9,7 +9,7 @@ from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.final.totals import Totals
 from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.dates import due_dates
-from autograder.classroom.gradebook.results import Result, UnknownAssignment
+from autograder.classroom.gradebook.results import Result, require_assignment
 from autograder.classroom.grading.pipeline import outdated
 from autograder.classroom.grading.publishing import class_totals, write_results
 from autograder.classroom.intake.history import History
@@ -101,8 +101,8 @@ def _columns(
     sheet: Sheet, names: list[str], wanted: Collection[str], titles: Mapping[str, str]
 ) -> dict[str, Column]:
     """Of the assignments in `titles`, and of the wanted ones that a column is named for."""
-    if unknown := sorted(titles.keys() - set(names)):
-        raise UnknownAssignment(unknown[0], names)
+    for name in sorted(titles):
+        require_assignment(name, names)
     found = sorted({*titles, *named_columns(sheet, wanted)})
     return {name: grade_column(sheet, name, names, titles.get(name)) for name in found}
 

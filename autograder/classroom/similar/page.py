@@ -7,7 +7,7 @@ from datetime import datetime
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.assignments import load_assignments
-from autograder.classroom.gradebook.results import Result, UnknownAssignment, each_result
+from autograder.classroom.gradebook.results import Result, each_result, require_assignment
 from autograder.classroom.reports.feedback import TEMPLATES
 from autograder.classroom.reports.report import SIMILAR_FILE
 from autograder.classroom.similar.matching import Answer, Match, matches, pieces
@@ -35,8 +35,7 @@ class Pair:
 def write_similar(course: Course, only: str | None = None) -> list[Pair]:
     """The pair that shares most is first. The caller holds the class's lock."""
     assignments = load_assignments(course)
-    if only and only not in assignments:
-        raise UnknownAssignment(only, list(assignments))
+    require_assignment(only or None, assignments)
     names: dict[str, str] = {}
     found, compared = defaultdict(list), []
     for name in [only] if only else assignments:

@@ -36,7 +36,7 @@ def result(student, name, most, fate, points):
         most,
         float(points) + 1 if fate in SCORED else None,
         late_penalty=1,
-        cells=(CellScore("nb", "why", "manual", 0, 1, open=fate == "unmarked"),),
+        cells=(CellScore("why", "manual", notebook="nb", points=0, max_points=1, open=fate == "unmarked"),),
         excused=fate.startswith("excused"),
         not_due=fate in ("early", "not due"),
         ungraded=fate == "ungraded",

@@ -93,9 +93,11 @@ def test_a_copied_solution_is_listed_and_keeps_its_score(root, grade):
 
 def failing(student, *codes, exercise="x", assignment="hw"):
     criteria = tuple(Outcome("It works.", 1, "failed", code, likely=f"because {code}") for code in codes)
-    test = CellScore("nb", "check-x", "test", 0, 2, verdict=Verdict("x", 0, 2, criteria))
+    test = CellScore(
+        "check-x", "test", notebook="nb", points=0, max_points=2, verdict=Verdict("x", 0, 2, criteria)
+    )
     return Result(
-        student, "", assignment, "graded", 2, 0, cells=(CellScore("nb", exercise, "answer", 0, 0), test)
+        student, "", assignment, "graded", 2, 0, cells=(CellScore(exercise, "answer", notebook="nb"), test)
     )
 
 
@@ -118,7 +120,10 @@ def test_a_misconception_counts_each_student_once_in_a_term_and_says_where_it_is
 
 def test_a_mark_that_a_person_lowered_is_no_misconception():
     for by_hand in (False, True):
-        cells = CellScore("nb", "x", "answer", 0, 0), CellScore("nb", "test", "test", 1, 2, by_hand=by_hand)
+        cells = (
+            CellScore("x", "answer", notebook="nb"),
+            CellScore("test", "test", notebook="nb", points=1, max_points=2, by_hand=by_hand),
+        )
         assert (
             bool(insights("hw", [Result("a", "", "hw", "graded", 2, 1, cells=cells)], {}).faults) != by_hand
         )

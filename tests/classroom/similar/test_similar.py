@@ -57,7 +57,7 @@ def test_in_an_exam_each_students_starter_is_their_variants(tmp_path):
                 "q": exam.variant("q", student).starter + added.get(student, ""),
             }
             cells = tuple(
-                CellScore("mid", cell, "answer", 0, 0, answer=text) for cell, text in answers.items()
+                CellScore(cell, "answer", notebook="mid", answer=text) for cell, text in answers.items()
             )
             results.append(Result(f"id-{student}", "", "mid", "graded", 1, 1, cells=cells))
         found = _shared(SimpleNamespace(name="mid", notebooks=(master,), exam=key), results)

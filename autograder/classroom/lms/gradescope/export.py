@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.assignments import load_assignments
-from autograder.classroom.gradebook.results import UnknownAssignment
+from autograder.classroom.gradebook.results import require_assignment
 from autograder.classroom.lms.gradescope.container import EXAM_FILE, FILES, PLAN, PLAN_FILE, WARM_UP, Plan
 from autograder.classroom.release.handout import WHEELS, write_installer
 from autograder.classroom.zipping import write_zip
@@ -20,8 +20,7 @@ SCRIPTS = {"setup.sh": "setup.sh", "run_autograder": "run_autograder.sh"}
 def export_gradescope(course: Course, name: str, out: Path) -> Assignment:
     with course.locked():
         assignments = load_assignments(course)
-        if name not in assignments:
-            raise UnknownAssignment(name, list(assignments))
+        require_assignment(name, assignments)
         assignment = assignments[name]
         files = {f"{FILES}/{each}": path.read_bytes() for each, path in assignment.files.items()}
         files |= {f"{WARM_UP}/{each}": path.read_bytes() for each, path in course.warm_up_files.items()}
