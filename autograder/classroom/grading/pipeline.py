@@ -13,13 +13,14 @@ from pathlib import Path
 from autograder.classroom.course import Course
 from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.gradebook.assignments import NotReleased, load_assignments
-from autograder.classroom.gradebook.results import UnknownAssignment
+from autograder.classroom.gradebook.results import require_assignment
 from autograder.classroom.grading import fingerprints
 from autograder.classroom.grading.kept_files import DataStore, write_files
 from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.grading.reopening import with_reopened
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
 from autograder.classroom.grading.upgrades import keep_earlier_marks
+from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.giving import Giving
 from autograder.classroom.intake.history import History
 from autograder.classroom.intake.rosters import doubts_about
@@ -35,15 +36,12 @@ from autograder.marking.submission import Submission, load_submission
 from autograder.runner import Runner
 from autograder.runner.kernels import find_kernel
 
-Work = dict[str, list[str]]  # students by assignment
-
 
 def run_pipeline(course: Course, request: Request, runner: Runner, progress: Progress) -> Summary:
     assignments = load_assignments(course)
     if not assignments:
         raise NotReleased(f"{course.root} has no released assignment. Run `course release` first.")
-    if request.assignment and request.assignment not in assignments:
-        raise UnknownAssignment(request.assignment, list(assignments))
+    require_assignment(request.assignment or None, assignments)
     progress("Taking in the work", 0, None)
     enter_deadlines(course)  # a mistake in them stops the run before it has taken long
     sheet = read_sheet(request.roster) if request.roster else None
@@ -63,9 +61,7 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
         raise CannotGrade(
             f"There is no work{whose} in {_submitted(course)}. Name a zip, folder or notebook to grade."
         )
-    work: Work = {}
-    for name, owner in sorted(keys | history.rewritten):
-        work.setdefault(name, []).append(owner)
+    work = grouped(sorted(keys | history.rewritten))  # students by assignment
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
     may_lower = request.force and not request.keep_marks
     graded = _grade(course, assignments, term, changed, runner, progress, may_lower)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, tzinfo
 
-from autograder.classroom.intake.facts import Attempt, Decision, GivenTime
+from autograder.classroom.intake.facts import Attempt, Decision, GivenTime, Listing
 from autograder.classroom.records import Origin
 from autograder.classroom.times import DAY, days_late, names_its_zone, readings
 from autograder.marking.copies import renamed
@@ -43,12 +43,11 @@ class Count:
 class Work:
     """All that one student has handed in for one assignment, and all that was said of it."""
 
-    student: str
     assignment: str
+    student: str
     attempts: Sequence[Attempt]
     decisions: Sequence[Decision]
-    listed_times: Sequence[GivenTime] = ()  # from any worksheet, given with a zip or not
-    listed_late: bool = False
+    listings: Sequence[Listing]  # from any worksheet, given with a zip or not
 
 
 def count(work: Work, rules: Rules) -> Count:
@@ -157,7 +156,7 @@ class _Counter:
         others = [each for each in self.work.attempts if each.origin.lms and not each.came_with]
         if not origin.lms and others:
             origin = replace(self._last(others)[0].origin, late=False)
-        self.count.origin = replace(origin, late=True) if self.work.listed_late else origin
+        self.count.origin = replace(origin, late=origin.late or any(each.late for each in self.work.listings))
 
     def _readings(self, given: GivenTime | None) -> tuple[datetime, ...]:
         return readings(given.text, self.zone) if given else ()
@@ -197,14 +196,15 @@ class _Counter:
 
     def _with_worksheets(self, last: Attempt) -> GivenTime | None:
         """A worksheet speaks of the student's latest upload, which may be in no download yet."""
-        own, listed = self._latest(last.times), self._latest(self.work.listed_times)
+        listed_times = [time for each in self.work.listings for time in each.times]
+        own, listed = self._latest(last.times), self._latest(listed_times)
         is_chosen = last.id in self.chosen and (own or not last.origin.lms)
         if not listed or is_chosen or (own and self._readings(listed) <= self._readings(own)):
             return own
         downloaded = [self.moments[each.id] for each in self.work.attempts]
         if own and self._readings(listed) in downloaded:
             return own
-        if own or len({each.text for each in self.work.listed_times}) > 1:
+        if own or len({each.text for each in listed_times}) > 1:
             self.count.ask(
                 f'Moodle has an upload of "{listed.text}", which may be in no download yet. '
                 "Grade a fresh zip with its worksheet."

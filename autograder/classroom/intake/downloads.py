@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import Attempt, Facts, File, GivenTime, lms_account
 from autograder.classroom.intake.layouts import Owned
 from autograder.classroom.intake.lms_names import RECEIPT
@@ -64,9 +65,9 @@ class Sorter:
         self.source, self.wanted, self.facts = source, wanted, facts
         self.masters = [master for each in assignments.values() for master in each.notebooks]
         self.accounts = {each.account for each in facts.attempts.values()} | set(facts.ids.values())
-        self.by_owner: dict[str, list[Examined]] = defaultdict(list)
-        for each in files:
-            self.by_owner[each.origin.lms_id].append(examine(each, self.masters, wanted or ""))
+        self.by_owner = grouped(
+            (each.origin.lms_id, examine(each, self.masters, wanted or "")) for each in files
+        )
         self.spelled = {student.casefold(): student for student in facts.ids if student not in self.by_owner}
         found = Counter(name for each in self.by_owner.values() for name in self._meant(each))
         if wanted and found and wanted not in found:
@@ -87,9 +88,7 @@ class Sorter:
                 for each in files
                 if each.owned.parts[-1] == TIMESTAMP_FILE and (path := each.owned.upload.path)
             }
-            together = defaultdict(list)
-            for file in files:
-                together[file.owned.time or _time_above(file.owned, times)].append(file)
+            together = grouped((file.owned.time or _time_above(file.owned, times), file) for file in files)
             for time, some in together.items():
                 for name, group in self._by_assignment(some, box).items():
                     for attempt, parts in self._split(name, group, box):

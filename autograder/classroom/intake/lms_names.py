@@ -6,6 +6,7 @@ from collections.abc import Collection, Container
 from dataclasses import dataclass
 from itertools import takewhile
 
+from autograder.classroom.grouping import grouped
 from autograder.classroom.records import Lms, Origin
 
 _CANVAS_NAME = r"(?P<name>.*?)(?P<late>_LATE|_late)?"
@@ -56,9 +57,7 @@ def are_canvas_names(origins: Collection[Origin]) -> bool:
 
 def blackboard_users(heads: set[str], known: Container[str]) -> dict[str, str]:
     """The user name in each `<title>_<user name>`. Both may hold `_`; the title is what the heads share."""
-    by_first_word = defaultdict(list)
-    for head in heads:
-        by_first_word[head.partition("_")[0]].append(head.split("_"))
+    by_first_word = grouped((head.partition("_")[0], head.split("_")) for head in heads)
     users = {}
     for group in by_first_word.values():
         columns = zip(*(words[:-1] for words in group), strict=False)

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import chain, combinations, count
 
 from autograder.classroom.gradebook.students import Student
+from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import Facts, Listing
 from autograder.classroom.lms.table import plain_id
 
@@ -119,9 +120,7 @@ class _Register:
             for each in rows
             if listed.get(each) != names[each] or (_assignment(each), names[each]) in groups
         ]
-        by_group = defaultdict(list)
-        for account in others:
-            by_group[_assignment(account), names[account]].append(account)
+        by_group = grouped(((_assignment(account), names[account]), account) for account in others)
         in_teams = {key[0] for key in by_group if key in groups}
         for key, named in by_group.items():
             for account in named if key[0] in in_teams else ():
@@ -133,16 +132,17 @@ class _Register:
             (pairs if own & theirs or not own or not theirs else self.unsure).append((account, rows[account]))
         return pairs
 
+    def _is_parted(self, one: _Person, other: _Person) -> bool:
+        return any({self.person[a], self.person[b]} == {one, other} for a, b in self.parted)
+
     def _apart(self, one: _Person, other: _Person) -> bool:
         numbers = dict(one.numbers)
-        is_parted = any({self.person[a], self.person[b]} == {one, other} for a, b in self.parted)
-        return is_parted or any(numbers.get(scope, number) != number for scope, number in other.numbers)
+        has_two_numbers = any(numbers.get(scope, number) != number for scope, number in other.numbers)
+        return has_two_numbers or self._is_parted(one, other)
 
     def _join(self, account: str, with_account: str, decided: bool = False) -> None:
         one, other = self.person.get(account), self.person.get(with_account)
-        if not one or not other or one is other:
-            return
-        if any({self.person[a], self.person[b]} == {one, other} for a, b in self.parted):
+        if not one or not other or one is other or self._is_parted(one, other):
             return
         if decided or not self._apart(one, other):
             one.accounts += other.accounts
@@ -176,10 +176,7 @@ class _Register:
 
     def _by_logins(self) -> None:
         """One that two people share identifies neither."""
-        holders = defaultdict(list)
-        for account in self.person:
-            for login in dict.fromkeys(self._logins(account)):
-                holders[login].append(account)
+        holders = grouped((login, account) for account in self.person for login in set(self._logins(account)))
         for _, accounts in sorted(holders.items()):
             people = self._distinct(accounts)
             is_shared = sum(each.startswith("id:") for each in accounts) > 1
@@ -189,10 +186,8 @@ class _Register:
 
     def _by_names(self) -> None:
         """A name joins those who have it only if they could all be one person."""
-        holders = defaultdict(list)
-        for person in self._distinct(self.person):
-            for name in person.names:
-                holders[name].append(person.accounts[0])
+        people = self._distinct(self.person)
+        holders = grouped((name, person.accounts[0]) for person in people for name in person.names)
         for _, accounts in sorted(holders.items()):
             pairs = list(combinations(self._distinct(accounts), 2))
             possible = [pair for pair in pairs if not self._differ(*pair)]

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
+from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import Attempt, Facts, GivenTime, Listing
 from autograder.classroom.intake.people import People, plain_name
 from autograder.classroom.lms.sheets import Person, Sheet
@@ -42,10 +43,7 @@ def add_sheet(facts: Facts, sheet: Sheet, assignment: str, columns: Mapping[str,
 def add_times(facts: Facts, sheet: Sheet, attempts: Collection[Attempt]) -> None:
     """A worksheet that is given with a zip says when that zip's files were handed in."""
     by_number = {person.lms_id: [person] for person in sheet.people}
-    by_group: dict[str, list[Person]] = {}
-    for person in sheet.people:
-        for group in person.groups:
-            by_group.setdefault(plain_name(group), []).append(person)
+    by_group = grouped((plain_name(group), person) for person in sheet.people for group in person.groups)
     for attempt in (facts.attempts[each.id] for each in attempts):
         number, name = attempt.origin.lms_id, plain_name(attempt.origin.name)
         people = by_group.get(name) or by_number.get(number, [])

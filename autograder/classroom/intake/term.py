@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from autograder.classroom.gradebook.students import Student
+from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.counting import Count, Rules, Work, count
-from autograder.classroom.intake.facts import Attempt, Decision, Entry, Facts, Listing
+from autograder.classroom.intake.facts import Attempt, Entry, Facts, Listing
 from autograder.classroom.intake.people import People, who_is_who
 from autograder.classroom.records import Standing
 
@@ -86,15 +87,11 @@ def _stands_for(placed: Attempt, given: Attempt) -> bool:
 
 def derive(facts: Facts, gradebook: Mapping[str, Student], rules: Rules) -> Term:
     people = who_is_who(facts, gradebook)
-    attempts: dict[Key, list[Attempt]] = defaultdict(list)
-    key_of = {}
-    for each in facts.attempts.values():
-        key_of[each.id] = each.assignment, people.student_of[each.account]
-        attempts[key_of[each.id]].append(each)
-    decisions: dict[Key, list[Decision]] = defaultdict(list)
-    for decision in facts.decisions:
-        for key in {key_of[each] for each in decision.attempts}:
-            decisions[key].append(decision)
+    key_of = {each.id: (each.assignment, people.student_of[each.account]) for each in facts.attempts.values()}
+    attempts = grouped((key_of[each.id], each) for each in facts.attempts.values())
+    decisions = grouped(
+        (key, each) for each in facts.decisions for key in {key_of[id] for id in each.attempts}
+    )
     team_of = {
         (team.split(":")[1], people.student_of[member]): people.student_of[team]
         for team, members in people.teams.items()
@@ -105,17 +102,7 @@ def derive(facts: Facts, gradebook: Mapping[str, Student], rules: Rules) -> Term
         if account.startswith("worksheet:"):
             name, student = key = account.split(":")[1], people.student_of[account]
             listings[name, team_of.get(key, student)].append(listing)
-    work = {
-        key: Work(
-            key[1],
-            key[0],
-            some,
-            decisions[key],
-            [time for each in listings[key] for time in each.times],
-            any(each.late for each in listings[key]),
-        )
-        for key, some in attempts.items()
-    }
+    work = {key: Work(*key, some, decisions[key], listings[key]) for key, some in attempts.items()}
     counts = {key: count(each, rules) for key, each in work.items()}
     for key, found in counts.items():
         _ask_who(found, key, people)

@@ -1,12 +1,13 @@
 """What a class's results say as a whole: how each exercise went, and what went wrong in it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.classroom.gradebook.results import CellScore, Result
+from autograder.classroom.grouping import grouped
 from autograder.ipynb.roles import exercises_of
 
 BANDS = 10
@@ -103,9 +104,7 @@ def insights(name: str, results: Sequence[Result], solutions: Mapping[Key, str])
 
 
 def _worth_points(result: Result) -> Iterator[tuple[Key, str, list[CellScore]]]:
-    notebooks = defaultdict(list)
-    for cell in result.cells:
-        notebooks[cell.notebook].append(cell)
+    notebooks = grouped((cell.notebook, cell) for cell in result.cells)
     for notebook, cells in notebooks.items():
         for group in exercises_of(cells):
             if any(cell.max_points for cell in group):

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from urllib.parse import quote
 from autograder.classroom.course import Course
 from autograder.classroom.final.totals import Totals, still_open
 from autograder.classroom.gradebook.results import Result
+from autograder.classroom.grouping import grouped
 from autograder.classroom.reports.feedback import TEMPLATES
 from autograder.classroom.reports.insights import OUTCOMES, Insights, Key, insights
 from autograder.classroom.reports.misconceptions import misconceptions
@@ -34,9 +35,7 @@ TELLING_WORDS = 20  # a solution that adds fewer to its starter, as a quiz's doe
 def write_report(
     course: Course, results: Sequence[Result], totals: Totals, cautions: Sequence[str] = ()
 ) -> None:
-    by_assignment = defaultdict(list)
-    for result in results:
-        by_assignment[result.assignment].append(result)
+    by_assignment = grouped((result.assignment, result) for result in results)
     found = [insights(name, each, _solutions(course, name)) for name, each in by_assignment.items()]
     write_whole(course.root / POINTS_FILE, csv_bytes([COLUMNS, *_points(found)]))
     write_whole(
