@@ -85,7 +85,7 @@ class Course:
             if not folder.exists():
                 raise NotAClass(f"c.CourseGrade.shared_data names {folder}, which is not there.")
             holds = (self.root, Path.home().resolve())
-            closed = self._own_folders()
+            closed = [*self._tops(but="release"), self.root / HISTORY]  # solutions, work and grades
             if any(each.is_relative_to(folder) for each in holds) or any(
                 folder.is_relative_to(each) or each.is_relative_to(folder)
                 for each in map(Path.resolve, closed)
@@ -107,16 +107,18 @@ class Course:
         )
         return {path.relative_to(self.root).as_posix(): path for path in found}
 
-    def _own_folders(self) -> list[Path]:
-        """Those that hold solutions, work or grades."""
-        names = (getattr(self.directory, f"{step}_directory") for step in get_args(Step) if step != "release")
-        return [self.root / name for name in (*names, HISTORY)]
-
     @cached_property
     def directory(self) -> "CourseDirectory":
         from nbgrader.coursedir import CourseDirectory
 
         return CourseDirectory(config=self.config)
+
+    def top(self, step: Step) -> Path:
+        """The folder that holds all of a step."""
+        return Path(self.root, getattr(self.directory, f"{step}_directory"))
+
+    def _tops(self, but: Step) -> list[Path]:
+        return [self.top(step) for step in get_args(Step) if step != but]
 
     def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
         name = getattr(self.directory, f"{step}_directory")
@@ -150,12 +152,8 @@ class Course:
     def _sharing(self) -> AbstractContextManager[None]:
         if sys.platform == "win32" or not self.config.CourseDirectory.get("groupshared"):
             return nullcontext()
-        folders = (
-            getattr(self.directory, f"{step}_directory") for step in get_args(Step) if step != "source"
-        )
-        gradebook = self.directory.db_url.removeprefix("sqlite:///")
-        names = (*folders, HISTORY, DATA_FOLDER, LOCK_FILE, gradebook)
-        return shared_with_group(self.root, [self.root / name for name in names])
+        names = HISTORY, DATA_FOLDER, LOCK_FILE, self.directory.db_url.removeprefix("sqlite:///")
+        return shared_with_group(self.root, [*self._tops(but="source"), *map(self.root.joinpath, names)])
 
 
 def open_course(folder: Path, options: Config | None = None) -> Course:

@@ -62,7 +62,7 @@ def grade(
         echo_plain(line)
     typer.echo(f"\nGrades: {course.root / 'grades.csv'}")
     typer.echo(f"Report: {course.root / 'report.html'}")
-    typer.echo(f"Feedback: {course.root / course.directory.feedback_directory}")
+    typer.echo(f"Feedback: {course.top('feedback')}")
 
 
 def echo_plain(line: str) -> None:

@@ -5,15 +5,13 @@ from contextlib import contextmanager
 from datetime import UTC
 
 from autograder.classroom.course import Course
-from autograder.classroom.deadlines import enter_deadlines
-from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.entering import enter_manual_mark
 from autograder.classroom.gradebook.results import require_assignment, result_of
 from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.intake import decisions, telling
 from autograder.classroom.intake.decisions import CannotDecide, counted, work_of
 from autograder.classroom.intake.facts import Decision, PendingMark
-from autograder.classroom.intake.history import History
+from autograder.classroom.intake.history import History, open_history
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.reports.spreadsheet import number, remarks
 
@@ -23,8 +21,7 @@ NO_REASON = "none was given"
 @contextmanager
 def _open(course: Course, assignment: str | None = None) -> Iterator[History]:
     with course.locked():
-        enter_deadlines(course)
-        history = History(course, load_assignments(course))
+        history = open_history(course)
         require_assignment(assignment, history.every)
         yield history
 

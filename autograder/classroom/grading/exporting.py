@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.classroom.course import Course
-from autograder.classroom.deadlines import enter_deadlines
 from autograder.classroom.final.totals import Totals
-from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.dates import due_dates
 from autograder.classroom.gradebook.results import Result, require_assignment
 from autograder.classroom.grading.pipeline import outdated
 from autograder.classroom.grading.publishing import class_totals, write_results
-from autograder.classroom.intake.history import History
+from autograder.classroom.intake.history import History, open_history
 from autograder.classroom.intake.rosters import add_sheet, students_of, worksheet_assignment
 from autograder.classroom.lms.columns import Column, grade_column, named_columns
 from autograder.classroom.lms.export import CannotExport, Export, fill_sheet, sheet_cautions
@@ -54,8 +52,7 @@ def export_sheet(
         columns = _columns(sheet, names, [assignment] if assignment else graded, _titles(titles, assignment))
         for_total = grade_column(sheet, TOTAL, names, total) if total else None
         _refuse_shared(columns | ({TOTAL: for_total} if for_total else {}))
-        enter_deadlines(course)
-        history = History(course, load_assignments(course))
+        history = open_history(course)
         indexes = named_columns(sheet, names) | {name: each.index for name, each in columns.items()}
         _add_sheet(history, sheet, assignment or "", indexes)
         term = history.apply()

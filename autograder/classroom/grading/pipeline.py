@@ -5,7 +5,7 @@ written to autograded/ with its record last. Then the gradebook, the feedback an
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,7 +26,7 @@ from autograder.classroom.intake.history import History
 from autograder.classroom.intake.rosters import doubts_about
 from autograder.classroom.intake.submitted import keep, placed_name
 from autograder.classroom.intake.telling import download_lines
-from autograder.classroom.intake.term import Term
+from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.lms.sheets import read_sheet
 from autograder.classroom.records import read_record, write_record, write_shown
 from autograder.marking.assignment import Assignment
@@ -35,6 +35,8 @@ from autograder.marking.running import Graded, grade_submissions
 from autograder.marking.submission import Submission, load_submission
 from autograder.runner import Runner
 from autograder.runner.kernels import find_kernel
+
+Changed = Mapping[str, Mapping[str, str]]  # the new fingerprints, by assignment and student
 
 
 def run_pipeline(course: Course, request: Request, runner: Runner, progress: Progress) -> Summary:
@@ -54,40 +56,37 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     )
     term = history.apply()
     student = request.student and (term.people.resolve(request.student) or request.student)
-    keys = _asked_for(course, assignments, replace(request, student=student), term)
+    keys = _asked_for(history, replace(request, student=student), term)
     keys |= {term.key_of(each) for each in giving.attempts}
     if not keys:
         whose = f" by {request.student}" if request.student else ""
         raise CannotGrade(
-            f"There is no work{whose} in {_submitted(course)}. Name a zip, folder or notebook to grade."
+            f"There is no work{whose} in {course.top('submitted').resolve()}. Name a zip, folder or notebook to grade."
         )
     work = grouped(sorted(keys | history.rewritten))  # students by assignment
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
     may_lower = request.force and not request.keep_marks
-    graded = _grade(course, assignments, term, changed, runner, progress, may_lower)
+    graded = _grade(history, term, changed, runner, progress, may_lower)
     progress("Writing the gradebook and feedback", 0, None)
     results, cautions = write_results(history, term)
     remarks = [*(doubts_about(sheet) if sheet else ()), *cautions]
-    remarks += [
-        f"{master.file_name} has tests or points in source/ that count only after `course release`."
-        for name in work
-        for master in assignments[name].notebooks
-        if master.unreleased_edits
-    ]
-    kernels = {
-        kernel_of(assignments[name], master) for name in work for master in assignments[name].notebooks
-    }
-    remarks += [
-        f"The kernel {kernel!r} is not installed here, so its notebooks run on {sys.executable}."
-        for kernel in sorted(kernels)
-        if find_kernel(kernel) is None
-    ]
+    remarks += _remarks_on([assignments[name] for name in work])
     students = {owner for _, owner in keys}
     asked = [
         r for r in results if r.assignment in work and (not student or students & {r.student_id, r.team})
     ]
     taken = [line for each in giving.downloads for line in download_lines(term, each)]
     return Summary(asked, graded, sum(map(len, work.values())) - graded, tuple(remarks), tuple(taken))
+
+
+def _remarks_on(assignments: list[Assignment]) -> Iterator[str]:
+    masters = [(each, master) for each in assignments for master in each.notebooks]
+    for _, master in masters:
+        if master.unreleased_edits:
+            yield f"{master.file_name} has tests or points in source/ that count only after `course release`."
+    for kernel in sorted({kernel_of(*each) for each in masters}):
+        if find_kernel(kernel) is None:
+            yield f"The kernel {kernel!r} is not installed here, so its notebooks run on {sys.executable}."
 
 
 def outdated(course: Course, assignment: Assignment) -> list[str]:
@@ -97,25 +96,20 @@ def outdated(course: Course, assignment: Assignment) -> list[str]:
     return list(_changed(course, assignment, marked, force=False)) if marked else []
 
 
-def _submitted(course: Course) -> Path:
-    return Path(course.root, course.directory.submitted_directory).resolve()
-
-
 def _only_selects(course: Course, request: Request, path: Path) -> bool:
     """A path that lies in submitted/ already only says what to grade, unless it is a file named as somebody's."""
     if request.student and path.is_file():
         return False
-    return path.resolve() == course.root or path.resolve().is_relative_to(_submitted(course))
+    return path.resolve() == course.root or path.resolve().is_relative_to(course.top("submitted").resolve())
 
 
-def _asked_for(
-    course: Course, assignments: Mapping[str, Assignment], request: Request, term: Term
-) -> set[tuple[str, str]]:
+def _asked_for(history: History, request: Request, term: Term) -> set[Key]:
+    course = history.course
     inside = [
         path.resolve() for path in request.paths or [course.root] if _only_selects(course, request, path)
     ]
     keys = set()
-    for name in [request.assignment] if request.assignment else assignments:
+    for name in [request.assignment] if request.assignment else history.assignments:
         wanted = term.team_of.get((name, request.student or ""))
         for student in course.students_in("submitted", name) if inside else ():
             folder = course.folder("submitted", name, student).resolve()
@@ -150,41 +144,29 @@ def _is_current(folder: Path, fingerprint: str) -> bool:
 
 
 def _grade(
-    course: Course,
-    assignments: Mapping[str, Assignment],
-    term: Term,
-    changed: Mapping[str, Mapping[str, str]],
-    runner: Runner,
-    progress: Progress,
-    may_lower: bool,
+    history: History, term: Term, changed: Changed, runner: Runner, progress: Progress, may_lower: bool
 ) -> int:
     done, total = 0, sum(map(len, changed.values()))
-    store = DataStore(course.root)
+    store = DataStore(history.course.root)
     for name, digests in changed.items():
         if not digests:
             continue
         progress("Grading", done, total)
-        submissions = (_load(course, assignments, term, name, student) for student in digests)
-        for graded in grade_submissions(runner, assignments[name], submissions):
-            _save(course, graded, store, digests[graded.submission.student], may_lower)
+        submissions = (_load(history, term, name, student) for student in digests)
+        for graded in grade_submissions(runner, history.assignments[name], submissions):
+            _save(history.course, graded, store, digests[graded.submission.student], may_lower)
             done += 1
             progress("Grading", done, total)
     store.drop_unused()
     return done
 
 
-def _load(
-    course: Course, assignments: Mapping[str, Assignment], term: Term, name: str, student: str
-) -> Submission:
-    others = [master for each in assignments.values() if each.name != name for master in each.notebooks]
-    unread = [
-        placed_name(each, assignments[name])
-        for each in term.counts[name, student].counted
-        if not each.file.digest
-    ]
-    return load_submission(
-        assignments[name], student, course.folder("submitted", name, student), others, unread
-    )
+def _load(history: History, term: Term, name: str, student: str) -> Submission:
+    assignment, folder = history.assignments[name], history.course.folder("submitted", name, student)
+    others = [nb for each in history.assignments.values() if each is not assignment for nb in each.notebooks]
+    counted = term.counts[name, student].counted
+    unread = [placed_name(each, assignment) for each in counted if not each.file.digest]
+    return load_submission(assignment, student, folder, others, unread)
 
 
 def _save(course: Course, graded: Graded, store: DataStore, digest: str, may_lower: bool) -> None:

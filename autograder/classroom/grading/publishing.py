@@ -8,15 +8,14 @@ from pathlib import Path
 from secrets import token_hex
 
 from autograder.classroom.course import Course
-from autograder.classroom.deadlines import enter_deadlines, late_penalty, read_deadlines, untimed_remarks
+from autograder.classroom.deadlines import late_penalty, read_deadlines, untimed_remarks
 from autograder.classroom.final.scheme import BadScheme
 from autograder.classroom.final.totals import Totals, totals_of, without_percentages
-from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.entering import Marked, enter_marks
 from autograder.classroom.gradebook.results import Result, each_result, open_doubts, without_details
 from autograder.classroom.grading.fingerprints import digest_of
 from autograder.classroom.intake.facts import Flag
-from autograder.classroom.intake.history import History
+from autograder.classroom.intake.history import History, open_history
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.records import RECORD_FILE, Standing, read_record, read_shown, write_standings
 from autograder.classroom.reports.feedback import write_feedback
@@ -32,8 +31,7 @@ SECRET_FILE = "submission_secret.txt"  # by which nbgrader's exchange finds a st
 
 def publish(course: Course) -> tuple[list[Result], list[str]]:
     """Returns every result, and cautions. The caller holds the class's lock."""
-    enter_deadlines(course)
-    history = History(course, load_assignments(course))
+    history = open_history(course)
     return write_results(history, history.apply())
 
 
@@ -49,12 +47,9 @@ def write_results(
         _enter(history, term, name, extensions, lower)
     results = []
     for result in each_result(course, details=True):
-        if (
-            not result.team
-            and (course.folder("autograded", result.assignment, result.student_id) / RECORD_FILE).exists()
-        ):
-            shown = read_shown(course.folder("autograded", result.assignment, result.student_id))
-            write_feedback(result, shown, _reasons(term, result))
+        graded = course.folder("autograded", result.assignment, result.student_id)
+        if not result.team and (graded / RECORD_FILE).exists():
+            write_feedback(result, read_shown(graded), _reasons(term, result))
             _copy_for_nbgrader(course, result)
         if not result.has_members:
             results.append(replace(result, cells=tuple(map(without_details, result.cells))))
@@ -71,7 +66,7 @@ def class_totals(history: History, term: Term, results: Iterable[Result]) -> Tot
     """An assignment is withdrawn once its folder has left source/, although a release may still have it."""
     course, scheme = history.course, history.scheme
     names = sorted(history.every)
-    has_source = Path(course.root, course.directory.source_directory).is_dir()
+    has_source = course.top("source").is_dir()
     gone = [name for name in names if has_source and not course.folder("source", name).is_dir()]
     totals = totals_of(scheme, results, names, {*gone, *history.withdrawn})
     for total in totals.students:

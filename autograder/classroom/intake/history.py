@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from autograder.classroom.course import Course
-from autograder.classroom.deadlines import class_zone, costly_dates, read_deadlines
+from autograder.classroom.deadlines import class_zone, costly_dates, enter_deadlines, read_deadlines
 from autograder.classroom.final.scheme import read_scheme
 from autograder.classroom.gradebook import students
+from autograder.classroom.gradebook.assignments import load_assignments
 from autograder.classroom.gradebook.entering import has_manual_mark
 from autograder.classroom.gradebook.withdrawn import withdrawn_assignments
 from autograder.classroom.intake import submitted, version1
@@ -129,3 +130,9 @@ class History:
             for step in ("submitted", "feedback"):
                 shutil.rmtree(self.course.folder(step, name, student), ignore_errors=True)
         self.facts.placed[name][student] = placed
+
+
+def open_history(course: Course) -> History:
+    """With the config's deadlines entered first."""
+    enter_deadlines(course)
+    return History(course, load_assignments(course))
