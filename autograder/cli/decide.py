@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.grade import doubts, echo_plain, progress_bar, who
-from autograder.cli.options import Class
+from autograder.cli.grade import doubts, echo_plain, progress_bar
+from autograder.cli.options import Class, open_class
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Settle a question, for good.")
 
@@ -21,11 +21,9 @@ Unconfined = Annotated[bool, typer.Option("--unconfined", help="As for `course g
 
 def history(student: Student, folder: Class = Path()) -> None:
     """Show one student's accounts, attempts, times and your decisions."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.decisions import history_of
 
-    for line in history_of(open_course(folder), student):
-        echo_plain(line)
+    echo_plain(*history_of(open_class(folder), student))
 
 
 def files(
@@ -33,20 +31,17 @@ def files(
     folder: Class = Path(),
 ) -> None:
     """List a download's files as counted, superseded or passed over."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.decisions import files_of
 
-    for line in files_of(open_course(folder), download.name if download else None):
-        echo_plain(line)
+    echo_plain(*files_of(open_class(folder), download.name if download else None))
 
 
 @app.command()
 def accept(student: Student, assignment: Assignment, why: Why = "", folder: Class = Path()) -> None:
     """Settle a review, with the score as it stands."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    decisions.accept(open_course(folder), student, assignment, why)
+    decisions.accept(open_class(folder), student, assignment, why)
     _show(folder, student, assignment)
 
 
@@ -60,10 +55,9 @@ def choose(
     unconfined: Unconfined = False,
 ) -> None:
     """Make one attempt count, and grade it."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    decisions.choose(open_course(folder), student, assignment, attempt, why)
+    decisions.choose(open_class(folder), student, assignment, attempt, why)
     _grade(folder, unconfined, assignment, student)
     _show(folder, student, assignment)
 
@@ -77,10 +71,9 @@ def time(
     folder: Class = Path(),
 ) -> None:
     """Say when the attempt that counts was handed in."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    decisions.set_time(open_course(folder), student, assignment, when, why)
+    decisions.set_time(open_class(folder), student, assignment, when, why)
     _show(folder, student, assignment)
 
 
@@ -94,10 +87,9 @@ def mark(
     folder: Class = Path(),
 ) -> None:
     """Give one cell other points."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    decisions.mark(open_course(folder), student, assignment, cell, points, why)
+    decisions.mark(open_class(folder), student, assignment, cell, points, why)
     _show(folder, student, assignment)
     echo_plain(f"Their feedback now gives this reason: {why}")
 
@@ -107,10 +99,9 @@ def join(
     student: Student, other: Other, why: Why = "", folder: Class = Path(), unconfined: Unconfined = False
 ) -> None:
     """Say that two ids are one person, or that a person is in a team."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    ids = decisions.join(open_course(folder), student, other, why)
+    ids = decisions.join(open_class(folder), student, other, why)
     _grade(folder, unconfined)
     echo_plain(
         f"They are one student, with the id {ids[0]}." if len(ids) == 1 else "The team has a new member."
@@ -122,32 +113,28 @@ def part(
     student: Student, other: Other, why: Why = "", folder: Class = Path(), unconfined: Unconfined = False
 ) -> None:
     """Say that two ids or accounts are two people."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading import decisions
 
-    ids = decisions.part(open_course(folder), student, other, why)
+    ids = decisions.part(open_class(folder), student, other, why)
     _grade(folder, unconfined)
     echo_plain(f"They are two students, with the ids {' and '.join(ids)}.")
 
 
 def _grade(folder: Path, unconfined: bool, assignment: str | None = None, student: str | None = None) -> None:
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.request import Request
     from autograder.classroom.grading.start import grade_class
 
     with progress_bar() as progress:
-        grade_class(open_course(folder), Request((), assignment, student, confine=not unconfined), progress)
+        grade_class(open_class(folder), Request((), assignment, student, confine=not unconfined), progress)
 
 
 def _show(folder: Path, student: str, assignment: str) -> None:
     """A decision on a team's work changes every member's result."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.gradebook.results import load_results
 
-    results = load_results(open_course(folder), assignment)
+    results = load_results(open_class(folder), assignment)
     owner = next((each.team for each in results if each.student_id == student), "") or student
     for result in results:
         if owner in (result.student_id, result.team):
             score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
-            for line in (f"{who(result)}, {assignment}: {result.status}{score}", *doubts(result)):
-                echo_plain(line)
+            echo_plain(f"{result.who}, {assignment}: {result.status}{score}", *doubts(result))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.options import Class
+from autograder.cli.options import Class, open_class
 
 if TYPE_CHECKING:
     from autograder.classroom.course import Course
@@ -23,7 +23,6 @@ def exam(
     folder: Class = Path(),
 ) -> None:
     """Add an exam with a variant for each student."""
-    from autograder.classroom.course import open_course
     from autograder.errors import CourseError
     from autograder.mastery import SUBJECTS
 
@@ -32,9 +31,9 @@ def exam(
             f"Give either questions or --show. {_QUESTIONS} The topics are {', '.join(SUBJECTS)}."
         )
     if show:
-        _show(open_course(folder), name, show)
+        _show(open_class(folder), name, show)
     else:
-        _add(open_course(folder), name, questions or [], variants)
+        _add(open_class(folder), name, questions or [], variants)
 
 
 def _add(course: "Course", name: str, texts: list[str], variants: int) -> None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from autograder.cli.grade import LISTED, echo_plain, who
-from autograder.cli.options import Class
+from autograder.cli.grade import LISTED, echo_plain
+from autograder.cli.options import Class, open_class
 
 if TYPE_CHECKING:
+    from autograder.classroom.grading.exporting import Upload
     from autograder.classroom.lms.export import Export
     from autograder.classroom.lms.sheets import SheetKind
 
@@ -28,8 +29,8 @@ Titles = Annotated[
 Total = Annotated[str | None, typer.Option(metavar="TITLE", help="The column for the final grade.")]
 
 
-@app.command()
-def canvas(
+def gradebook(
+    context: typer.Context,
     sheet: Sheet,
     out: Out,
     assignment: Some = None,
@@ -37,11 +38,13 @@ def canvas(
     column: Titles = None,
     total: Total = None,
 ) -> None:
-    """Fill in your Canvas gradebook. For one assignment, zip the feedback too."""
-    _export("canvas", folder, sheet, assignment, out, column, total)
+    """For Canvas and for Brightspace, whose name the command has."""
+    from autograder.classroom.grading.exporting import export_sheet
+
+    lms = cast("SheetKind", context.info_name)
+    _tell(export_sheet(open_class(folder), lms, sheet, assignment, out, column or (), total), assignment, out)
 
 
-@app.command()
 def moodle(
     sheet: Sheet,
     assignment: Name,
@@ -52,29 +55,17 @@ def moodle(
     ] = False,
 ) -> None:
     """Fill your Moodle grading worksheet, and zip the feedback."""
-    _export("moodle", folder, sheet, assignment, out, not_uploaded=not_uploaded)
+    from autograder.classroom.grading.exporting import export_sheet
+
+    upload = export_sheet(open_class(folder), "moodle", sheet, assignment, out, not_uploaded=not_uploaded)
+    _tell(upload, assignment, out)
 
 
-@app.command()
-def brightspace(
-    sheet: Sheet,
-    out: Out,
-    assignment: Some = None,
-    folder: Class = Path(),
-    column: Titles = None,
-    total: Total = None,
-) -> None:
-    """Fill in your Brightspace gradebook. For one assignment, zip the feedback too."""
-    _export("brightspace", folder, sheet, assignment, out, column, total)
-
-
-@app.command()
 def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
     """Write an autograder zip for one assignment."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.lms.gradescope.export import export_gradescope
 
-    notebooks = export_gradescope(open_course(folder), assignment, out).notebooks
+    notebooks = export_gradescope(open_class(folder), assignment, out).notebooks
     cells = [cell for master in notebooks for cell in master.cells]
     tested = sum(cell.points for cell in cells if cell.role == "test")
     typer.echo(f"Upload {out} under Configure Autograder, and set the autograder's points to {tested:g}.")
@@ -84,26 +75,17 @@ def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
         typer.echo("source/ has tests or points that count only after `course release` and a new export.")
 
 
-def _export(
-    lms: "SheetKind",
-    folder: Path,
-    sheet: Path,
-    assignment: str | None,
-    out: Path,
-    columns: list[str] | None = None,
-    total: str | None = None,
-    not_uploaded: bool = False,
-) -> None:
-    from autograder.classroom.course import open_course
-    from autograder.classroom.grading.exporting import export_sheet
+_FILL_IN = "Fill in your {} gradebook. For one assignment, zip the feedback too."
+app.command("canvas", help=_FILL_IN.format("Canvas"))(gradebook)
+app.command()(moodle)
+app.command("brightspace", help=_FILL_IN.format("Brightspace"))(gradebook)
+app.command()(gradescope)
 
-    upload = export_sheet(
-        open_course(folder), lms, sheet, assignment, out, columns or (), total, not_uploaded
-    )
+
+def _tell(upload: "Upload", assignment: str | None, out: Path) -> None:
     lines = [line for each in upload.columns for line in _lines(each, bool(assignment))]
     lines += _lines(upload.total, is_total=True) if upload.total else ()
-    for line in lines + upload.cautions:
-        echo_plain(line)
+    echo_plain(*lines, *upload.cautions)
     typer.echo(f"\nGrades: {out}")
     if upload.feedback:
         typer.echo(f"Feedback: {upload.feedback}")
@@ -135,7 +117,7 @@ def _lines(export: "Export", with_feedback: bool = False, is_total: bool = False
         "Had another grade in the sheet, now replaced": export.replaced,
     }
     for heading, some in results.items():
-        yield from _listed(heading, map(who, some))
+        yield from _listed(heading, (each.who for each in some))
     for heading, listed in people.items():
         yield from _listed(
             heading, (f"{each.lms_id} ({each.name})" if each.name else each.lms_id for each in listed)

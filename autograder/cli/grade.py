@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.options import Class
+from autograder.cli.options import Class, open_class
 
 if TYPE_CHECKING:
     from autograder.classroom.gradebook.results import Result
@@ -48,26 +48,25 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class: write the gradebook, feedback, grades.csv and report.html."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.request import Request
     from autograder.classroom.grading.start import grade_class
 
-    course = open_course(folder)
+    course = open_class(folder)
     request = Request(
         tuple(paths or ()), assignment, student, jobs, confine=not unconfined, force=force, roster=roster
     )
     with progress_bar() as progress:
         summary = grade_class(course, request, progress)
-    for line in _summary_lines(summary):
-        echo_plain(line)
+    echo_plain(*_summary_lines(summary))
     typer.echo(f"\nGrades: {course.root / 'grades.csv'}")
     typer.echo(f"Report: {course.root / 'report.html'}")
     typer.echo(f"Feedback: {course.top('feedback')}")
 
 
-def echo_plain(line: str) -> None:
+def echo_plain(*lines: str) -> None:
     """A student's text must not steer the terminal."""
-    typer.echo("".join(each if each.isprintable() else "?" for each in line))
+    for line in lines:
+        typer.echo("".join(each if each.isprintable() else "?" for each in line))
 
 
 @contextmanager
@@ -115,18 +114,14 @@ def _assignment_lines(results: list["Result"]) -> Iterator[str]:
     if doubtful:
         yield "  Needs a look:"
         yield from (f"    {line}" for line in _first([line for each in doubtful for line in doubts(each)]))
-    if missing := [who(each) for each in results if each.status == "missing"]:
+    if missing := [each.who for each in results if each.status == "missing"]:
         yield f"  Missing: {', '.join(_first(missing))}"
     if waiting := sum(result.marks_open for result in results):
         yield f"  To mark by hand in Formgrader: {waiting}"
 
 
 def doubts(result: "Result") -> list[str]:
-    return [f"{who(result)}, {result.status}: {note.text}" for note in result.notes if note.kind == "doubt"]
-
-
-def who(result: "Result") -> str:
-    return f"{result.student_id} ({result.name})" if result.name else result.student_id
+    return [f"{result.who}, {result.status}: {note.text}" for note in result.notes if note.kind == "doubt"]
 
 
 def _first(lines: list[str]) -> list[str]:

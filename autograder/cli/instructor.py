@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from autograder.bundle import bundled
-from autograder.cli.options import Class
+from autograder.cli.options import Class, open_class
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="CLASS", help="A new or empty folder.")]) -> None:
@@ -33,11 +33,10 @@ def release(
     folder: Class = Path(),
 ) -> None:
     """Prove a class's edited lessons, then hand them out anew."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.request import Request
     from autograder.classroom.grading.start import runner_for
 
-    course = open_course(folder)
+    course = open_class(folder)
     with _clearing_up_when_terminated(), runner_for(course, Request(confine=False)) as runner:
         from autograder.classroom.release import releasing, summary  # they load while the runner warms up
 

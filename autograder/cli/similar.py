@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from autograder.cli.grade import LISTED, echo_plain
-from autograder.cli.options import Class
+from autograder.cli.options import Class, open_class
 
 
 def similar(
@@ -16,12 +16,11 @@ def similar(
     ] = None,
 ) -> None:
     """List pairs of students who share rare code or prose. No score changes."""
-    from autograder.classroom.course import open_course
     from autograder.classroom.grading.publishing import publish
     from autograder.classroom.reports.report import SIMILAR_FILE
     from autograder.classroom.similar.page import write_similar
 
-    course = open_course(folder)
+    course = open_class(folder)
     page = course.root / SIMILAR_FILE
     with course.locked():
         is_first = not page.exists()

@@ -75,6 +75,10 @@ class Result:
         return None if self.raw_score is None else max(0.0, self.raw_score - self.late_penalty)
 
     @property
+    def who(self) -> str:
+        return f"{self.student_id} ({self.name})" if self.name else self.student_id
+
+    @property
     def marks_open(self) -> bool:
         return any(cell.open for cell in self.cells)
 
