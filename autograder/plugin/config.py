@@ -7,7 +7,7 @@
 Every command reads the config, so this module names things and imports none of them.
 """
 
-from importlib import import_module
+import pkgutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -70,5 +70,4 @@ def __getattr__(name: str) -> Any:
     """Lasting names for a config that lists the release steps itself, or wraps the warm-up."""
     if name not in _NAMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module, _, attribute = _NAMES[name].partition(":")
-    return getattr(import_module(module), attribute)
+    return pkgutil.resolve_name(_NAMES[name])

@@ -1,9 +1,13 @@
 """`course exam`: an exam's notebook and variants in source/, and its key in exams/."""
 
+# nbformat ships no complete types.
+# mypy: allow-untyped-calls, no-warn-return-any
+
 import re
 from collections.abc import Iterator, Sequence
 
-from nbformat import from_dict
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.classroom.course import Course
 from autograder.errors import CourseError
@@ -40,24 +44,23 @@ def require_unused(course: Course, name: str) -> None:
 
 def add_exam(course: Course, exam: Exam, points: Sequence[float]) -> None:
     """The notebook is written last, since it is what makes the folder an assignment."""
-    cells = list(_cells(exam, points))
-    notebook = {"cells": cells, "metadata": {"kernelspec": KERNEL}, "nbformat": 4, "nbformat_minor": 5}
+    notebook = new_notebook(cells=list(_cells(exam, points)), metadata={"kernelspec": KERNEL})
     with course.locked():
         require_unused(course, exam.name)
         folder = course.folder("source", exam.name)
         write_whole(key_path(course.root, exam.name), exam.packed())
         write_whole(folder / VARIANTS_FILE, exam.for_students().packed())
-        write_notebook(folder / f"{exam.name}.ipynb", from_dict(notebook))  # type: ignore[no-untyped-call]
+        write_notebook(folder / f"{exam.name}.ipynb", notebook)
 
 
-def _cells(exam: Exam, points: Sequence[float]) -> Iterator[dict[str, object]]:
-    yield _text("introduction", _INTRODUCTION.format(name=exam.name))
+def _cells(exam: Exam, points: Sequence[float]) -> Iterator[NotebookNode]:
+    yield new_markdown_cell(_INTRODUCTION.format(name=exam.name), id="introduction")
     yield _code(SETUP, _SET_UP)
     yield _answer(ID_CELL, 'student_id = ""', f'student_id = "{STAFF}"')
     yield _code("begin", "begin_exam(student_id)")
     for id, worth in zip(exam.questions, points, strict=True):
         title = id.replace("-", " ")
-        yield _text(f"task-{id}", f"## {title.title()}\n*{worth:g} points*")
+        yield new_markdown_cell(f"## {title.title()}\n*{worth:g} points*", id=f"task-{id}")
         yield _code(f"show-{id}", f'show_question("{id}")')
         yield _answer(id, f"graph = ...  # your program for {title}", exam.variant(id, STAFF).solution)
         more = f"{BEGIN_HIDDEN}\n# Keep this mark: `course grade` tries the hidden cases here.\n{END_HIDDEN}"
@@ -66,17 +69,13 @@ def _cells(exam: Exam, points: Sequence[float]) -> Iterator[dict[str, object]]:
         )
 
 
-def _text(id: str, source: str) -> dict[str, object]:
-    return {"id": id, "cell_type": "markdown", "source": source, "metadata": {}}
-
-
-def _answer(id: str, starter: str, solution: str) -> dict[str, object]:
+def _answer(id: str, starter: str, solution: str) -> NotebookNode:
     return _code(
         id, f"### BEGIN SOLUTION\n#: {starter}\n{solution}\n### END SOLUTION", solution=True, locked=False
     )
 
 
-def _code(id: str, source: str, **claims: object) -> dict[str, object]:
+def _code(id: str, source: str, **claims: object) -> NotebookNode:
     marks = {
         "schema_version": 3,
         "grade_id": id,
@@ -85,9 +84,4 @@ def _code(id: str, source: str, **claims: object) -> dict[str, object]:
         "locked": True,
         "task": False,
     }
-    return _text(id, source) | {
-        "cell_type": "code",
-        "metadata": {"nbgrader": marks | claims},
-        "outputs": [],
-        "execution_count": None,
-    }
+    return new_code_cell(source, id=id, metadata={"nbgrader": marks | claims})
