@@ -101,7 +101,7 @@ def join(
     """Say that two ids are one person, or that a person is in a team."""
     from autograder.classroom.grading import decisions
 
-    ids = decisions.join(open_class(folder), student, other, why)
+    ids = decisions.relate(open_class(folder), "join", student, other, why)
     _grade(folder, unconfined)
     echo_plain(
         f"They are one student, with the id {ids[0]}." if len(ids) == 1 else "The team has a new member."
@@ -115,7 +115,7 @@ def part(
     """Say that two ids or accounts are two people."""
     from autograder.classroom.grading import decisions
 
-    ids = decisions.part(open_class(folder), student, other, why)
+    ids = decisions.relate(open_class(folder), "part", student, other, why)
     _grade(folder, unconfined)
     echo_plain(f"They are two students, with the ids {' and '.join(ids)}.")
 

@@ -1,8 +1,9 @@
 """Storing an instructor's decision, and bringing the results into line with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC
+from typing import Literal
 
 from autograder.classroom.course import Course
 from autograder.classroom.gradebook.entering import enter_manual_mark
@@ -34,7 +35,7 @@ def _refuse_withdrawn(history: History, assignment: str) -> None:
 
 
 def choose(course: Course, student: str, assignment: str, attempt: str, why: str = "") -> None:
-    """The work has to be graded afterwards, as after `join` and `part`."""
+    """The work has to be graded afterwards, as after `relate`."""
     with _open(course, assignment) as history:
         _refuse_withdrawn(history, assignment)
         key = work_of(term := history.derive(), student, assignment)
@@ -51,18 +52,9 @@ def set_time(course: Course, student: str, assignment: str, time: str, why: str 
         write_results(history, history.apply())
 
 
-def join(course: Course, one: str, other: str, why: str = "") -> list[str]:
-    """Returns the ids that the two have afterwards, like `part`."""
-    return _about_people(course, decisions.joining, one, other, why)
-
-
-def part(course: Course, one: str, other: str, why: str = "") -> list[str]:
-    return _about_people(course, decisions.parting, one, other, why)
-
-
-def _about_people(
-    course: Course, decide: Callable[[Term, str, str, str], Decision], one: str, other: str, why: str
-) -> list[str]:
+def relate(course: Course, kind: Literal["join", "part"], one: str, other: str, why: str = "") -> list[str]:
+    """Say that two are one person, or two. Returns the ids that they have afterwards."""
+    decide = decisions.joining if kind == "join" else decisions.parting
     with _open(course) as history:
         history.facts.decisions.append(decision := decide(history.derive(), one, other, why or NO_REASON))
         people = history.apply().people

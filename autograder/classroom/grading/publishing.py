@@ -105,7 +105,7 @@ def _enter(
             if doubts:
                 flags[student] = Flag(standing.attempts, tuple(doubts))
             standings[student] = replace(standing, flagged=bool(doubts))
-            marked.append(Marked(student, record, standing.time, extensions.get((name, student)), flag))
+            marked.append(Marked(student, record, standing.time, standing.extension, flag))
     if marked:
         # A withdrawn assignment's dates may have been tidied out of the config.
         enter_marks(course, name, marked, None if name in history.withdrawn else late_penalty(course))

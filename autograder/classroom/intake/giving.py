@@ -68,16 +68,7 @@ class Giving:
         if is_decided:
             self._choose(attempts, name)
         owners = {each.upload: each for each in owned}
-        entries = tuple(
-            Entry("/".join(each.parts), tuple(made[each]))
-            if each in made
-            else Entry(
-                "/".join(each.parts),
-                (),
-                why_passed_over(each, owners.get(each), self.student, self.assignment),
-            )
-            for each in uploads
-        )
+        entries = tuple(self._entry(each, made.get(each, []), owners.get(each)) for each in uploads)
         download = Download(name, f"{self.student}'s work" if is_decided else layout, now(), entries)
         self.facts.downloads = [
             each for each in self.facts.downloads if (each.name, each.entries) != (name, entries)
@@ -86,6 +77,10 @@ class Giving:
         self.downloads.append(download)
         self.attempts += attempts
         return [each.path for each in made if each.path]
+
+    def _entry(self, upload: Upload, attempts: list[str], owned: Owned | None) -> Entry:
+        why = "" if attempts else why_passed_over(upload, owned, self.student, self.assignment)
+        return Entry("/".join(upload.parts), tuple(attempts), why)
 
     def _of_student(self, source: Path, files: list[Owned], student: str) -> tuple[list[Owned], bool]:
         """--student names the owner of one person's work, and picks one person's work out of a class's."""

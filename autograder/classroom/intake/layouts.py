@@ -10,7 +10,7 @@ from autograder.classroom.intake import lms_names
 from autograder.classroom.intake.uploads import Upload
 from autograder.classroom.records import Lms, Origin
 from autograder.marking.assignment import Assignment
-from autograder.marking.copies import name_pattern
+from autograder.marking.copies import is_notebook_name, name_pattern
 
 _NOT_A_NAME = re.compile(
     r"\(\d+\)|(?<![^\W_])(?:copy ?(?:of|\d*)|(?:final|draft|old|v\d|untitled)\d*)(?![^\W_])", re.I
@@ -139,7 +139,7 @@ class _Names:
 
     def _path(self, upload: Upload) -> _Path:
         *folders, name = upload.parts
-        stem = re.split(r"\.ipynb", name, flags=re.I)[0] if ".ipynb" in name.lower() else Path(name).stem
+        stem = re.split(r"\.ipynb", name, flags=re.I)[0] if is_notebook_name(name) else Path(name).stem
         return _Path(tuple(filter(None, map(self._name_in, folders))), self._name_in(stem))
 
     def _holder(self, source: Path, uploads: Sequence[Upload], several: bool) -> str:

@@ -5,9 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from autograder.classroom.intake.facts import Attempt, Decision, Download
-from autograder.classroom.intake.term import Term
-
-FATES = ("counted", "superseded", "passed over")
+from autograder.classroom.intake.term import FATES, Term
 
 
 def download_lines(term: Term, download: Download) -> Iterator[str]:

@@ -12,6 +12,7 @@ from autograder.classroom.intake.people import People, who_is_who
 from autograder.classroom.records import Standing
 
 Key = tuple[str, str]  # an assignment and a student
+FATES = ("counted", "superseded", "passed over")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Term:
             counts = any(each == attempt or _stands_for(each, attempt) for each in found.counted)
             fates.append((0, "") if counts else (2 if why else 1, why))
         rank, why = min(fates)
-        return ("counted", "superseded", "passed over")[rank], why
+        return FATES[rank], why
 
     def fate_of(self, entry: Entry) -> tuple[str, str]:
         return self.fate(entry.attempts) if entry.attempts else ("passed over", entry.passed_over)

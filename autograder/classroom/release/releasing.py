@@ -28,10 +28,10 @@ class Released:
     changes: Changes
 
 
-def release(course: Course, runner: Runner | None, names: Sequence[str] = (), wait: bool = True) -> Released:
+def release(course: Course, runner: Runner | None, names: Sequence[str] = ()) -> Released:
     """Release the named assignments, or all. Without a runner, nothing is proven first."""
     folder = course.folder("release", ".")
-    with course.locked(wait):
+    with course.locked():
         clear_up_after_a_kill(course.root, folder)
         sources, withheld = list_sources(course, names)
         before = {name for name in released_assignments(course) if (folder / name).is_dir()}

@@ -4,7 +4,6 @@ import json
 import random
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -28,29 +27,14 @@ _HABITS = ("", "copies", "late", "renames", "missing", "cut short", "excused", "
 _EVENING = datetime(2031, 3, 4, 21, 15)
 
 
-@dataclass(frozen=True)
 class Student:
-    number: int
+    """The first few of every fifty each have a habit: one thing that happens in a real class."""
 
-    @property
-    def first(self) -> str:
-        return self._one_of(_FIRST.split())
-
-    @property
-    def last(self) -> str:
-        return self._one_of(_LAST.split())
-
-    @property
-    def id(self) -> int:
-        return 4021 + self.number
-
-    @property
-    def habit(self) -> str:
-        """The first few of every fifty students each show one thing that happens in a real class."""
-        return _HABITS[self.number % 50] if self.number % 50 < len(_HABITS) else ""
-
-    def _one_of(self, names: list[str]) -> str:
-        return names[self.number % len(names)]
+    def __init__(self, number: int) -> None:
+        self.number, self.id = number, 4021 + number
+        self.first, self.last = (names[number % len(names)] for names in (_FIRST.split(), _LAST.split()))
+        self.habit = _HABITS[number % 50] if number % 50 < len(_HABITS) else ""
+        self.hands_in = self.habit not in ("missing", "excused")
 
 
 def make_sample(
@@ -84,7 +68,7 @@ class _Writer:
         elif student.habit == "two copies":
             yield NOTEBOOK, self._notebook(chance, copies=False, stops_after=1)
             yield f"{LESSON}-final.ipynb", work
-        elif student.habit not in ("missing", "excused"):
+        elif student.hands_in:
             yield NOTEBOOK, work
 
     def _notebook(self, chance: random.Random, copies: bool, stops_after: int | None = None) -> bytes:
@@ -149,10 +133,9 @@ def _moodle_sheet(students: Sequence[Student]) -> Iterator[Sequence[Value]]:
         *("Last modified (submission)", "Last modified (grade)", "Feedback comments"),
     )
     for each in students:
-        handed_in = each.habit not in ("missing", "excused")
         time = _EVENING + timedelta(days=each.habit == "late")
         yield (
             *(f"Participant {each.id}", f"{each.first} {each.last}", f"s{each.id}@example.org"),
-            *("Submitted for grading" if handed_in else "No submission", "", "10.00", "Yes"),
-            *(f"{time:%A}, {time.day} {time:%B %Y}, 9:15 PM" if handed_in else "", "", ""),
+            *("Submitted for grading" if each.hands_in else "No submission", "", "10.00", "Yes"),
+            *(f"{time:%A}, {time.day} {time:%B %Y}, 9:15 PM" if each.hands_in else "", "", ""),
         )
