@@ -2,7 +2,7 @@
 
 from datetime import tzinfo
 
-from autograder.classroom.intake.facts import Decision
+from autograder.classroom.intake.facts import MOODLE, Decision, assignment_in, number_in
 from autograder.classroom.intake.giving import rivals
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.times import DAY, readings
@@ -60,8 +60,8 @@ def joining(term: Term, one: str, other: str, why: str) -> Decision:
     numbers: dict[str, str] = {}
     is_membership = sum(each in term.people.teams for each in accounts) == 1
     for account, student in term.people.student_of.items():
-        if student in students and account.startswith(("moodle:", "worksheet:")) and not is_membership:
-            _, assignment, number = account.split(":", 2)
+        if student in students and account.startswith(MOODLE) and not is_membership:
+            assignment, number = assignment_in(account), number_in(account)
             if numbers.setdefault(assignment, number) != number:
                 raise CannotDecide(
                     f"{one} and {other} have two numbers in Moodle's {assignment}: they are two people."

@@ -19,6 +19,7 @@ from autograder.marking.marks import Note
 
 FORMAT = 2
 SUBMITTED = "submitted/"  # the source of work that was put there by hand or by nbgrader
+MOODLE = ("moodle:", "worksheet:")  # how its accounts begin
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,15 @@ def lms_account(origin: Origin, assignment: str) -> str:
     """Moodle numbers a student anew for each assignment."""
     scope = f"moodle:{assignment}" if origin.lms == "moodle" else origin.lms
     return f"{scope}:{origin.lms_id}"
+
+
+def number_in(account: str) -> str:
+    return account.removeprefix("id:") if account.startswith("id:") else account.rpartition(":")[2]
+
+
+def assignment_in(account: str) -> str:
+    """Of one of Moodle's. The name may hold a colon itself."""
+    return account.partition(":")[2].rpartition(":")[0]
 
 
 _FACTS = TypeAdapter(Facts)

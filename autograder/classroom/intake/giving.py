@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.classroom.intake.downloads import Sorter, why_passed_over
-from autograder.classroom.intake.facts import Attempt, Decision, Download, Entry, Facts, now
+from autograder.classroom.intake.facts import Attempt, Decision, Download, Entry, Facts, assignment_in, now
 from autograder.classroom.intake.layouts import Owned, find_owners
 from autograder.classroom.intake.people import as_student_id
 from autograder.classroom.intake.rosters import add_sheet, add_times, worksheet_assignment
@@ -129,11 +129,11 @@ class Giving:
 
     def _worksheet(self, sheet: Sheet) -> None:
         given = [each for each in self.attempts if each.account.startswith("moodle:")]
-        boxes = {each.account.split(":")[1] for each in given} or {each.assignment for each in self.attempts}
+        boxes = {assignment_in(each.account) for each in given} or {each.assignment for each in self.attempts}
         named = self.assignment or (next(iter(self.assignments)) if len(self.assignments) == 1 else None)
         assignment = worksheet_assignment(self.facts, sheet, named, sorted(boxes))
         add_sheet(self.facts, sheet, assignment, {})
-        add_times(self.facts, sheet, [each for each in given if each.account.split(":")[1] == assignment])
+        add_times(self.facts, sheet, [each for each in given if assignment_in(each.account) == assignment])
 
 
 def rivals(chosen: Sequence[Attempt], attempts: Sequence[Attempt]) -> list[str]:

@@ -10,7 +10,7 @@ from itertools import chain, combinations, count
 
 from autograder.classroom.gradebook.students import Student
 from autograder.classroom.grouping import grouped
-from autograder.classroom.intake.facts import Facts, Listing
+from autograder.classroom.intake.facts import MOODLE, Facts, Listing, assignment_in, number_in
 from autograder.classroom.lms.table import plain_id
 
 
@@ -74,7 +74,7 @@ class _Register:
         self._by_logins()
         for account in accounts:  # a folder or a row of the gradebook that is named for a Canvas id
             if account.startswith("canvas:"):
-                self._join(account, f"id:{_number(account)}")
+                self._join(account, f"id:{number_in(account)}")
         self._by_names()
 
     def _name(self, account: str) -> str:
@@ -86,7 +86,7 @@ class _Register:
         return "" if name == "Participant" else name  # Moodle's blind marking
 
     def _logins(self, account: str) -> list[str]:
-        own = [_number(account)] if account.startswith(("id:", "blackboard:")) else []
+        own = [number_in(account)] if account.startswith(("id:", "blackboard:")) else []
         own += self.facts.listings[account].logins if account in self.facts.listings else ()
         own += [self.rows[account].email] if account in self.rows else []
         return [plain_id(each) for each in own if each]
@@ -94,12 +94,12 @@ class _Register:
     def _alone(self, account: str) -> _Person:
         scope = account.rpartition(":")[0].replace("worksheet:", "moodle:", 1)
         if account in self.teams:
-            return _Person([account], {("team", _number(account))})
+            return _Person([account], {("team", number_in(account))})
         name = plain_name(self._name(account))
         names = {name} if name else set()
         if name and scope == "classlist":  # some sites put the login before the name in a download
             names |= {f"{plain_name(login)} {name}" for login in self._logins(account)}
-        numbers = set() if account.startswith("id:") else {(scope, _number(account))}
+        numbers = set() if account.startswith("id:") else {(scope, number_in(account))}
         return _Person([account], numbers, names, {each for each in self._logins(account) if "@" in each})
 
     def _read_worksheets(self, accounts: list[str]) -> list[tuple[str, str]]:
@@ -107,7 +107,7 @@ class _Register:
         groups: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for account, listing in self.facts.listings.items():
             for group in listing.groups:
-                groups[_assignment(account), plain_name(group)][group].append(account)
+                groups[assignment_in(account), plain_name(group)][group].append(account)
         rows = {
             each: each.replace("moodle:", "worksheet:", 1) for each in accounts if each.startswith("moodle:")
         }
@@ -118,9 +118,9 @@ class _Register:
         others = [
             each
             for each in rows
-            if listed.get(each) != names[each] or (_assignment(each), names[each]) in groups
+            if listed.get(each) != names[each] or (assignment_in(each), names[each]) in groups
         ]
-        by_group = grouped(((_assignment(account), names[account]), account) for account in others)
+        by_group = grouped(((assignment_in(account), names[account]), account) for account in others)
         in_teams = {key[0] for key in by_group if key in groups}
         for key, named in by_group.items():
             for account in named if key[0] in in_teams else ():
@@ -160,7 +160,9 @@ class _Register:
             if decision.kind == "part":
                 self.parted += [(one, other)] * (self.person[one] is not self.person[other])
             elif (
-                one in self.teams and other not in self.teams and self.facts.ids.get(_number(other)) != other
+                one in self.teams
+                and other not in self.teams
+                and self.facts.ids.get(number_in(other)) != other
             ):
                 self.teams[one].append(other)
             else:
@@ -172,7 +174,7 @@ class _Register:
                 self._join(account, f"{lms}:{plain_id(row.lms_user_id)}")
         groups: dict[str, str] = {}
         for team in self.teams:
-            self._join(groups.setdefault(_number(team), team), team)
+            self._join(groups.setdefault(number_in(team), team), team)
 
     def _by_logins(self) -> None:
         """One that two people share identifies neither."""
@@ -235,7 +237,7 @@ class _Register:
 
     def _known_as(self, person: _Person) -> set[str]:
         """Without Moodle's numbers, which hold for one assignment only."""
-        names = {_number(each) for each in person.accounts if not each.startswith(("moodle:", "worksheet:"))}
+        names = {number_in(each) for each in person.accounts if not each.startswith(MOODLE)}
         for account in person.accounts:
             names.update(self._logins(account), self.facts.listings.get(account, Listing()).logins)
         return names
@@ -250,18 +252,10 @@ class _Register:
         in_canvas = (
             each for each in person.accounts if each.startswith("canvas:") and each in self.facts.listings
         )
-        return Student(first, last, mail, _number(next(in_canvas, "")))
-
-
-def _number(account: str) -> str:
-    return account.removeprefix("id:") if account.startswith("id:") else account.rpartition(":")[2]
-
-
-def _assignment(account: str) -> str:
-    return account.partition(":")[2].rpartition(":")[0]
+        return Student(first, last, mail, number_in(next(in_canvas, "")))
 
 
 def _new_id(account: str, taken: set[str]) -> str:
-    own, lms = as_student_id(_number(account)), account.partition(":")[0].replace("worksheet", "moodle")
+    own, lms = as_student_id(number_in(account)), account.partition(":")[0].replace("worksheet", "moodle")
     ideas = chain([own], [f"{lms}-{own}"] * (lms != "id"), (f"{own}-{number}" for number in count(2)))
     return next(each for each in ideas if each.casefold() not in taken)

@@ -5,7 +5,15 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from autograder.classroom.grouping import grouped
-from autograder.classroom.intake.facts import Attempt, Facts, GivenTime, Listing
+from autograder.classroom.intake.facts import (
+    MOODLE,
+    Attempt,
+    Facts,
+    GivenTime,
+    Listing,
+    assignment_in,
+    number_in,
+)
 from autograder.classroom.intake.people import People, plain_name
 from autograder.classroom.lms.sheets import Person, Sheet
 from autograder.classroom.lms.table import BadSheet
@@ -60,11 +68,11 @@ def worksheet_assignment(facts: Facts, sheet: Sheet, named: str | None, given: C
     people = {(person.lms_id, plain_name(person.name)) for person in sheet.people}
     known = {(account, listing.name) for account, listing in facts.listings.items()}
     known |= {(each.account, each.origin.name) for each in facts.attempts.values()}
-    found = Counter[str]()
-    for account, name in known:
-        scope, _, number = account.rpartition(":")
-        if scope.startswith(("moodle:", "worksheet:")) and (number, plain_name(name)) in people:
-            found[scope.partition(":")[2]] += 1
+    found = Counter(
+        assignment_in(account)
+        for account, name in known
+        if account.startswith(MOODLE) and (number_in(account), plain_name(name)) in people
+    )
     meant = [named] if named else list(given)
     if found and meant and not found.keys() & set(meant):
         raise BadSheet(

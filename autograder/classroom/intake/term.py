@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from autograder.classroom.gradebook.students import Student
 from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.counting import Count, Rules, Work, count
-from autograder.classroom.intake.facts import Attempt, Entry, Facts, Listing
+from autograder.classroom.intake.facts import Attempt, Entry, Facts, Listing, assignment_in
 from autograder.classroom.intake.people import People, who_is_who
 from autograder.classroom.records import Standing
 
@@ -94,14 +94,14 @@ def derive(facts: Facts, gradebook: Mapping[str, Student], rules: Rules) -> Term
         (key, each) for each in facts.decisions for key in {key_of[id] for id in each.attempts}
     )
     team_of = {
-        (team.split(":")[1], people.student_of[member]): people.student_of[team]
+        (assignment_in(team), people.student_of[member]): people.student_of[team]
         for team, members in people.teams.items()
         for member in members
     }
     listings: dict[Key, list[Listing]] = defaultdict(list)
     for account, listing in facts.listings.items():
         if account.startswith("worksheet:"):
-            name, student = key = account.split(":")[1], people.student_of[account]
+            name, student = key = assignment_in(account), people.student_of[account]
             listings[name, team_of.get(key, student)].append(listing)
     work = {key: Work(*key, some, decisions[key], listings[key]) for key, some in attempts.items()}
     counts = {key: count(each, rules) for key, each in work.items()}

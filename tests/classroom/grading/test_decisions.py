@@ -1,6 +1,7 @@
 """An instructor's decisions, made as the notes say to make them."""
 
 import shlex
+import sys
 from datetime import UTC, datetime
 from unittest.mock import patch
 
@@ -16,7 +17,7 @@ from autograder.cli import app
 from autograder.errors import CourseError
 from tests.classroom.grading.test_regrading import Killed
 from tests.classroom.test_deadlines import DEADLINES
-from tests.sample_class import FULL, Work, configure, hand_in, sheet, zipped
+from tests.sample_class import FULL, Work, answer, configure, graded, hand_in, release, sheet, zipped
 
 WRONG_AREA = "def area(r):\n    return 1"
 
@@ -244,3 +245,19 @@ def test_a_mark_that_is_cut_off_stands_whole_or_not_at_all(root, grade, course, 
         assert grade().results[0].score == FULL - 1.5 * stands
         assert course("history ana").count("Why: Hard-coded") == stands
         assert ("Hard-coded" in (root / "feedback/ana/hw1/shapes.html").read_text("utf-8")) == stands
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder's name cannot hold a colon")
+def test_a_worksheet_serves_an_assignment_with_a_colon_in_its_name(root, grade, tmp_path):
+    cells = [answer("one", "def one():\n    return 1"), graded("test_one", 2, "assert one() == 1")]
+    release(root, "Lab 1: Foxes", {"shapes": cells})
+    configure(root, "c.CourseGrade.timezone = 'UTC'")
+    (tmp_path / "sheet.csv").write_text(
+        "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (submission)\n"
+        "Participant 1,Ana Lee,Red,,2,2030-07-02 09:00\nParticipant 2,Bo Ek,Red,,2,2030-07-02 09:00\n",
+        encoding="utf-8",
+    )
+    download = moodle(tmp_path, Work(root, "Lab 1: Foxes/shapes", one="def one():\n    return 1"), "Red_31")
+    results = grade(download, roster=tmp_path / "sheet.csv", assignment="Lab 1: Foxes").results
+    handed_in = datetime(2030, 7, 2, 9, tzinfo=UTC)
+    assert [(r.student_id, r.score, r.submitted_at) for r in results] == [(n, 2, handed_in) for n in "12"]
