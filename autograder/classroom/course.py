@@ -85,7 +85,7 @@ class Course:
             if not folder.exists():
                 raise NotAClass(f"c.CourseGrade.shared_data names {folder}, which is not there.")
             holds = (self.root, Path.home().resolve())
-            closed = [*self._tops(but="release"), self.root / HISTORY]  # solutions, work and grades
+            closed = [*self._step_folders(but="release"), self.root / HISTORY]  # solutions, work and grades
             if any(each.is_relative_to(folder) for each in holds) or any(
                 folder.is_relative_to(each) or each.is_relative_to(folder)
                 for each in map(Path.resolve, closed)
@@ -113,12 +113,12 @@ class Course:
 
         return CourseDirectory(config=self.config)
 
-    def top(self, step: Step) -> Path:
+    def step_folder(self, step: Step) -> Path:
         """The folder that holds all of a step."""
         return Path(self.root, getattr(self.directory, f"{step}_directory"))
 
-    def _tops(self, but: Step) -> list[Path]:
-        return [self.top(step) for step in get_args(Step) if step != but]
+    def _step_folders(self, but: Step) -> list[Path]:
+        return [self.step_folder(step) for step in get_args(Step) if step != but]
 
     def folder(self, step: Step, assignment: str, student: str = ".") -> Path:
         name = getattr(self.directory, f"{step}_directory")
@@ -153,7 +153,8 @@ class Course:
         if sys.platform == "win32" or not self.config.CourseDirectory.get("groupshared"):
             return nullcontext()
         names = HISTORY, DATA_FOLDER, LOCK_FILE, self.directory.db_url.removeprefix("sqlite:///")
-        return shared_with_group(self.root, [*self._tops(but="source"), *map(self.root.joinpath, names)])
+        written = self._step_folders(but="source") + [self.root / name for name in names]
+        return shared_with_group(self.root, written)
 
 
 def open_course(folder: Path, options: Config | None = None) -> Course:

@@ -10,7 +10,7 @@ from autograder.cli.grade import LISTED, echo_plain
 from autograder.cli.options import Class, open_class
 
 if TYPE_CHECKING:
-    from autograder.classroom.grading.exporting import Upload
+    from autograder.classroom.grading.exporting import ExportedSheet
     from autograder.classroom.lms.export import Export
     from autograder.classroom.lms.sheets import SheetKind
 
@@ -42,7 +42,8 @@ def gradebook(
     from autograder.classroom.grading.exporting import export_sheet
 
     lms = cast("SheetKind", context.info_name)
-    _tell(export_sheet(open_class(folder), lms, sheet, assignment, out, column or (), total), assignment, out)
+    exported = export_sheet(open_class(folder), lms, sheet, assignment, out, column or (), total)
+    _print_summary(exported, assignment, out)
 
 
 def moodle(
@@ -57,8 +58,8 @@ def moodle(
     """Fill your Moodle grading worksheet, and zip the feedback."""
     from autograder.classroom.grading.exporting import export_sheet
 
-    upload = export_sheet(open_class(folder), "moodle", sheet, assignment, out, not_uploaded=not_uploaded)
-    _tell(upload, assignment, out)
+    exported = export_sheet(open_class(folder), "moodle", sheet, assignment, out, not_uploaded=not_uploaded)
+    _print_summary(exported, assignment, out)
 
 
 def gradescope(assignment: Name, out: Out, folder: Class = Path()) -> None:
@@ -82,13 +83,13 @@ app.command("brightspace", help=_FILL_IN.format("Brightspace"))(gradebook)
 app.command()(gradescope)
 
 
-def _tell(upload: "Upload", assignment: str | None, out: Path) -> None:
-    lines = [line for each in upload.columns for line in _lines(each, bool(assignment))]
-    lines += _lines(upload.total, is_total=True) if upload.total else ()
-    echo_plain(*lines, *upload.cautions)
+def _print_summary(exported: "ExportedSheet", assignment: str | None, out: Path) -> None:
+    lines = [line for each in exported.columns for line in _lines(each, bool(assignment))]
+    lines += _lines(exported.total, is_total=True) if exported.total else ()
+    echo_plain(*lines, *exported.cautions)
     typer.echo(f"\nGrades: {out}")
-    if upload.feedback:
-        typer.echo(f"Feedback: {upload.feedback}")
+    if exported.feedback:
+        typer.echo(f"Feedback: {exported.feedback}")
 
 
 def _lines(export: "Export", with_feedback: bool = False, is_total: bool = False) -> Iterator[str]:

@@ -60,7 +60,7 @@ def grade(
     echo_plain(*_summary_lines(summary))
     typer.echo(f"\nGrades: {course.root / 'grades.csv'}")
     typer.echo(f"Report: {course.root / 'report.html'}")
-    typer.echo(f"Feedback: {course.top('feedback')}")
+    typer.echo(f"Feedback: {course.step_folder('feedback')}")
 
 
 def echo_plain(*lines: str) -> None:

@@ -22,7 +22,7 @@ from autograder.classroom.grading.pipeline import run_pipeline
 from autograder.classroom.grading.request import Request
 from autograder.classroom.intake.counting import Rules
 from autograder.classroom.intake.facts import FORMAT, Facts
-from autograder.classroom.intake.giving import Giving
+from autograder.classroom.intake.importing import Importer
 from autograder.classroom.intake.rosters import add_sheet, students_of, worksheet_assignment
 from autograder.classroom.intake.term import derive
 from autograder.classroom.lms.columns import grade_column
@@ -286,10 +286,10 @@ class Deriving:
         self.points[digest(content)] = found and int(found[1])
 
     def grade(self, download, sheet):
-        giving = Giving(self.facts, self.assignments, self.derive)
-        giving.give([download], sheet and read_sheet(sheet), self.keep)
+        importer = Importer(self.facts, self.assignments, self.derive)
+        importer.add([download], sheet and read_sheet(sheet), self.keep)
         term = self.derive()
-        return len([term.fate_of(each) for each in giving.downloads[0].entries])
+        return len([term.fate_of(each) for each in importer.downloads[0].entries])
 
     def results(self, assignment):
         term, results = self.derive(), []

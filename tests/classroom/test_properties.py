@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.classroom.course import open_course
-from autograder.classroom.intake.giving import Giving
 from autograder.classroom.intake.history import History
+from autograder.classroom.intake.importing import Importer
 from autograder.classroom.intake.submitted import keep
 from autograder.classroom.intake.uploads import Refused
 from autograder.ipynb.reading import Unreadable, read_cells
@@ -114,7 +114,7 @@ def test_any_names_are_taken_in_or_refused_and_nothing_lands_elsewhere(released,
         before = set(Path(scratch).rglob("*"))
         course = open_course(root)
         history = History(course, assignments)
-        Giving(history.facts, assignments, history.derive).give([download], None, partial(keep, root))
+        Importer(history.facts, assignments, history.derive).add([download], None, partial(keep, root))
         taken = history.apply().counts
         homes = [course.folder("submitted", assignment, student) for assignment, student in taken]
         assert all(home.resolve().parent.parent == (root / "submitted").resolve() for home in homes)

@@ -9,7 +9,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.gradebook.entering import enter_manual_mark
 from autograder.classroom.gradebook.results import require_assignment, result_of
 from autograder.classroom.grading.publishing import write_results
-from autograder.classroom.intake import decisions, telling
+from autograder.classroom.intake import decisions, descriptions
 from autograder.classroom.intake.decisions import CannotDecide, counted, work_of
 from autograder.classroom.intake.facts import Decision, PendingMark
 from autograder.classroom.intake.history import History, open_history
@@ -107,9 +107,9 @@ def _questions(term: Term, key: Key) -> str:
 def history_of(course: Course, name: str) -> list[str]:
     with _open(course) as history:
         student = decisions.student_named(term := history.derive(), name)
-        lines = list(telling.person_lines(term, student))
+        lines = list(descriptions.person_lines(term, student))
         for assignment in history.every:
-            if work := list(telling.work_lines(term, assignment, student)):
+            if work := list(descriptions.work_lines(term, assignment, student)):
                 result = result_of(course, assignment, student)
                 score = (
                     "" if result.score is None else f", {number(result.score)} of {number(result.max_score)}"
@@ -128,4 +128,4 @@ def files_of(course: Course, name: str | None) -> list[str]:
         raise CannotDecide(
             f"No download{f' named {name}' if name else ''} was graded here; the class has {known}."
         )
-    return [line for each in found for line in telling.file_lines(term, each)]
+    return [line for each in found for line in descriptions.file_lines(term, each)]

@@ -25,7 +25,7 @@ NOTHING = "No work{} has been graded: run `course grade` first."
 
 
 @dataclass(frozen=True)
-class Upload:
+class ExportedSheet:
     columns: list[Export]
     total: Export | None
     cautions: list[str]
@@ -41,7 +41,7 @@ def export_sheet(
     titles: Sequence[str] = (),
     total: str | None = None,
     not_uploaded: bool = False,
-) -> Upload:
+) -> ExportedSheet:
     """With no assignment, each that has grades and a column; `titles` then have the form NAME=TITLE."""
     sheet = read_sheet(path, lms)
     if out.resolve() == path.resolve():
@@ -83,7 +83,7 @@ def export_sheet(
         write_whole(out, sheet.table.filled(cells))
         feedback = _zip_feedback(exports[0], out) if assignment else None
         history.save()
-    return Upload(exports, summed, cautions, feedback)
+    return ExportedSheet(exports, summed, cautions, feedback)
 
 
 def _titles(given: Sequence[str], assignment: str | None) -> dict[str, str]:

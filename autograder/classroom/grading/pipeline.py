@@ -21,11 +21,11 @@ from autograder.classroom.grading.reopening import with_reopened
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
 from autograder.classroom.grading.upgrades import keep_earlier_marks
 from autograder.classroom.grouping import grouped
-from autograder.classroom.intake.giving import Giving
+from autograder.classroom.intake.descriptions import download_lines
 from autograder.classroom.intake.history import History
+from autograder.classroom.intake.importing import Importer
 from autograder.classroom.intake.rosters import doubts_about
 from autograder.classroom.intake.submitted import keep, placed_name
-from autograder.classroom.intake.telling import download_lines
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.lms.sheets import read_sheet
 from autograder.classroom.records import read_record, write_record, write_shown
@@ -48,8 +48,8 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     enter_deadlines(course)  # a mistake in them stops the run before it has taken long
     sheet = read_sheet(request.roster) if request.roster else None
     history = History(course, assignments)
-    giving = Giving(history.facts, assignments, history.derive, request.assignment, request.student)
-    giving.give(
+    importer = Importer(history.facts, assignments, history.derive, request.assignment, request.student)
+    importer.add(
         [path for path in request.paths if not _only_selects(course, request, path)],
         sheet,
         partial(keep, course.root),
@@ -57,12 +57,11 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     term = history.apply()
     student = request.student and (term.people.resolve(request.student) or request.student)
     keys = _asked_for(history, replace(request, student=student), term)
-    keys |= {term.key_of(each) for each in giving.attempts}
+    keys |= {term.key_of(each) for each in importer.attempts}
     if not keys:
         whose = f" by {request.student}" if request.student else ""
-        raise CannotGrade(
-            f"There is no work{whose} in {course.top('submitted').resolve()}. Name a zip, folder or notebook to grade."
-        )
+        submitted = course.step_folder("submitted").resolve()
+        raise CannotGrade(f"There is no work{whose} in {submitted}. Name a zip, folder or notebook to grade.")
     work = grouped(sorted(keys | history.rewritten))  # students by assignment
     changed = {name: _changed(course, assignments[name], work[name], request.force) for name in work}
     may_lower = request.force and not request.keep_marks
@@ -75,7 +74,7 @@ def run_pipeline(course: Course, request: Request, runner: Runner, progress: Pro
     asked = [
         r for r in results if r.assignment in work and (not student or students & {r.student_id, r.team})
     ]
-    taken = [line for each in giving.downloads for line in download_lines(term, each)]
+    taken = [line for each in importer.downloads for line in download_lines(term, each)]
     return Summary(asked, graded, sum(map(len, work.values())) - graded, tuple(remarks), tuple(taken))
 
 
@@ -100,7 +99,8 @@ def _only_selects(course: Course, request: Request, path: Path) -> bool:
     """A path that lies in submitted/ already only says what to grade, unless it is a file named as somebody's."""
     if request.student and path.is_file():
         return False
-    return path.resolve() == course.root or path.resolve().is_relative_to(course.top("submitted").resolve())
+    submitted = course.step_folder("submitted").resolve()
+    return path.resolve() == course.root or path.resolve().is_relative_to(submitted)
 
 
 def _asked_for(history: History, request: Request, term: Term) -> set[Key]:

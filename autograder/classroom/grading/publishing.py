@@ -66,7 +66,7 @@ def class_totals(history: History, term: Term, results: Iterable[Result]) -> Tot
     """An assignment is withdrawn once its folder has left source/, although a release may still have it."""
     course, scheme = history.course, history.scheme
     names = sorted(history.every)
-    has_source = course.top("source").is_dir()
+    has_source = course.step_folder("source").is_dir()
     gone = [name for name in names if has_source and not course.folder("source", name).is_dir()]
     totals = totals_of(scheme, results, names, {*gone, *history.withdrawn})
     for total in totals.students:

@@ -3,7 +3,7 @@
 from datetime import tzinfo
 
 from autograder.classroom.intake.facts import MOODLE, Decision, assignment_in, number_in
-from autograder.classroom.intake.giving import rivals
+from autograder.classroom.intake.importing import rivals
 from autograder.classroom.intake.term import Key, Term
 from autograder.classroom.times import DAY, readings
 from autograder.errors import CourseError

@@ -21,7 +21,7 @@ from autograder.marking.copies import is_notebook_name
 
 
 @dataclass
-class Giving:
+class Importer:
     """One command's sources. It changes the facts, which are saved only if nothing is refused."""
 
     facts: Facts
@@ -32,7 +32,7 @@ class Giving:
     downloads: list[Download] = field(default_factory=list)
     attempts: list[Attempt] = field(default_factory=list)
 
-    def give(self, sources: Sequence[Path], sheet: Sheet | None, keep: Callable[[bytes], object]) -> None:
+    def add(self, sources: Sequence[Path], sheet: Sheet | None, keep: Callable[[bytes], object]) -> None:
         """`keep` stores a file's content. It is called once every source has been examined."""
         if sheet and sheet.lms != "moodle":
             add_sheet(self.facts, sheet, "", named_columns(sheet, self.assignments))
