@@ -109,8 +109,13 @@ class Decision:
     why: str
     attempts: tuple[str, ...] = ()  # those that it is about
     values: tuple[str, ...] = ()  # the attempts passed over; a time; two accounts; a cell and points; doubts
-    who: str = field(default_factory=_user)
-    when: str = field(default_factory=now)
+    who: str = ""
+    when: str = ""
+
+    def __post_init__(self) -> None:
+        """The user and the time cannot be defaults, since a value that equals its default is not stored."""
+        object.__setattr__(self, "who", self.who or _user())
+        object.__setattr__(self, "when", self.when or now())
 
 
 @dataclass(frozen=True)

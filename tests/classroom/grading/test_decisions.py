@@ -13,6 +13,7 @@ from autograder.classroom.gradebook.entering import enter_manual_mark
 from autograder.classroom.gradebook.results import load_results
 from autograder.classroom.grading import decisions, start
 from autograder.classroom.grading.pipeline import run_pipeline
+from autograder.classroom.intake import facts
 from autograder.cli import app
 from autograder.errors import CourseError
 from tests.classroom.grading.test_regrading import Killed
@@ -261,3 +262,12 @@ def test_a_worksheet_serves_an_assignment_with_a_colon_in_its_name(root, grade, 
     results = grade(download, roster=tmp_path / "sheet.csv", assignment="Lab 1: Foxes").results
     handed_in = datetime(2030, 7, 2, 9, tzinfo=UTC)
     assert [(r.student_id, r.score, r.submitted_at) for r in results] == [(n, 2, handed_in) for n in "12"]
+
+
+def test_a_decision_keeps_who_made_it_and_when(root, grade, course):
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    with patch("getpass.getuser", return_value="rosa"), patch.object(facts, "datetime") as clock:
+        clock.now.return_value.astimezone.return_value = datetime(2030, 7, 2, 9, tzinfo=UTC)
+        course("decide mark ana hw1 test_area 1 --why 'Hard-coded'")
+    assert "2030-07-02 09:00:00+00:00, rosa: mark test_area" in course("history ana")
