@@ -83,9 +83,6 @@ def normalize_typed_id(typed: object) -> str:
     return text.lstrip("0") or text
 
 
-plain_id = normalize_typed_id  # as marking/exam.py imports it
-
-
 def key_path(class_folder: Path, name: str) -> Path:
     return class_folder / KEYS_FOLDER / f"{name}.json.xz"
 

@@ -1,7 +1,22 @@
-"""Our own sentences in HTML."""
+"""Our own sentences: counts and names in them, and their HTML."""
 
 import re
+from collections.abc import Iterable
 from html import escape
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """As in "1 search" and "2 searches"."""
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def quoted(names: Iterable[object]) -> str:
+    """Every name, as they stand in a sentence: "`a`, `b` and `c`"."""
+    return joined([f"`{name}`" for name in names])
+
+
+def joined(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"
 
 
 def prose_html(text: str) -> str:

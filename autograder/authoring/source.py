@@ -13,7 +13,7 @@ from autograder.authoring.predictions import Prediction, as_markdown, read_predi
 from autograder.ipynb import markup
 from autograder.ipynb.check_call import find_check, parse_cell
 from autograder.ipynb.markup import MarkupError
-from autograder.ipynb.roles import SETUP, check_id
+from autograder.ipynb.roles import SETUP, check_id, claims_of
 from autograder.ipynb.stamps import text_digest
 from autograder.ipynb.writing import KERNEL
 
@@ -82,23 +82,22 @@ def _mark(cell: NotebookNode) -> None:
 
 
 def _nbgrader_marks(kind: str, name: str, source: str, points: object) -> dict[str, Any]:
-    marks = {"schema_version": 3, "grade": False, "solution": False, "locked": False, "task": False}
     if kind == "answer":
-        return marks | {"grade_id": name, "solution": True}
+        return claims_of("answer", name)
     if kind == "task":
-        return marks | {"grade_id": f"task-{name}", "locked": True}
+        return claims_of("locked", f"task-{name}")
     if kind == "check":
         call = find_check(source)
         if call is None or call.exercise != name or call.points is None:
             raise MarkupError(f'it must call check("{name}", ..., points=N).')
-        return marks | {"grade_id": check_id(name), "grade": True, "locked": True, "points": call.points}
+        return claims_of("test", check_id(name), call.points)
     if kind == "essay":
         if not isinstance(points, int | float):
             raise MarkupError("an essay needs points=N in its header.")
-        return marks | {"grade_id": name, "grade": True, "solution": True, "points": points}
+        return claims_of("manual", name, points)
     if name != SETUP:
         raise MarkupError(f'the only role is "{SETUP}".')
-    return marks | {"grade_id": SETUP, "locked": True}
+    return claims_of("locked", SETUP)
 
 
 def _require_sound_text(cell: NotebookNode, kind: str) -> None:

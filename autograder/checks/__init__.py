@@ -31,10 +31,11 @@ from autograder.checks.record import ModelCall
 from autograder.checks.run import Run, look_at
 from autograder.checks.scene import Scene
 from autograder.checks.stand_ins import InTurn, documents, in_a_row, marked_documents, marked_reply
-from autograder.checks.wording import arrows, counted, names, show
+from autograder.checks.wording import arrows, names, show
 from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 from autograder.graphs.recorder import current_path
+from autograder.prose import counted
 
 __all__ = [
     "DOUBLED",

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 import autograder
 from autograder.checks.causes import Cause, Miss, Why, objection
+from autograder.checks.kinds import NO_BRACKETS
 from autograder.checks.objections import NotYet
 from autograder.checks.record import Record, alike, misspelt
 from autograder.checks.wording import names
@@ -54,7 +55,7 @@ def builder_mistake(error: BaseException) -> str:
     elif isinstance(error, TypeError) and "Expected a Runnable" in text and "StateGraph" in text:
         return "`add_node` was given a builder; give it the graph that the builder's `.compile()` returns"
     elif isinstance(error, AttributeError) and getattr(error.obj, "__func__", None) is StateGraph.compile:
-        return "the brackets are missing: `.compile` names the method, and `.compile()` calls it"
+        return NO_BRACKETS
     return ""
 
 

@@ -14,6 +14,7 @@ from autograder.graphs.brief import brief
 from autograder.graphs.interface import Graph
 
 Function = Callable[..., Any]
+NO_BRACKETS = "the brackets are missing: `.compile` names the method, and `.compile()` calls it"
 
 
 def answer_of_kind(name: str, answer: Any, kind: Any, cell: str = "") -> Any:
@@ -56,7 +57,7 @@ def compiled_graph(value: Any, run: Record, it_is: str) -> Graph:
         likely = "`.compile()` is missing, or its result was not kept: it returns a new object"
     elif isinstance(getattr(value, "__self__", None), StateGraph):
         saw = f"the builder's method `{value.__name__}` itself"
-        likely = "the brackets are missing: `.compile` names the method, and `.compile()` calls it"
+        likely = NO_BRACKETS
     else:
         raise _wrong_type(value, run, it_is, "a compiled graph")
     raise NotYet("not-compiled", run=run, expected="a compiled graph", saw=f"{it_is} {saw}", likely=likely)

@@ -90,7 +90,7 @@ class Record:
     def dropped(self) -> str:
         """A sentence on the first key that a function returned and its graph lacks; empty if there is none."""
         for step in self.trace.steps if self.traces else ():
-            if step.ignored and not any(child.mounted for child in step.children):
+            if step.ignored and not step.is_mounted_graph:
                 return _dropped(step, step.ignored[0])
         return ""
 
@@ -129,7 +129,7 @@ class Record:
     def writer(self, key: str) -> Step | None:
         """The last function, at any depth, that wrote this key; None if the run was not traced."""
         steps = self.recorded[-1].steps if self.recorded else []
-        own = [step for step in steps if not any(child.mounted for child in step.children)]
+        own = [step for step in steps if not step.is_mounted_graph]
         return next((step for step in reversed(own) if key in step.wrote), None)
 
     def _why_missing(self, key: str) -> tuple[str, Step | None]:

@@ -13,9 +13,10 @@ from autograder.checks.failures import diagnose, shown_error
 from autograder.checks.kinds import compiled_graph
 from autograder.checks.objections import NotAttempted, NotYet
 from autograder.checks.record import Record
-from autograder.checks.wording import arrows, counted, names, show
+from autograder.checks.wording import arrows, names, show
 from autograder.graphs.interface import Graph
 from autograder.graphs.runs import Path, Step
+from autograder.prose import counted
 
 _ANOTHER_RULE = "work this input through by the task's rule, and compare each step with yours"
 

@@ -17,12 +17,14 @@ from autograder.checks.kinds import thrown_away
 from autograder.checks.record import ModelCall
 from autograder.checks.run import Run
 from autograder.checks.stand_ins import InTurn, marked_documents, marked_reply
-from autograder.checks.wording import counted, show
+from autograder.checks.wording import show
+from autograder.graphs.asynchrony import wait_for
 from autograder.graphs.interface import Graph
-from autograder.graphs.recorder import current_path, following, invoke, recording, wait_for
+from autograder.graphs.recorder import current_path, following, invoke, recording
 from autograder.graphs.runs import GraphRun, Path
 from autograder.graphs.trace import Trace
 from autograder.model import Document, Reply, Request, Script, answering
+from autograder.prose import counted
 
 TRACING = ContextVar("tracing", default=True)
 """The judge turns this off while it looks for an input that fails."""

@@ -44,8 +44,3 @@ def names(keys: Iterable[Any]) -> str:
 def arrows(steps: Iterable[Any]) -> str:
     shown = [f"`{name}`" for name in steps]
     return " → ".join(shown if len(shown) <= 12 else [*shown[:11], "…"]) or "no step"
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    """As in "1 search" and "2 searches"."""
-    return f"{number} {one if number == 1 else many or one + 's'}"

@@ -136,5 +136,4 @@ def _show(folder: Path, student: str, assignment: str) -> None:
     owner = next((each.team for each in results if each.student_id == student), "") or student
     for result in results:
         if owner in (result.student_id, result.team):
-            score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
-            echo_plain(f"{result.who}, {assignment}: {result.status}{score}", *doubts(result))
+            echo_plain(f"{result.who}, {assignment}: {result.outcome}", *doubts(result))

@@ -8,6 +8,7 @@ import typer
 
 from autograder.cli.grade import LISTED, echo_plain
 from autograder.cli.options import Class, open_class
+from autograder.prose import counted
 
 if TYPE_CHECKING:
     from autograder.classroom.grading.exporting import ExportedSheet
@@ -100,7 +101,7 @@ def _lines(export: "Export", with_feedback: bool = False, is_total: bool = False
         scale = f"out of {maximum:g}" + (
             f", scaled from {export.max_score:g}" * (maximum != export.max_score)
         )
-    yield f'Wrote {len(filled)} grade{"s" * (len(filled) != 1)} into "{export.column.title}", {scale}.'
+    yield f'Wrote {counted(len(filled), "grade")} into "{export.column.title}", {scale}.'
     why_open = "see totals.csv and the lists above" if is_total else "a review is open"
     why_empty = "nothing counts for them" if is_total else "the work is unreadable or not graded"
     results = {

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.options import Class, open_class
+from autograder.prose import counted
 
 if TYPE_CHECKING:
     from autograder.classroom.gradebook.results import Result
@@ -95,7 +96,7 @@ def progress_bar() -> Iterator["Progress"]:
 def _summary_lines(summary: "Summary") -> Iterator[str]:
     yield from summary.taken
     unchanged = f"; {summary.unchanged} had not changed" if summary.unchanged else ""
-    yield f"Graded {summary.graded} submission{'' if summary.graded == 1 else 's'}{unchanged}."
+    yield f"Graded {counted(summary.graded, 'submission')}{unchanged}."
     for assignment in dict.fromkeys(result.assignment for result in summary.results):
         yield ""
         yield from _assignment_lines([each for each in summary.results if each.assignment == assignment])

@@ -64,5 +64,5 @@ def _explain(exercise: Exercise) -> Iterator[str]:
         yield f"    Your answer cell did not finish. {exercise.answer.problem}"
     elif test.problem:
         yield f"    Its check did not finish. {test.problem}"
-    elif test.verdict and (unmet := [each for each in test.verdict.criteria if each.status != "passed"]):
-        yield from (f"    {line}" for line in criteria_lines(replace(test.verdict, criteria=(unmet[0],))))
+    elif test.verdict and (unmet := test.verdict.first_unmet):
+        yield from (f"    {line}" for line in criteria_lines(replace(test.verdict, criteria=(unmet,))))

@@ -7,6 +7,7 @@ import typer
 
 from autograder.cli.grade import LISTED, echo_plain
 from autograder.cli.options import Class, open_class
+from autograder.prose import counted
 
 
 def similar(
@@ -27,7 +28,7 @@ def similar(
         pairs = write_similar(course, assignment)
         if is_first:
             publish(course)  # so that the report links to it
-    typer.echo(f"{len(pairs)} pair{'s' * (len(pairs) != 1)} with similar work. No score was changed.")
+    typer.echo(f"{counted(len(pairs), 'pair')} with similar work. No score was changed.")
     for pair in pairs[:LISTED]:
         echo_plain(f"  {' and '.join(pair.names)}: {', '.join(each.question for each in pair.shared)}")
     typer.echo(f"\nSide by side: {page}")

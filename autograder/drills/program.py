@@ -10,8 +10,9 @@ from typing import Any
 from autograder.drills.parts import Part, Style, step
 from autograder.drills.stories import Cast, Story
 from autograder.drills.topics import TOPICS
-from autograder.drills.writing import WIDTH, added, compiled, imports_for, listed, schema
+from autograder.drills.writing import WIDTH, added, compiled, imports_for, schema
 from autograder.exams import Case
+from autograder.prose import quoted
 
 LEVELS = (1, 2, 3)
 MAX_LINES = 40  # of code, imports included
@@ -68,7 +69,7 @@ class Program:
     def interface(self) -> str:
         takes = [*self.story.base_keys, *(key for part in self.parts for key in part.inputs)]
         steps = [f"{number}. {part.does}" for number, part in enumerate(self.parts, 1)]
-        start = f"`graph` takes {listed(takes)}, and its output holds at least {listed(self.results)}."
+        start = f"`graph` takes {quoted(takes)}, and its output holds at least {quoted(self.results)}."
         return f"{start} In order:\n\n" + "\n".join(steps) if len(steps) > 1 else f"{start} {self.main.does}"
 
     def cases(self, chance: Random, count: int) -> list[Case]:

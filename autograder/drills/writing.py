@@ -1,7 +1,7 @@
 """Python source, laid out as a person would."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from textwrap import indent
 
@@ -89,8 +89,3 @@ def imports_for(code: str) -> str:
         if wanted := [name for name in names if name in used]:
             lines.append(f"from {home} import {', '.join(wanted)}")
     return "\n".join(lines)
-
-
-def listed(keys: Iterable[str]) -> str:
-    *most, last = (f"`{key}`" for key in keys)
-    return f"{', '.join(most)} and {last}" if most else last

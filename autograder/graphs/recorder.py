@@ -7,8 +7,7 @@ from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 
-from autograder.graphs.asynchrony import needs_async
-from autograder.graphs.asynchrony import wait_for as wait_for
+from autograder.graphs.asynchrony import needs_async, wait_for
 from autograder.graphs.hooks import HERE, HOOKS
 from autograder.graphs.interface import Graph, compiled
 from autograder.graphs.place import Place, Recording

@@ -75,6 +75,10 @@ class Step:
         return input if isinstance(input, dict) else {}
 
     @property
+    def is_mounted_graph(self) -> bool:
+        return any(child.mounted for child in self.children)
+
+    @property
     def destinations(self) -> tuple[str, ...]:
         """The nodes that the `Command` which it returned names; for a hand-off, they are the parent's."""
         goto = getattr(self.returned, "goto", ())

@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from autograder.graphs.brief import brief, brief_error, listed, same
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Change, GraphRun, Step
+from autograder.relations import grouped
 
 _MAX_ROWS = 60
 _MAX_TROUBLES = 10
@@ -94,7 +94,7 @@ def _step(step: Step, run: GraphRun, label: str, depth: int) -> Iterator[Row]:
         yield result._replace(label=f"{label} (cached)") if step.cached else result
         if step.edited:
             yield Row(depth + 1, "changed in place", partial(_changed, step.edited), "lost")
-    if step.ignored and not any(child.mounted for child in step.children):
+    if step.ignored and not step.is_mounted_graph:
         yield _said(depth + 1, "dropped", _keys(step.ignored, "not in this graph's state"), "lost")
 
 

@@ -27,6 +27,18 @@ def role_of(cell: Mapping[str, Any]) -> Role:
     return "task" if claims.get("task") else "locked" if claims.get("locked") else "plain"
 
 
+def claims_of(role: Role, grade_id: str, points: float = 0) -> dict[str, Any]:
+    """The nbgrader metadata of a cell with this role."""
+    return {
+        "schema_version": 3,
+        "grade_id": grade_id,
+        "grade": role in ("test", "manual"),
+        "solution": role in ("answer", "manual"),
+        "task": role == "task",
+        "locked": role in ("test", "task", "locked"),
+    } | ({"points": points} if role in ("test", "manual", "task") else {})
+
+
 def exercises_of(cells: Iterable[Cell]) -> list[list[Cell]]:
     """Each run of answers with the tests below it. A task stands alone, and other cells are left out."""
     groups: list[list[Cell]] = []

@@ -9,6 +9,7 @@ from nbformat import from_dict
 from nbgrader.utils import compute_checksum
 
 from autograder.ipynb.master import MasterCell
+from autograder.ipynb.roles import claims_of
 from autograder.marking.marks import MarkedNotebook
 from autograder.marking.repair.matching import Placed
 from autograder.marking.repair.notebook import Repaired
@@ -74,17 +75,7 @@ def _output(output: Output, verdict: Verdict | None) -> Output | None:
 def _metadata(master: MasterCell | None) -> dict[str, Any]:
     if master is None or master.role == "plain":
         return {}
-    claims: dict[str, Any] = {
-        "schema_version": 3,
-        "grade_id": master.grade_id,
-        "cell_type": master.kind,
-        "grade": master.role in ("test", "manual"),
-        "solution": master.is_answer,
-        "task": master.role == "task",
-        "locked": master.is_fixed,
-    }
-    if master.role in ("test", "manual", "task"):
-        claims["points"] = master.points
+    claims = claims_of(master.role, master.grade_id, master.points) | {"cell_type": master.kind}
     cell = {"source": master.source, "cell_type": master.kind, "metadata": {"nbgrader": claims}}
     as_set = from_dict(cell)  # type: ignore[no-untyped-call]
     return {"nbgrader": claims | {"checksum": compute_checksum(as_set)}}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
 
-from autograder.exams import ID_CELL, MIME, Exam, Variant, plain_id
+from autograder.exams import ID_CELL, MIME, Exam, Variant, normalize_typed_id
 from autograder.ipynb.roles import exercise_id
 from autograder.marking.forgery.syntax import statements
 from autograder.marking.marks import MarkedNotebook, Note, Record
@@ -31,8 +31,8 @@ def id_in(record: Record) -> str:
 def doubt_about_id(record: Record, known_as: Iterable[str]) -> str:
     """Empty unless an exam was done under an id that is not known to be the student's."""
     entered = id_in(record)
-    own = {plain_id(form) for name in known_as for form in (name, name.partition("@")[0])}
-    if not entered or plain_id(entered) in own:
+    own = {normalize_typed_id(form) for name in known_as for form in (name, name.partition("@")[0])}
+    if not entered or normalize_typed_id(entered) in own:
         return ""
     return f"The exam was done under the id {entered[:60]!r}, which is not known as this student's."
 

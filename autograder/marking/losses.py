@@ -9,6 +9,7 @@ from autograder.marking.repair.matching import Draft, Placed
 from autograder.marking.repair.notebook import Repaired
 from autograder.runner import CellResult
 
+SHARED_DATA_ADVICE = "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
 _UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _REFUSED = re.compile(r"Permission denied|Operation not permitted|failure in name resolution")
 
@@ -30,7 +31,7 @@ def _hindrances(ran: Mapping[Placed, CellResult]) -> Iterator[str]:
         if result.ending == "raised" and any(map(_REFUSED.search, result.texts)):
             yield f"{called(cell.master)} was refused a file or the network."
             if any(name == "PermissionError" and "Errno 13" in message for name, message in errors):
-                yield "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
+                yield SHARED_DATA_ADVICE
         elif result.ending == "skipped" and cell.master is None:
             yield "A cell that was not run may hold something that an answer needs."
         elif cell.role != "test" and any(name == "FileNotFoundError" for name, _ in errors):

@@ -14,6 +14,7 @@ from autograder.marking.repair.notebook import Repaired, repair
 
 MB = 2**20
 MAX_FILE = 50 * MB
+TOO_LARGE = f"is larger than {MAX_FILE // MB} MB"
 CLUTTER = (".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 TIMESTAMP_FILE = "timestamp.txt"
 
@@ -39,7 +40,7 @@ def handed_in(assignment: Assignment, folder: Path) -> dict[str, Path]:
 def problem_with(path: Path) -> str:
     if path.is_symlink():
         return "is a link to another file"
-    return f"is larger than {MAX_FILE // MB} MB" if path.stat().st_size > MAX_FILE else ""
+    return TOO_LARGE if path.stat().st_size > MAX_FILE else ""
 
 
 def load_submission(

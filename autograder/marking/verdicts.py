@@ -18,27 +18,21 @@ _VERDICT = TypeAdapter(Verdict)
 Part = TypeVar("Part", Verdict, Outcome)
 
 
-class NotAVerdict(Exception):
-    pass
-
-
 def verdicts_in(cell: CellResult) -> list[Verdict] | None:
     """None if one of them is not a verdict."""
-    try:
-        return [read_verdict(data) for data in cell.shown_as(MIME)]
-    except NotAVerdict:
-        return None
+    verdicts = [read_verdict(data) for data in cell.shown_as(MIME)]
+    return None if None in verdicts else list(filter(None, verdicts))
 
 
-def read_verdict(data: object) -> Verdict:
-    """The verdict, cut to size."""
+def read_verdict(data: object) -> Verdict | None:
+    """The verdict, cut to size; None if it is not one."""
     try:
         verdict = _VERDICT.validate_python(data)
-    except ValidationError as error:
-        raise NotAVerdict from error
+    except ValidationError:
+        return None
     numbers = (verdict.points, verdict.max_points, *(outcome.weight for outcome in verdict.criteria))
     if len(verdict.criteria) > MAX_CRITERIA or not all(map(math.isfinite, numbers)):
-        raise NotAVerdict
+        return None
     picture = well_formed(verdict.picture) if len(verdict.picture) <= MAX_PICTURE else ""
     return replace(_cut(verdict), criteria=tuple(map(_cut, verdict.criteria)), picture=picture)
 

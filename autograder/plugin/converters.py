@@ -112,6 +112,5 @@ def _write_feedback(course: Course, converter: BaseConverter, work: Work) -> Ite
 
 
 def _outcome(result: Result) -> str:
-    score = "" if result.score is None else f", {result.score:g} of {result.max_score:g}"
     doubts = (note.text for note in result.notes if note.kind == "doubt")
-    return "\n".join([f"{result.assignment}, {result.student_id}: {result.status}{score}.", *doubts])
+    return "\n".join([f"{result.assignment}, {result.student_id}: {result.outcome}.", *doubts])

@@ -33,6 +33,10 @@ class Verdict:
     version: int = 1
 
     @property
+    def first_unmet(self) -> Outcome | None:
+        return next((outcome for outcome in self.criteria if outcome.status != "passed"), None)
+
+    @property
     def status(self) -> Status:
         statuses = {outcome.status for outcome in self.criteria}
         worst_first: tuple[Status, ...] = ("error", "failed", "not-attempted", "blocked")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +13,7 @@ from autograder.ipynb.reading import SavedCell
 from autograder.ipynb.roles import exercise_id, exercises_of
 from autograder.ipynb.stamps import text_digest
 from autograder.marking.repair.matching import match_cells
-from autograder.marking.verdicts import NotAVerdict, read_verdict
+from autograder.marking.verdicts import read_verdict
 from autograder.verdict import MIME
 from autograder.workspace.originals import Copy, find_copies
 
@@ -165,8 +164,8 @@ class _Notebook:
             case {"execution_count": int(checked), "outputs": [*_, {"data": dict(data)}]} if all(
                 _ran_well_before(self._raw(answer), checked) for answer in answers
             ):
-                with suppress(NotAVerdict):
-                    return attempt_of(read_verdict(data.get(MIME)), "")
+                if verdict := read_verdict(data.get(MIME)):
+                    return attempt_of(verdict, "")
         return None
 
     def _is_edited(self, answer: MasterCell) -> bool:

@@ -19,7 +19,7 @@ from autograder.files import files_under
 from autograder.ipynb.check_call import find_check
 from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.reading import SavedCell, Unreadable, cells_of, comparable, parse
-from autograder.ipynb.roles import Role
+from autograder.ipynb.roles import Role, role_of
 from autograder.marking.assignment import Assignment
 from autograder.marking.needs import libraries_of
 
@@ -152,11 +152,10 @@ def _differs(source: dict[str, Any], cells: list[MasterCell]) -> bool:
     """Whether source/ has tests or points that releasing has not yet put into the gradebook."""
     released = {cell.grade_id: cell for cell in cells if cell.role == "test"}
     for saved, raw in zip(cells_of(source), source["cells"], strict=True):
-        claims = raw.get("metadata", {}).get("nbgrader", {})
-        if not claims.get("grade") or claims.get("solution"):
+        if role_of(raw) != "test":
             continue
         cell = released.get(saved.grade_id)
-        if cell is None or cell.points != claims.get("points"):
+        if cell is None or cell.points != raw["metadata"]["nbgrader"].get("points"):
             return True
         rewritten_on_release = "AUTOTEST" in saved.source or find_check(saved.source) is not None
         if not rewritten_on_release and saved.text != comparable(cell.source):

@@ -79,6 +79,11 @@ class Result:
         return f"{self.student_id} ({self.name})" if self.name else self.student_id
 
     @property
+    def outcome(self) -> str:
+        """As in "graded, 7 of 10"."""
+        return self.status + ("" if self.score is None else f", {self.score:g} of {self.max_score:g}")
+
+    @property
     def marks_open(self) -> bool:
         return any(cell.open for cell in self.cells)
 

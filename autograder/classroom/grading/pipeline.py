@@ -20,7 +20,6 @@ from autograder.classroom.grading.publishing import write_results
 from autograder.classroom.grading.reopening import with_reopened
 from autograder.classroom.grading.request import CannotGrade, Progress, Request, Summary
 from autograder.classroom.grading.upgrades import keep_earlier_marks
-from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.descriptions import download_lines
 from autograder.classroom.intake.history import History
 from autograder.classroom.intake.importing import Importer
@@ -33,6 +32,7 @@ from autograder.marking.assignment import Assignment
 from autograder.marking.needs import kernel_of
 from autograder.marking.running import Graded, grade_submissions
 from autograder.marking.submission import Submission, load_submission
+from autograder.relations import grouped
 from autograder.runner import Runner
 from autograder.runner.kernels import find_kernel
 

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from autograder.classroom.intake.facts import Attempt, Decision, Download
 from autograder.classroom.intake.term import FATES, Term
+from autograder.prose import counted
 
 
 def download_lines(term: Term, download: Download) -> Iterator[str]:
     """The sum, and any notebook that is nobody's."""
     fates = Counter(term.fate_of(entry)[0] for entry in download.entries)
     total, tally = len(download.entries), ", ".join(f"{fates[fate]} {fate}" for fate in FATES)
-    yield f"{download.name}, read as {download.layout}: {total} file{'s' * (total != 1)}, {tally}."
+    yield f"{download.name}, read as {download.layout}: {counted(total, 'file')}, {tally}."
     lost = [each for each in download.entries if ".ipynb" in each.path and "nothing says" in each.passed_over]
     for entry in lost[:20]:
         yield f"  {entry.path} was left out: {entry.passed_over}. Give it with --student and --assignment."

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import Attempt, Facts, File, GivenTime, lms_account
 from autograder.classroom.intake.layouts import Owned
 from autograder.classroom.intake.lms_names import RECEIPT
@@ -19,6 +18,7 @@ from autograder.marking.assignment import Assignment
 from autograder.marking.copies import Copy, is_named_for, is_notebook_name, recognise
 from autograder.marking.marks import Note
 from autograder.marking.submission import TIMESTAMP_FILE
+from autograder.relations import grouped
 
 
 @dataclass(frozen=True, eq=False)

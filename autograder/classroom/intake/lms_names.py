@@ -6,8 +6,8 @@ from collections.abc import Collection, Container
 from dataclasses import dataclass
 from itertools import takewhile
 
-from autograder.classroom.grouping import grouped
 from autograder.classroom.records import Lms, Origin
+from autograder.relations import grouped
 
 _CANVAS_NAME = r"(?P<name>.*?)(?P<late>_LATE|_late)?"
 _PATTERNS: dict[Lms, list[str]] = {

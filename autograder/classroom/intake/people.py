@@ -9,9 +9,9 @@ from functools import cache
 from itertools import chain, combinations, count
 
 from autograder.classroom.gradebook.students import Student
-from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import MOODLE, Facts, Listing, assignment_in, number_in
-from autograder.classroom.lms.table import plain_id
+from autograder.classroom.lms.table import normalize_sheet_id
+from autograder.relations import grouped
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class _Register:
         own = [number_in(account)] if account.startswith(("id:", "blackboard:")) else []
         own += self.facts.listings[account].logins if account in self.facts.listings else ()
         own += [self.rows[account].email] if account in self.rows else []
-        return [plain_id(each) for each in own if each]
+        return [normalize_sheet_id(each) for each in own if each]
 
     def _alone(self, account: str) -> _Person:
         scope = account.rpartition(":")[0].replace("worksheet:", "moodle:", 1)
@@ -171,7 +171,7 @@ class _Register:
     def _by_lms_ids(self) -> None:
         for account, row in self.rows.items():
             for lms in ("canvas", "brightspace"):
-                self._join(account, f"{lms}:{plain_id(row.lms_user_id)}")
+                self._join(account, f"{lms}:{normalize_sheet_id(row.lms_user_id)}")
         groups: dict[str, str] = {}
         for team in self.teams:
             self._join(groups.setdefault(number_in(team), team), team)

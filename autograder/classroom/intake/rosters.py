@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.facts import (
     MOODLE,
     Attempt,
@@ -17,6 +16,7 @@ from autograder.classroom.intake.facts import (
 from autograder.classroom.intake.people import People, plain_name
 from autograder.classroom.lms.sheets import Person, Sheet
 from autograder.classroom.lms.table import BadSheet
+from autograder.relations import grouped
 
 
 def listed_account(sheet: Sheet, person: Person, assignment: str) -> str:

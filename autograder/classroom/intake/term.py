@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from autograder.classroom.gradebook.students import Student
-from autograder.classroom.grouping import grouped
 from autograder.classroom.intake.counting import Count, Rules, Work, count
 from autograder.classroom.intake.facts import Attempt, Entry, Facts, Listing, assignment_in
 from autograder.classroom.intake.people import People, who_is_who
 from autograder.classroom.records import Standing
+from autograder.relations import grouped
 
 Key = tuple[str, str]  # an assignment and a student
 FATES = ("counted", "superseded", "passed over")

@@ -11,7 +11,7 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.ipynb.reading import well_formed
 from autograder.marking.copies import is_notebook_name
-from autograder.marking.submission import CLUTTER, MAX_FILE, MB
+from autograder.marking.submission import CLUTTER, MAX_FILE, MB, TOO_LARGE, problem_with
 
 MAX_NESTING = 2  # zips inside the one that is given
 
@@ -88,10 +88,8 @@ class _Unpacker:
                 yield from self.file(inner, path, depth=1)
 
     def file(self, parts: tuple[str, ...], path: Path, depth: int) -> list[Upload]:
-        if path.is_symlink():
-            return [Upload(parts, None, "is a link to another file")]
-        if path.stat().st_size > MAX_FILE:
-            return [_too_large(parts)]
+        if problem := problem_with(path):
+            return [Upload(parts, None, problem)]
         if not parts[-1].lower().endswith(".zip"):
             return [Upload(parts, path)]
         try:
@@ -111,7 +109,7 @@ class _Unpacker:
                     yield Upload(inner, None, clutter=True)
                     continue
                 if member.file_size > MAX_FILE:
-                    yield _too_large(inner)
+                    yield Upload(inner, None, TOO_LARGE)
                     continue
                 self._count(member.file_size)
                 try:
@@ -164,10 +162,6 @@ def _members(archive: zipfile.ZipFile, limits: Limits) -> list[zipfile.ZipInfo]:
 
 def _is_clutter(parts: tuple[str, ...]) -> bool:
     return any(part.startswith(".") or part in CLUTTER for part in parts)
-
-
-def _too_large(parts: tuple[str, ...]) -> Upload:
-    return Upload(parts, None, f"is larger than {MAX_FILE // MB} MB")
 
 
 def _parts(name: str) -> tuple[str, ...]:

@@ -13,13 +13,13 @@ from autograder.classroom.records import Origin, read_record
 from autograder.classroom.times import readings, typed_time
 from autograder.marking.assignment import Assignment
 from autograder.marking.copies import is_notebook_name
+from autograder.marking.losses import SHARED_DATA_ADVICE
 from autograder.marking.marks import Note
 from autograder.marking.submission import TIMESTAMP_FILE
 
 REPLACED = "replaced"
 WHO, WHY = "the upgrade", "the class had it so"
 _REFUSAL = "was refused a file or the network."
-_ADVICE = "If notebooks are meant to read a shared folder, name it in c.CourseGrade.shared_data."
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def add_old_work(course: Course, facts: Facts, assignment: Assignment, zone: tzi
 
 def _as_worded_now(doubts: set[str]) -> tuple[str, ...]:
     """Advice now follows a refusal, under the same notebook's name. It is no new doubt."""
-    advised = (re.sub(rf"(?:A cell|Cell \S+) {_REFUSAL}$", _ADVICE, each) for each in doubts)
+    advised = (re.sub(rf"(?:A cell|Cell \S+) {_REFUSAL}$", SHARED_DATA_ADVICE, each) for each in doubts)
     return tuple(sorted({*doubts, *advised}))
 
 

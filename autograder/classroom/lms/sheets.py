@@ -6,7 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from autograder.classroom.lms.table import TOP, BadSheet, Row, Table, plain_id, read_number, read_table
+from autograder.classroom.lms.table import (
+    TOP,
+    BadSheet,
+    Row,
+    Table,
+    normalize_sheet_id,
+    read_number,
+    read_table,
+)
 
 SheetKind = Literal["canvas", "moodle", "brightspace"]
 
@@ -73,7 +81,7 @@ def _canvas(table: Table) -> Sheet | None:
             ids = tuple(filter(None, (row[column] for column in others)))
             if (row[own_id] or ids) and row.texts != header.texts:
                 first = row[column_of(header, "firstname")] or first
-                people.append(Person(row, plain_id(row[own_id]), first.strip(), last.strip(), ids))
+                people.append(Person(row, normalize_sheet_id(row[own_id]), first.strip(), last.strip(), ids))
         return Sheet("canvas", table, header, tuple(people))
     return None
 
@@ -93,7 +101,7 @@ def _brightspace(table: Table) -> Sheet | None:
             if ids and row.texts != header.texts:
                 mail = filter(None, [row[column_of(header, "email")]])
                 names = row[column_of(header, "first name")], row[column_of(header, "last name")]
-                people.append(Person(row, plain_id(ids[0]), *names, (*ids, *mail)))
+                people.append(Person(row, normalize_sheet_id(ids[0]), *names, (*ids, *mail)))
         return Sheet("brightspace", table, header, tuple(people))
     return None
 
@@ -122,7 +130,9 @@ def _moodle(table: Table) -> Sheet | None:
         late = bool(re.search(r"\blate\b", row[column_of(header, "status")], re.IGNORECASE))
         others = [text for at, text in enumerate(row.texts) if at not in (own_id, name) and text not in mail]
         groups = filter(None, [row[column_of(header, "group")]] if is_english else others)
-        people.append(Person(row, plain_id(participant), first, last, mail[:1], time, late, tuple(groups)))
+        people.append(
+            Person(row, normalize_sheet_id(participant), first, last, mail[:1], time, late, tuple(groups))
+        )
     return Sheet("moodle", table, header, tuple(people))
 
 

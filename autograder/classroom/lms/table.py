@@ -95,7 +95,7 @@ def decimal_mark(text: str) -> str:
     return found["mark"] if found and found["mark"] and len(found["part"]) != 3 else ""
 
 
-def plain_id(text: str) -> str:
+def normalize_sheet_id(text: str) -> str:
     """An id without what a spreadsheet does to a number: 004021, 4,021 and 4021.0 are all 4021."""
     text = text.removeprefix("=").strip("'\"")
     if found := re.fullmatch(rf"({_WHOLE})(?:[.,]00?)?", text):

@@ -14,7 +14,7 @@ from autograder.errors import CourseError
 from autograder.exams import ID_CELL, VARIANTS_FILE, Exam, key_path
 from autograder.files import write_whole
 from autograder.ipynb.check_call import BEGIN_HIDDEN, END_HIDDEN
-from autograder.ipynb.roles import SETUP
+from autograder.ipynb.roles import SETUP, Role, check_id, claims_of
 from autograder.ipynb.writing import KERNEL, write_notebook
 
 STAFF = "instructor"  # whose variants the source notebook solves
@@ -64,24 +64,12 @@ def _cells(exam: Exam, points: Sequence[float]) -> Iterator[NotebookNode]:
         yield _code(f"show-{id}", f'show_question("{id}")')
         yield _answer(id, f"graph = ...  # your program for {title}", exam.variant(id, STAFF).solution)
         more = f"{BEGIN_HIDDEN}\n# Keep this mark: `course grade` tries the hidden cases here.\n{END_HIDDEN}"
-        yield _code(
-            f"check-{id}", f'{more}\ncheck("{id}", graph, points={worth:g})', grade=True, points=worth
-        )
+        yield _code(check_id(id), f'{more}\ncheck("{id}", graph, points={worth:g})', "test", worth)
 
 
 def _answer(id: str, starter: str, solution: str) -> NotebookNode:
-    return _code(
-        id, f"### BEGIN SOLUTION\n#: {starter}\n{solution}\n### END SOLUTION", solution=True, locked=False
-    )
+    return _code(id, f"### BEGIN SOLUTION\n#: {starter}\n{solution}\n### END SOLUTION", "answer")
 
 
-def _code(id: str, source: str, **claims: object) -> NotebookNode:
-    marks = {
-        "schema_version": 3,
-        "grade_id": id,
-        "grade": False,
-        "solution": False,
-        "locked": True,
-        "task": False,
-    }
-    return new_code_cell(source, id=id, metadata={"nbgrader": marks | claims})
+def _code(id: str, source: str, role: Role = "locked", points: float = 0) -> NotebookNode:
+    return new_code_cell(source, id=id, metadata={"nbgrader": claims_of(role, id, points)})

@@ -67,5 +67,5 @@ def _why(test: Mark, notebook: MarkedNotebook) -> str:
     for answer in dict(tests_with_answers(notebook.marks))[test]:
         if answer.problem:
             return f"In {answer.cell}: {answer.problem}"
-    unmet = [each for each in test.verdict.criteria if each.status != "passed"] if test.verdict else []
-    return f"{unmet[0].label} Saw: {unmet[0].saw}" if unmet else test.problem.partition("\n")[0]
+    unmet = test.verdict and test.verdict.first_unmet
+    return f"{unmet.label} Saw: {unmet.saw}" if unmet else test.problem.partition("\n")[0]

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.classroom.gradebook.results import CellScore, Result
-from autograder.classroom.grouping import grouped
 from autograder.ipynb.roles import exercises_of
+from autograder.relations import grouped
 
 BANDS = 10
 OUTCOMES = ("passed", "partly", "failed", "waiting", "not-attempted")

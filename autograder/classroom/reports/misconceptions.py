@@ -1,7 +1,7 @@
 """The term's misconceptions, ranked by how many students showed each, with where each is taught."""
 
 import tomllib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +10,7 @@ from importlib.resources import files
 from autograder.classroom.gradebook.results import Result
 from autograder.classroom.reports.insights import Fault
 from autograder.mastery import SUBJECTS, topic_of
+from autograder.relations import grouped
 
 CATCH_ALLS = ("raised", "wrong-choice", "wrong-value")  # each means something else in each exercise
 
@@ -26,10 +27,9 @@ class Misconception:
 
 
 def misconceptions(faults: Iterable[Fault]) -> list[Misconception]:
-    alike = defaultdict(list)
-    for fault in faults:
-        where = () if _is_one_idea(fault) else (fault.result.assignment, fault.exercise)
-        alike[fault.code, where].append(fault)
+    alike = grouped(
+        ((f.code, () if _is_one_idea(f) else (f.result.assignment, f.exercise)), f) for f in faults
+    )
     return sorted(map(_misconception, alike.values()), key=lambda each: -each.students)
 
 

@@ -14,7 +14,6 @@ from urllib.parse import quote
 from autograder.classroom.course import Course
 from autograder.classroom.final.totals import Totals, still_open
 from autograder.classroom.gradebook.results import Result
-from autograder.classroom.grouping import grouped
 from autograder.classroom.reports.feedback import TEMPLATES
 from autograder.classroom.reports.insights import OUTCOMES, Insights, Key, insights
 from autograder.classroom.reports.misconceptions import misconceptions
@@ -23,6 +22,7 @@ from autograder.files import write_whole
 from autograder.ipynb import markup
 from autograder.ipynb.reading import SavedCell, Unreadable, read_cells
 from autograder.marking.marks import answer_digest
+from autograder.relations import grouped
 
 REPORT_FILE = "report.html"
 POINTS_FILE = "points.csv"

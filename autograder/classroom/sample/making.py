@@ -23,18 +23,18 @@ DOWNLOADS = "downloads"
 
 _FIRST = "Ada Bo Chidi Dana Émile Farah Goran Hana Iker Jun Kavya Liam Mei Noor Olu Pia Rafael"
 _LAST = "Quill Marsh Okoro Weiss Roux Haddad Ilić Sato Núñez Park Rao Ek Lin Aziz Obi Berg Ito Dahl Wu"
-_HABITS = ("", "copies", "late", "renames", "missing", "cut short", "excused", "late", "two copies")
+_MISHAPS = ("", "copies", "late", "renames", "missing", "cut short", "excused", "late", "two copies")
 _EVENING = datetime(2031, 3, 4, 21, 15)
 
 
 class Student:
-    """The first few of every fifty each have a habit: one thing that happens in a real class."""
+    """The first few of every fifty each have a mishap: one thing that happens in a real class."""
 
     def __init__(self, number: int) -> None:
         self.number, self.id = number, 4021 + number
         self.first, self.last = (names[number % len(names)] for names in (_FIRST.split(), _LAST.split()))
-        self.habit = _HABITS[number % 50] if number % 50 < len(_HABITS) else ""
-        self.hands_in = self.habit not in ("missing", "excused")
+        self.mishap = _MISHAPS[number % 50] if number % 50 < len(_MISHAPS) else ""
+        self.hands_in = self.mishap not in ("missing", "excused")
 
 
 def make_sample(
@@ -60,12 +60,12 @@ class _Writer:
 
     def files(self, student: Student) -> Iterator[tuple[str, bytes]]:
         chance = random.Random(student.number)
-        work = self._notebook(chance, student.habit == "copies")
-        if student.habit == "renames":
+        work = self._notebook(chance, student.mishap == "copies")
+        if student.mishap == "renames":
             yield "my homework (1).ipynb", work
-        elif student.habit == "cut short":
+        elif student.mishap == "cut short":
             yield NOTEBOOK, work[:40]
-        elif student.habit == "two copies":
+        elif student.mishap == "two copies":
             yield NOTEBOOK, self._notebook(chance, copies=False, stops_after=1)
             yield f"{LESSON}-final.ipynb", work
         elif student.hands_in:
@@ -93,7 +93,7 @@ class _Writer:
 
 
 def _canvas_name(student: Student, file: str) -> str:
-    late = "_LATE" if student.habit == "late" else ""
+    late = "_LATE" if student.mishap == "late" else ""
     attachment = 880_000 + 2 * student.number + (file == NOTEBOOK)
     return f"{(student.last + student.first).lower()}{late}_{student.id}_{attachment}_{file}"
 
@@ -113,7 +113,7 @@ def _canvas_sheet(students: Sequence[Student]) -> Iterator[Sequence[Value]]:
             *ids,
             "Section 1",
             "8.50",
-            "EX" * (each.habit == "excused"),
+            "EX" * (each.mishap == "excused"),
             "",
             "85.00",
         )
@@ -133,7 +133,7 @@ def _moodle_sheet(students: Sequence[Student]) -> Iterator[Sequence[Value]]:
         *("Last modified (submission)", "Last modified (grade)", "Feedback comments"),
     )
     for each in students:
-        time = _EVENING + timedelta(days=each.habit == "late")
+        time = _EVENING + timedelta(days=each.mishap == "late")
         yield (
             *(f"Participant {each.id}", f"{each.first} {each.last}", f"s{each.id}@example.org"),
             *("Submitted for grading" if each.hands_in else "No submission", "", "10.00", "Yes"),

@@ -7,11 +7,12 @@ from langgraph.errors import ParentCommand
 
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Visit
-from autograder.graphs.audit.wording import LET_THROUGH, quoted, some_of, with_suggestion
+from autograder.graphs.audit.wording import LET_THROUGH, some_of, with_suggestion
 from autograder.graphs.brief import same
 from autograder.graphs.mentions import mentions
 from autograder.graphs.recording import updates
 from autograder.graphs.runs import Step
+from autograder.prose import quoted
 
 
 def unknown_goto(at: Visit) -> Iterator[Finding]:

@@ -9,9 +9,10 @@ from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.type_hints import clash
 from autograder.graphs.audit.values import empty
-from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
+from autograder.graphs.audit.wording import some_of, with_suggestion
 from autograder.graphs.brief import same
 from autograder.graphs.runs import Step
+from autograder.prose import quoted
 
 
 def no_shared_keys(at: Mount) -> Iterator[Finding]:

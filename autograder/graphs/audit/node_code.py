@@ -19,7 +19,7 @@ from autograder.graphs.mentions import (
     with_inner,
     words,
 )
-from autograder.graphs.relations import reachable
+from autograder.relations import reachable
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 

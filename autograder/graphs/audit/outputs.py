@@ -12,10 +12,11 @@ from autograder.graphs.audit.inputs import absent_key
 from autograder.graphs.audit.sites import Crossing, Mount, Site, Visit
 from autograder.graphs.audit.type_hints import clash
 from autograder.graphs.audit.values import empty
-from autograder.graphs.audit.wording import quoted, some_of, with_suggestion
+from autograder.graphs.audit.wording import some_of, with_suggestion
 from autograder.graphs.brief import same
 from autograder.graphs.recording import updates
 from autograder.graphs.runs import GraphRun
+from autograder.prose import quoted
 
 
 def missing_output(at: Crossing) -> Iterator[Finding]:

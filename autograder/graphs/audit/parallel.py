@@ -12,10 +12,10 @@ from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Mount, Site, Visit, echoes
 from autograder.graphs.audit.values import Reducer, doubles, reduced
 from autograder.graphs.audit.wiring import Wiring
-from autograder.graphs.audit.wording import quoted
 from autograder.graphs.brief import brief, same
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Step
+from autograder.prose import quoted
+from autograder.relations import grouped
 
 
 def collision_in_schemas(mounts: dict[str, Mount]) -> Iterator[tuple[Site, Finding]]:

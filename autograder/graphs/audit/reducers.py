@@ -13,8 +13,8 @@ from autograder.graphs.audit.sites import Crossing, Mount
 from autograder.graphs.audit.type_hints import item, outer
 from autograder.graphs.audit.values import doubles, empty, reduced, starts_with
 from autograder.graphs.audit.wiring import Wiring
-from autograder.graphs.audit.wording import quoted
 from autograder.graphs.brief import brief, same
+from autograder.prose import quoted
 
 _SAMPLES = {list: ["a"], Sequence: ["a"], str: "a", int: 1, float: 1.0}
 _DEPTH_COMPARED = 6

@@ -7,9 +7,9 @@ from typing import Self
 
 from autograder import mode
 from autograder.graphs.audit.findings import CODES, Code, Finding
-from autograder.graphs.audit.wording import quoted, with_suggestion
+from autograder.graphs.audit.wording import with_suggestion
 from autograder.graphs.brief import brief_error, listed
-from autograder.prose import prose_html
+from autograder.prose import counted, prose_html, quoted
 
 _NAMED_IN_HEADLINE = 4
 
@@ -66,7 +66,7 @@ def _headline(audit: Audit) -> str:
     if not audit.findings:
         return _crash(audit) or _clean(audit)
     named = listed((f"{finding.code} at {finding.path}" for finding in audit), _NAMED_IN_HEADLINE)
-    return f"{len(audit)} finding{'s' * (len(audit) > 1)}: {named}"
+    return f"{counted(len(audit), 'finding')}: {named}"
 
 
 def _as_html(audit: Audit) -> str:

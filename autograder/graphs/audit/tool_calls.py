@@ -7,8 +7,8 @@ from langchain_core.messages import AIMessage, ToolMessage
 
 from autograder.graphs.audit.findings import Finding
 from autograder.graphs.audit.sites import Crossing, Visit
-from autograder.graphs.audit.wording import quoted
 from autograder.model.request import tool_calls_in
+from autograder.prose import quoted
 
 
 def unanswered_tool_call(at: Crossing, paused: bool) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ from autograder.graphs.audit.node_code import (
 from autograder.graphs.edges import edges_of
 from autograder.graphs.interface import Graph, branches, mounted
 from autograder.graphs.mentions import attributes, mentions, words
-from autograder.graphs.relations import grouped, reachable
+from autograder.relations import grouped, reachable
 
 
 class Wiring(Contract):

@@ -3,15 +3,12 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
+from autograder.prose import joined, quoted
+
 _NAMES_SHOWN = 6
 LET_THROUGH = (
     "Catch only the errors that you expect, or put `except GraphBubbleUp: raise` before `except Exception`."
 )
-
-
-def quoted(names: Iterable[object]) -> str:
-    """Every name, as they stand in a sentence: "`a`, `b` and `c`"."""
-    return _joined([f"`{name}`" for name in names])
 
 
 def some_of(names: Iterable[object]) -> str:
@@ -19,14 +16,10 @@ def some_of(names: Iterable[object]) -> str:
     words = [f"`{name}`" for name in names]
     if len(words) > _NAMES_SHOWN + 1:
         words[_NAMES_SHOWN:] = [f"{len(words) - _NAMES_SHOWN} more"]
-    return _joined(words)
+    return joined(words)
 
 
 def with_suggestion(wrong: Iterable[object], right: Collection[str], fix: str) -> str:
     """`fix`, after the names that the wrong ones may be misspellings of."""
     close = [match for name in wrong for match in get_close_matches(str(name), right, n=1, cutoff=0.7)]
     return f"Did you mean {quoted(dict.fromkeys(close))}? If not, {fix[0].lower()}{fix[1:]}" if close else fix
-
-
-def _joined(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]])) or "nothing"

@@ -11,7 +11,7 @@ from typing import Literal
 
 from autograder.graphs.drawing.labels import edge_label, node_label, node_lines, private_aside, private_note
 from autograder.graphs.outline import Node, Outline
-from autograder.graphs.relations import grouped
+from autograder.relations import grouped
 
 Direction = Literal["LR", "TB"]
 Size = tuple[float, float]

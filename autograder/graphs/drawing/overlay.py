@@ -15,8 +15,8 @@ from autograder.graphs.drawing.labels import REMARKS
 from autograder.graphs.edges import Edge, edges_of
 from autograder.graphs.interface import Graph, builder_of, mounted
 from autograder.graphs.outline import Keys, Mark, Node, Outline, outline, title, wrapper
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
+from autograder.relations import grouped
 
 
 class Hop(NamedTuple):

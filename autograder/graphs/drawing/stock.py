@@ -10,8 +10,8 @@ from langgraph.constants import END, START
 
 from autograder.graphs.edges import Edge, merged
 from autograder.graphs.outline import Node, Outline
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import Path
+from autograder.relations import grouped
 
 
 def stock_outline(drawable: Drawable) -> Outline:

@@ -9,7 +9,7 @@ from autograder.graphs.drawing.labels import edge_label, key_list, node_label, p
 from autograder.graphs.drawing.layout import ranks
 from autograder.graphs.edges import Edge
 from autograder.graphs.outline import Node, Outline
-from autograder.graphs.relations import grouped, reachable
+from autograder.relations import grouped, reachable
 
 
 def text(outline: Outline) -> str:

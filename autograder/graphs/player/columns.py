@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from langgraph.types import Overwrite
 
 from autograder.graphs.brief import brief, listed, same
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
+from autograder.relations import grouped
 
 
 class Remark(NamedTuple):

@@ -12,8 +12,8 @@ from autograder.graphs.drawing.overlay import drawn_run, hops
 from autograder.graphs.outline import Outline
 from autograder.graphs.player.cells import state_table
 from autograder.graphs.player.story import Moment, Spot, story
-from autograder.graphs.relations import grouped
 from autograder.graphs.runs import GraphRun, Step
+from autograder.relations import grouped
 
 _ENDS = 100  # of a longer story, this many moments are kept at each end,
 _NEAR = 25  # and this many on each side of the opening one

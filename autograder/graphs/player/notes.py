@@ -7,6 +7,7 @@ from langchain_core.messages import BaseMessage
 
 from autograder.graphs.brief import brief, brief_error, cut
 from autograder.graphs.runs import ChatCall, GraphRun, Step
+from autograder.prose import counted
 
 WIDTH = 600  # characters of one value
 _MOST_LINES = 12
@@ -62,7 +63,7 @@ def ran(run: GraphRun, step: Step) -> Iterator[Note]:
     for call in step.model_calls[:_MOST_CALLS]:
         yield from _model(name, call)
     if (more := len(step.model_calls) - _MOST_CALLS) > 0:
-        yield Note("model", f"{name} asks the model {more} more time{'s' * (more > 1)}.")
+        yield Note("model", f"{name} asks the model {counted(more, 'more time')}.")
     yield _result(run, step, name)
     if step.ignored:
         yield Note("lost", "Dropped, since this graph has no such key", _keys(step.ignored))

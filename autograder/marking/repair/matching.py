@@ -10,6 +10,7 @@ from autograder.ipynb.master import Master, MasterCell
 from autograder.ipynb.reading import Kind, SavedCell, comparable
 from autograder.ipynb.roles import Role, answers_with_tests
 from autograder.marking.marks import Note, NoteKind
+from autograder.relations import grouped
 
 
 @dataclass(eq=False)
@@ -56,10 +57,7 @@ def match_cells(master: Master, saved: Sequence[SavedCell]) -> list[Placed]:
 def _match_texts(master: Master, placed: list[Placed], saved: Sequence[SavedCell]) -> None:
     """Starters are often all alike, so each goes to the next free master after the last cell known."""
     taken = {cell.master for cell in placed}
-    free: dict[str, list[MasterCell]] = {}
-    for each in master.cells:
-        if each not in taken and each.text:
-            free.setdefault(each.text, []).append(each)
+    free = grouped((each.text, each) for each in master.cells if each not in taken and each.text)
     last = -1
     for cell, original in zip(placed, saved, strict=True):
         if cell.master is None and (options := free.get(original.text)):

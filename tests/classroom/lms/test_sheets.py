@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from autograder.classroom.lms.columns import grade_column
 from autograder.classroom.lms.sheets import read_sheet
-from autograder.classroom.lms.table import BadSheet, plain_id, read_number, read_table
+from autograder.classroom.lms.table import BadSheet, normalize_sheet_id, read_number, read_table
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "HW 1 (71)", "HW 10 (72)", "Final Score"],
@@ -108,7 +108,7 @@ def test_numbers(text, value):
 
 @pytest.mark.parametrize("text", ["4021", "004021", "4,021", "4.021", "4021.0", "4021,00", '="4021"'])
 def test_an_id_survives_being_taken_for_a_number(text):
-    assert plain_id(text) == "4021"
+    assert normalize_sheet_id(text) == "4021"
 
 
 @pytest.mark.parametrize(
