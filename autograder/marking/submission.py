@@ -14,7 +14,6 @@ from autograder.marking.repair.notebook import Repaired, repair
 
 MB = 2**20
 MAX_FILE = 50 * MB
-TOO_LARGE = f"is larger than {MAX_FILE // MB} MB"
 CLUTTER = (".*", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
 TIMESTAMP_FILE = "timestamp.txt"
 
@@ -38,9 +37,11 @@ def handed_in(assignment: Assignment, folder: Path) -> dict[str, Path]:
 
 
 def problem_with(path: Path) -> str:
-    if path.is_symlink():
-        return "is a link to another file"
-    return TOO_LARGE if path.stat().st_size > MAX_FILE else ""
+    return "is a link to another file" if path.is_symlink() else problem_with_size(path.stat().st_size)
+
+
+def problem_with_size(size: int) -> str:
+    return f"is larger than {MAX_FILE // MB} MB" if size > MAX_FILE else ""
 
 
 def load_submission(

@@ -11,7 +11,7 @@ from pathlib import Path
 from autograder.errors import CourseError
 from autograder.ipynb.reading import well_formed
 from autograder.marking.copies import is_notebook_name
-from autograder.marking.submission import CLUTTER, MAX_FILE, MB, TOO_LARGE, problem_with
+from autograder.marking.submission import CLUTTER, MB, problem_with, problem_with_size
 
 MAX_NESTING = 2  # zips inside the one that is given
 
@@ -108,8 +108,8 @@ class _Unpacker:
                 if _is_clutter(inner[len(parts) :]):
                     yield Upload(inner, None, clutter=True)
                     continue
-                if member.file_size > MAX_FILE:
-                    yield Upload(inner, None, TOO_LARGE)
+                if problem := problem_with_size(member.file_size):
+                    yield Upload(inner, None, problem)
                     continue
                 self._count(member.file_size)
                 try:

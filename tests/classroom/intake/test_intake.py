@@ -10,6 +10,7 @@ from autograder.classroom.gradebook.database import open_gradebook
 from autograder.classroom.intake import uploads
 from autograder.classroom.intake.lms_names import read_name
 from autograder.classroom.intake.uploads import Refused
+from autograder.marking import submission
 from tests.sample_class import FULL, Work, configure, hand_in, zipped
 
 
@@ -330,7 +331,7 @@ def test_a_folder_that_may_be_a_section_is_asked_about(root, grade, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused_by_the_limits_name(root, grade, tmp_path, monkeypatch):
-    monkeypatch.setattr(uploads, "MAX_FILE", uploads.MB)
+    monkeypatch.setattr(submission, "MAX_FILE", uploads.MB)
     large = {"ana.ipynb": bytes(uploads.MB + 1)}
     with pytest.raises(Refused, match="is larger than 1 MB"):
         grade(written(tmp_path, large) / "ana.ipynb", student="ana")
