@@ -32,7 +32,7 @@ def practice(topic: str | None = None, *, kind: Kind | None = None, level: int |
     mastery = mastery_of(history)
     chosen = mastery[topic or next_topic(mastery.values(), datetime.now().astimezone())]
     done = sum(each.exercise.startswith("drill-") for each in chosen.tries)
-    kind, level = kind or KINDS[done % len(KINDS)], level or chosen.level
+    kind, level = kind or KINDS[done % len(KINDS)], int(level or chosen.level)
     id = drill_id(chosen.topic, kind, level, random.SystemRandom().randrange(10**6))
     drill = find_drill(id)
     assert drill

@@ -44,3 +44,8 @@ def test_running_a_broken_starter_is_no_try(shell, tmp_path):
 def test_an_unknown_choice_lists_the_known(asked):
     with pytest.raises(CourseError, match="there are"):
         practice(**asked)
+
+
+@pytest.mark.parametrize("level", [2, 2.0])
+def test_a_level_is_any_number_that_equals_one(shell, level):
+    assert drill_in(practice("loops", kind="repair", level=level)).id.startswith("drill-loops-repair-2-")
