@@ -1,8 +1,9 @@
+import pkgutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autograder.drills.topics import TOPICS
+from autograder.drills import topics
 from autograder.history import Attempt
 from autograder.mastery import SUBJECTS, mastery_of, next_topic, topic_of
 from autograder.notebook.catalog import find
@@ -19,7 +20,8 @@ def chosen(history, day):
 
 
 def test_the_subjects_are_the_generators_topics_and_name_real_exercises():
-    assert list(SUBJECTS) == list(TOPICS)
+    files = {module.name.replace("_", "-") for module in pkgutil.iter_modules(topics.__path__)}
+    assert set(SUBJECTS) == files
     for name, subject in SUBJECTS.items():
         assert all(topic_of(find(id).exercise.id) == name for id in subject.exercises.split())
 
