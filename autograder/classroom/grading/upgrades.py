@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 from pathlib import Path
 
+from autograder.ipynb.check_call import CHECK_NAMES
 from autograder.ipynb.reading import Unreadable, read_cells
 from autograder.marking.marks import Mark, MarkedNotebook, Note, Record
 from autograder.marking.running import Graded
@@ -77,6 +78,6 @@ def _meaning(test: str) -> str:
     except (SyntaxError, ValueError):
         return test.strip()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "check":
+        if isinstance(node, ast.Call) and ast.unparse(node.func) in CHECK_NAMES:
             node.keywords = []
     return ast.dump(tree)
