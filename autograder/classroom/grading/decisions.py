@@ -39,7 +39,7 @@ def choose(course: Course, student: str, assignment: str, attempt: str, why: str
     with _open(course, assignment) as history:
         _refuse_withdrawn(history, assignment)
         key = work_of(term := history.derive(), student, assignment)
-        history.facts.decisions.append(decisions.choice(term, key, attempt, why or _questions(term, key)))
+        history.facts.decide(decisions.choice(term, key, attempt, why or _questions(term, key)))
         history.apply()
 
 
@@ -48,7 +48,7 @@ def set_time(course: Course, student: str, assignment: str, time: str, why: str 
         _refuse_withdrawn(history, assignment)
         key = work_of(term := history.derive(), student, assignment)
         zone, why = history.rules.zone or UTC, why or _questions(term, key)
-        history.facts.decisions.append(decisions.time_given(term, key, time, zone, why))
+        history.facts.decide(decisions.time_given(term, key, time, zone, why))
         write_results(history, history.apply())
 
 
@@ -56,7 +56,7 @@ def relate(course: Course, kind: Literal["join", "part"], one: str, other: str, 
     """Say that two are one person, or two. Returns the ids that they have afterwards."""
     decide = decisions.joining if kind == "join" else decisions.parting
     with _open(course) as history:
-        history.facts.decisions.append(decision := decide(history.derive(), one, other, why or NO_REASON))
+        history.facts.decide(decision := decide(history.derive(), one, other, why or NO_REASON))
         people = history.apply().people
     return list(dict.fromkeys(people.student_of[each] for each in decision.values))
 
@@ -80,7 +80,7 @@ def mark(course: Course, student: str, assignment: str, cell: str, points: float
             raise CannotDecide("A mark needs a reason: give one with --why.")
         change = f"{number(found[0].points)} to {number(points)}"
         decision = Decision("mark", why, counted(term, key), (cell, change))
-        pending = PendingMark(decision, (found[0].cell, found[0].notebook, *key), points)
+        pending = PendingMark(decision.signed(), (found[0].cell, found[0].notebook, *key), points)
         history.facts.pending_mark = pending
         history.apply()
         enter_manual_mark(course, pending.cell, points)
@@ -96,7 +96,7 @@ def accept(course: Course, student: str, assignment: str, why: str = "") -> None
             raise CannotDecide(f"{student} has no open review in {assignment}.")
         flag = history.facts.flags.get(assignment, {}).get(key[1])
         seen = flag.attempts if flag else counted(term, key)
-        history.facts.decisions.append(Decision("accept", why or NO_REASON, seen, doubts))
+        history.facts.decide(Decision("accept", why or NO_REASON, seen, doubts))
         write_results(history, history.apply(), lower=[key])
 
 

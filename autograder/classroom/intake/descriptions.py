@@ -64,4 +64,5 @@ def _attempt_lines(term: Term, attempt: Attempt) -> Iterator[str]:
 
 def _decided(decision: Decision) -> str:
     what = decision.attempts if decision.kind == "choose" else decision.values
-    return f"  {decision.when}, {decision.who}: {decision.kind} {' | '.join(what)}. Why: {decision.why}"
+    when, who = decision.when or "no time recorded", decision.who or "no user recorded"
+    return f"  {when}, {who}: {decision.kind} {' | '.join(what)}. Why: {decision.why}"

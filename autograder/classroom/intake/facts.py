@@ -112,10 +112,9 @@ class Decision:
     who: str = ""
     when: str = ""
 
-    def __post_init__(self) -> None:
+    def signed(self) -> "Decision":
         """The user and the time cannot be defaults, since a value that equals its default is not stored."""
-        object.__setattr__(self, "who", self.who or _user())
-        object.__setattr__(self, "when", self.when or now())
+        return replace(self, who=self.who or _user(), when=self.when or now())
 
 
 @dataclass(frozen=True)
@@ -177,6 +176,9 @@ class Facts:
             )
         self.attempts[attempt.id] = attempt
         return attempt
+
+    def decide(self, decision: Decision) -> None:
+        self.decisions.append(decision.signed())
 
     def account_of(self, student: str) -> str:
         return self.ids.get(student, f"id:{student}")

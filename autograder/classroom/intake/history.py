@@ -49,13 +49,13 @@ class History:
         """Keep its decision if the gradebook has its points, and otherwise forget it."""
         pending, self.facts.pending_mark = self.facts.pending_mark, None
         if pending and has_manual_mark(self.course, pending.cell, pending.points):
-            self.facts.decisions.append(pending.decision)
+            self.facts.decide(pending.decision)
 
     def _notice_lowered_flags(self) -> None:
         for name, student in students.unflagged(self.course):
             if flag := self.facts.flags.get(name, {}).pop(student, None):
                 why = "the flag was lowered"
-                self.facts.decisions.append(Decision("accept", why, flag.attempts, flag.doubts, "Formgrader"))
+                self.facts.decide(Decision("accept", why, flag.attempts, flag.doubts, "Formgrader"))
 
     def derive(self) -> Term:
         return derive(self.facts, self.students, self.rules)

@@ -123,9 +123,7 @@ class Importer:
             chosen = [each for each in readable if term.key_of(each) == key]
             beaten = [each for each in rivals(chosen, term.work[key].attempts) if each not in ids]
             why = f"{name} was given with --student"
-            self.facts.decisions.append(
-                Decision("choose", why, tuple(each.id for each in chosen), tuple(beaten))
-            )
+            self.facts.decide(Decision("choose", why, tuple(each.id for each in chosen), tuple(beaten)))
 
     def _worksheet(self, sheet: Sheet) -> None:
         given = [each for each in self.attempts if each.account.startswith("moodle:")]

@@ -88,10 +88,13 @@ def worksheet_assignment(facts: Facts, sheet: Sheet, named: str | None, given: C
 
 def _check_numbers(facts: Facts, sheet: Sheet, assignment: str, is_known: bool) -> None:
     """A person has one number in an assignment, so a sheet that gives everybody another is not its own."""
-    scopes = f"moodle:{assignment}:", f"worksheet:{assignment}:"
-    names = {plain_name(a.origin.name) for a in facts.attempts.values() if a.account.startswith(scopes)}
+
+    def is_its(account: str) -> bool:
+        return account.startswith(MOODLE) and assignment_in(account) == assignment
+
+    names = {plain_name(a.origin.name) for a in facts.attempts.values() if is_its(a.account)}
     names -= {plain_name(group) for person in sheet.people for group in person.groups}
-    names |= {plain_name(each.name) for key, each in facts.listings.items() if key.startswith(scopes)}
+    names |= {plain_name(each.name) for key, each in facts.listings.items() if is_its(key)}
     shared = (names - {""}) & {plain_name(person.name) for person in sheet.people}
     if not is_known and 2 * len(shared) > min(len(names), len(sheet.people)):
         raise BadSheet(

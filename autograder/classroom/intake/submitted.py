@@ -89,7 +89,7 @@ def add_folder(
         time = GivenTime(text, TIMESTAMP_FILE, typed=True)
     if was and time and {**found, TIMESTAMP_FILE: ""} == {**was.files, TIMESTAMP_FILE: ""}:
         why = f"{TIMESTAMP_FILE} was changed in {SUBMITTED}"
-        facts.decisions.append(Decision("time", why, was.attempts, (time.text,), who=TIMESTAMP_FILE))
+        facts.decide(Decision("time", why, was.attempts, (time.text,), who=TIMESTAMP_FILE))
         return Placed(was.attempts, found, time)
     blank = said or blank_attempt(facts.account_of(student), assignment.name)
     time = blank.times[0] if blank.times else time
@@ -102,7 +102,7 @@ def add_folder(
     ids = tuple(each.id for each in new)
     is_damaged = not any(each.notebook for each in new)
     if beaten := tuple(each.id for each in earlier if not (is_damaged and each.notebook)):
-        facts.decisions.append(Decision("choose", f"it was put into {SUBMITTED}", ids, beaten))
+        facts.decide(Decision("choose", f"it was put into {SUBMITTED}", ids, beaten))
     return Placed(ids, found, time)
 
 

@@ -39,9 +39,9 @@ def add_old_work(course: Course, facts: Facts, assignment: Assignment, zone: tzi
         placed = add_folder(course, facts, assignment, student, files_in(folder), None, said)
         facts.placed.setdefault(assignment.name, {})[student] = placed
         if said.origin.lms:
-            facts.decisions.append(Decision("join", WHY, values=(f"id:{student}", said.account), who=WHO))
+            facts.decide(Decision("join", WHY, values=(f"id:{student}", said.account), who=WHO))
         if earlier := _replaced(course, facts, assignment, student):
-            facts.decisions.append(Decision("choose", WHY, placed.attempts, earlier, who=WHO))
+            facts.decide(Decision("choose", WHY, placed.attempts, earlier, who=WHO))
         record = read_record(course.folder("autograded", assignment.name, student))
         if record and record.doubts and record.flag is None:
             flag = Flag(placed.attempts, _as_worded_now(record.doubts))

@@ -1,5 +1,6 @@
 """An instructor's decisions, made as the notes say to make them."""
 
+import json
 import shlex
 import sys
 from datetime import UTC, datetime
@@ -264,6 +265,21 @@ def test_a_worksheet_serves_an_assignment_with_a_colon_in_its_name(root, grade, 
     assert [(r.student_id, r.score, r.submitted_at) for r in results] == [(n, 2, handed_in) for n in "12"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder's name cannot hold a colon")
+def test_a_worksheet_is_not_measured_against_an_assignment_whose_name_begins_alike(root, grade, tmp_path):
+    release(
+        root, "hw1: more", {"shapes": [answer("one", "one = 1"), graded("test_one", 2, "assert one == 1")]}
+    )
+    hand_in(root, "cy", Work.solved(root))
+    grade(
+        moodle(tmp_path, Work(root, "hw1: more/shapes", one="one = 1"), "Ana Lee_31"), assignment="hw1: more"
+    )
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("Identifier,Full name,Grade,Maximum Grade\nParticipant 7,Ana Lee,,2\n", encoding="utf-8")
+    results = grade(roster=sheet, assignment="hw1").results
+    assert [(r.student_id, r.status) for r in results] == [("31", "missing"), ("cy", "graded")]
+
+
 def test_a_decision_keeps_who_made_it_and_when(root, grade, course):
     hand_in(root, "ana", Work.solved(root))
     grade()
@@ -271,3 +287,14 @@ def test_a_decision_keeps_who_made_it_and_when(root, grade, course):
         clock.now.return_value.astimezone.return_value = datetime(2030, 7, 2, 9, tzinfo=UTC)
         course("decide mark ana hw1 test_area 1 --why 'Hard-coded'")
     assert "2030-07-02 09:00:00+00:00, rosa: mark test_area" in course("history ana")
+
+
+def test_a_decision_stored_without_its_maker_is_not_put_down_to_the_reader(root, grade, course):
+    hand_in(root, "ana", Work.solved(root))
+    grade()
+    course("decide mark ana hw1 test_area 1 --why 'Hard-coded'")
+    stored = json.loads((path := root / "history/facts.json").read_bytes())
+    del stored["decisions"][0]["who"], stored["decisions"][0]["when"]
+    path.write_text(json.dumps(stored), encoding="utf-8")
+    grade()
+    assert "no time recorded, no user recorded: mark test_area" in course("history ana")
