@@ -62,9 +62,10 @@ def is_named_for(file_name: str, master: Master) -> bool:
 
 @cache
 def name_pattern(name: str) -> re.Pattern[str]:
-    """Finds `ps1` in `PS1 (2).ipynb`, but not in `ps10.ipynb`."""
+    """Finds `ps1` in `PS1 (2).ipynb`, but not in `ps10.ipynb`. It takes in the brackets of `lab (2)`."""
     words = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", name) or [name]))
-    return re.compile(rf"(?<![^\W_]){words}(?!\d)", re.IGNORECASE)
+    signs = [re.escape(each) for each in re.split(r"[^\W_]+", name)]
+    return re.compile(rf"(?:{signs[0]})?(?<![^\W_]){words}(?!\d)(?:{signs[-1]})?", re.IGNORECASE)
 
 
 def choose(copies: Sequence[Copy], master: Master) -> tuple[Copy, list[Note]]:
