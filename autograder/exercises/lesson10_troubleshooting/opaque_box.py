@@ -23,6 +23,7 @@ from autograder.checks import (
 )
 from autograder.exercises.lesson10_troubleshooting.repairs import titled
 from autograder.graphs.runs import Step
+from autograder.relations import grouped, reachable
 
 opaque_box = Exercise(
     "opaque-box",
@@ -186,9 +187,8 @@ def finds_every_module(newsletter: Graph, shown: None, issue: Issue) -> None:
 @opaque_box.criterion()
 def arrows_lead_there(shown: None, ids: list[str], drawing: Drawing) -> None:
     """Arrows lead from the start to each of them."""
-    reached = {START}
-    while more := {edge.target for edge in drawing.edges if edge.source in reached} - reached:
-        reached |= more
+    targets = grouped((edge.source, edge.target) for edge in drawing.edges)
+    reached = set(reachable([START], targets.__getitem__))
     look_at(LOOKED).require(
         not (adrift := [id for id in ids if id not in reached]),
         Cause(
